@@ -1,0 +1,60 @@
+# shellcheck shell=bash
+# Shared by every command in scripts/: where things are, messages, and missing packages.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+build_root=${WAVEPRIM_BUILD_DIR:-$root/build}
+export root build_root
+
+# Messages go to standard error, so that a command's own output can be piped.
+say() { printf '%s\n' "$*" >&2; }
+
+fail() {
+  say "$(basename "$0"): $*"
+  exit 2
+}
+
+# Prints the comment that follows the calling script's first line.
+usage() { sed -n '2,/^[^#]/{/^#/s/^# \{0,1\}//p}' "$0"; }
+
+is_debian() { command -v apt-get >/dev/null && grep -qsx 'ID=debian' /etc/os-release; }
+
+# require PACKAGE=PROBE...
+# Installs each Debian package whose probe finds nothing. A probe is a command, or a path pattern
+# if it starts with a slash; several may be joined with a colon.
+require() {
+  local entry probe found missing=() probes=() privilege=()
+  for entry in "$@"; do
+    found=false
+    IFS=: read -ra probes <<<"${entry#*=}"
+    for probe in "${probes[@]}"; do
+      case $probe in
+        /*) compgen -G "$probe" >/dev/null && found=true ;;
+        *) command -v "$probe" >/dev/null && found=true ;;
+      esac
+    done
+    $found || missing+=("${entry%%=*}")
+  done
+  ((${#missing[@]})) || return 0
+
+  is_debian || fail "please install what Debian packages as: ${missing[*]}"
+  if ((EUID != 0)); then
+    command -v sudo >/dev/null || fail "please run as root: apt-get install ${missing[*]}"
+    privilege=(sudo)
+  fi
+  say "Installing Debian packages: ${missing[*]}"
+  if ! "${privilege[@]}" apt-get update -qq >&2 ||
+    ! "${privilege[@]}" env DEBIAN_FRONTEND=noninteractive \
+      apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null; then
+    fail "could not install: ${missing[*]}"
+  fi
+}
+
+# quietly COMMAND...: shows the command's output only if it fails.
+quietly() {
+  local log status=0
+  log=$(mktemp)
+  "$@" >"$log" 2>&1 || status=$?
+  ((status == 0)) || cat "$log" >&2
+  rm -f "$log"
+  return "$status"
+}
