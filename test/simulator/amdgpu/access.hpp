@@ -1,0 +1,50 @@
+// Turning the addresses of a wave's lanes into checked, counted host pointers. Every access to
+// global memory, LDS and private memory passes through here.
+#pragma once
+
+#include "amdgpu/wave.hpp"
+
+namespace wavesim::amdgpu {
+
+// The lanes that take part in an access, in rising order, and where each one goes.
+struct lane_addresses {
+  lane_addresses() = default;
+  explicit lane_addresses(u64 lanes);
+
+  void add(unsigned which, u64 where) {
+    lane[count] = which;
+    address[count++] = where;
+  }
+
+  template <class Address>
+  void fill(Address address_of_lane) {
+    if (is_dense) {
+#pragma GCC ivdep
+      for (std::size_t i = 0; i < (count & ~31u); ++i) {
+        address[i] = address_of_lane(i);
+      }
+    } else {
+      for (unsigned i = 0; i < count; ++i) {
+        address[i] = address_of_lane(lane[i]);
+      }
+    }
+  }
+
+  // Valid once the addresses have been resolved.
+  std::byte* data(unsigned i) const { return reinterpret_cast<std::byte*>(address[i] + to_host); }
+
+  unsigned count = 0;
+  bool is_dense = false;  // The first 32 or all 64 lanes.
+  u64 to_host = 0;
+  u8 lane[max_lanes];
+  alignas(64) u64 address[max_lanes];
+};
+
+// Each checks the accesses, counts them, and makes data() valid. Throws a wave_fault.
+void resolve_global(wave& state, const instruction& decoded, lane_addresses& access);
+void resolve_lds(wave& state, const instruction& decoded, lane_addresses& access);
+void resolve_private(wave& state, const instruction& decoded, lane_addresses& access);
+
+const std::byte* resolve_scalar_load(wave& state, u64 address, unsigned bytes);
+
+}  // namespace wavesim::amdgpu

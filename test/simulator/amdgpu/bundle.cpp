@@ -1,0 +1,40 @@
+#include "amdgpu/bundle.hpp"
+
+#include "amdgpu/bits.hpp"
+#include "core/fault.hpp"
+
+namespace wavesim::amdgpu {
+
+std::string_view find_code(const char* bundle, const std::string& arch) {
+  if (std::string_view(bundle, bundle_magic.size()) != bundle_magic) {
+    fault("unknown fat binary format");
+  }
+  constexpr std::string_view triple = "amdgcn-amd-amdhsa--";
+  const char* cursor = bundle + bundle_magic.size();
+  const auto next_number = [&] {
+    cursor += sizeof(u64);
+    return load<u64>(cursor - sizeof(u64));
+  };
+  std::string others;
+  for (u64 remaining = next_number(); remaining > 0; --remaining) {
+    const u64 offset = next_number();
+    const u64 size = next_number();
+    const u64 id_length = next_number();
+    std::string_view id(cursor, id_length);
+    cursor += id_length;
+    if (const auto found = id.find(triple); found != std::string_view::npos) {
+      id.remove_prefix(found + triple.size());
+      // Features such as ":xnack-" change nothing that is simulated.
+      if (id.substr(0, id.find(':')) == arch) {
+        return {bundle + offset, size};
+      }
+      others.append(" ").append(id);
+    }
+  }
+  fault(
+      format("the program has no code for %s; it was built for:%s\n"
+             "  choose another --arch, or build it with --offload-arch=%s",
+             arch.c_str(), others.c_str(), arch.c_str()));
+}
+
+}  // namespace wavesim::amdgpu

@@ -1,0 +1,66 @@
+// One ELF code object, placed in device memory.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string_view>
+
+#include "amdgpu/bits.hpp"
+#include "amdgpu/metadata.hpp"
+#include "amdgpu/target.hpp"
+#include "core/engine.hpp"
+
+namespace wavesim::amdgpu {
+
+struct instruction;
+
+struct symbol {
+  u64 address;
+  u64 size;
+  bool is_function;
+};
+
+class code_object {
+ public:
+  code_object(std::string_view file, const target& chip, memory_map& memory);
+  code_object(const code_object&) = delete;
+  code_object& operator=(const code_object&) = delete;
+  ~code_object();
+
+  const target& chip() const { return chip_; }
+  const allocation& image() const { return image_; }
+  const std::map<std::string, symbol>& symbols() const { return symbols_; }
+  const symbol& find_symbol(const std::string& name) const;
+  const kernel& find_kernel(const std::string& name);
+
+  // Decodes each address once. Throws a wave_fault for anything unknown.
+  const instruction& instruction_at(u64 address) {
+    const u64 word = (address - image_.base) / 4;
+    if (word < decoded_.size() && decoded_[word] != nullptr) {
+      return *decoded_[word];
+    }
+    return decode_at(address);
+  }
+
+  // The address as llvm-objdump shows it, and the instruction there.
+  std::string describe(u64 address) const;
+
+ private:
+  const instruction& decode_at(u64 address);
+  void read_symbols(std::string_view file, u64 section_index);
+  void relocate(std::string_view file, u64 section_index);
+  void read_notes(std::string_view notes);
+
+  const target& chip_;
+  memory_map& memory_;
+  allocation image_;
+  std::map<std::string, symbol> symbols_;
+  std::map<std::string, kernel_metadata> metadata_;
+  std::map<std::string, std::unique_ptr<kernel>> kernels_;
+  std::vector<std::unique_ptr<instruction>> decoded_;
+};
+
+// The C++ name, where there is one.
+std::string demangle(const std::string& name);
+
+}  // namespace wavesim::amdgpu

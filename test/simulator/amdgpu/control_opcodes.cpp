@@ -1,0 +1,159 @@
+// Branches, calls, barriers, waits and hardware registers.
+#include "amdgpu/opcodes.hpp"
+
+namespace wavesim::amdgpu {
+namespace {
+
+constexpr unsigned mode_register = 1;
+constexpr unsigned apertures_register = 15;
+constexpr unsigned flat_scratch_low_register = 20;
+constexpr unsigned flat_scratch_high_register = 21;
+
+void do_nothing(wave&, const instruction&) {}
+
+i32 branch_distance(const assembly& text) { return sign_extend(text.words[0], 16) * 4; }
+
+void define_bare(std::string_view names, handler execute) {
+  define_opcode(names, instruction_class::control, [=](assembly& text, instruction& decoded) {
+    decoded.execute = execute;
+    decoded.offset = branch_distance(text);
+    text.take_rest();
+  });
+}
+
+template <class Condition>
+void define_branch(std::string_view name, Condition condition) {
+  static const Condition taken = condition;
+  define_bare(name, [](wave& state, const instruction& decoded) {
+    if (taken(state)) {
+      state.pc += decoded.offset;
+    }
+  });
+}
+
+void define_calls() {
+  define_opcode("s_getpc_b64", instruction_class::scalar, [](assembly& text, instruction& decoded) {
+    decoded.result = text.take_result(value_type::b64);
+    decoded.execute = [](wave& state, const instruction& self) {
+      state.write(self.result, state.pc);
+    };
+  });
+  define_opcode("s_setpc_b64 s_swappc_b64", instruction_class::control,
+                [](assembly& text, instruction& decoded) {
+                  decoded.result.index = discarded;
+                  if (text.operands_left() == 2) {
+                    decoded.result = text.take_result(value_type::b64);
+                  }
+                  decoded.sources[0] = text.take_operand(value_type::b64);
+                  decoded.execute = [](wave& state, const instruction& self) {
+                    const u64 target = state.read<u64>(self.sources[0]);
+                    state.write(self.result, state.pc);
+                    state.pc = target;
+                  };
+                });
+  define_opcode("s_call_b64", instruction_class::control, [](assembly& text, instruction& decoded) {
+    decoded.result = text.take_result(value_type::b64);
+    decoded.offset = branch_distance(text);
+    text.take_rest();
+    decoded.execute = [](wave& state, const instruction& self) {
+      state.write(self.result, state.pc);
+      state.pc += self.offset;
+    };
+  });
+}
+
+void bind_get_register(assembly& text, instruction& decoded) {
+  const u32 word = text.words[0];
+  // Rounds to nearest, keeps denormals, clamps NaN and follows IEEE rules.
+  constexpr u32 default_mode = 0x3f0;
+  u32 value = default_mode;
+  if ((word & 63) == apertures_register) {
+    value = lds_aperture | private_aperture >> 16;
+  } else if ((word & 63) != mode_register) {
+    text.unknown(format("hardware register %u", word & 63));
+  }
+  decoded.result = text.take_result(value_type::b32);
+  decoded.offset = extract_field(value, word >> 6 & 31, (word >> 11 & 31) + 1);
+  decoded.execute = [](wave& state, const instruction& self) {
+    state.write(self.result, self.offset);
+  };
+  text.take_rest();
+}
+
+// The private aperture needs no flat scratch base, so setting that is all that may be ignored.
+void bind_set_register(assembly& text, instruction& decoded) {
+  const unsigned number = text.words[0] & 63;
+  if (number != flat_scratch_low_register && number != flat_scratch_high_register) {
+    text.unknown(format("hardware register %u", number));
+  }
+  decoded.execute = do_nothing;
+  text.take_rest();
+}
+
+// gfx9 indexes vector registers through M0: the index in bits 0-7, and in bits 12-15 which of the
+// three sources and the result it applies to.
+void define_register_indexing() {
+  define_opcode("s_set_gpr_idx_on", instruction_class::scalar,
+                [](assembly& text, instruction& decoded) {
+                  decoded.sources[0] = text.take_operand(value_type::b32);
+                  decoded.offset = (text.words[0] >> 8 & 15) << 12;
+                  text.take_rest();
+                  decoded.execute = [](wave& state, const instruction& self) {
+                    state.scalars[m0] = (state.scalars[m0] & ~0xf0ffu) | self.offset |
+                                        (state.read<u32>(self.sources[0]) & 255);
+                    state.indexes_registers = true;
+                  };
+                });
+  define_opcode("s_set_gpr_idx_idx", instruction_class::scalar,
+                [](assembly& text, instruction& decoded) {
+                  decoded.sources[0] = text.take_operand(value_type::b32);
+                  decoded.execute = [](wave& state, const instruction& self) {
+                    state.scalars[m0] =
+                        (state.scalars[m0] & ~255u) | (state.read<u32>(self.sources[0]) & 255);
+                  };
+                });
+  define_bare("s_set_gpr_idx_mode", [](wave& state, const instruction& decoded) {
+    state.scalars[m0] = (state.scalars[m0] & ~0xf000u) | (decoded.offset / 4 & 15) << 12;
+  });
+  define_bare("s_set_gpr_idx_off",
+              [](wave& state, const instruction&) { state.indexes_registers = false; });
+}
+
+}  // namespace
+
+void define_control_opcodes() {
+  // Every access completes at once and there are no caches, so waits and flushes have no effect.
+  define_bare(
+      "s_nop s_waitcnt s_waitcnt_vscnt s_waitcnt_vmcnt s_waitcnt_expcnt s_waitcnt_lgkmcnt "
+      "s_waitcnt_depctr s_wait_idle s_clause s_inst_prefetch s_setprio s_wakeup s_icache_inv "
+      "s_dcache_inv s_dcache_inv_vol s_dcache_wb s_dcache_wb_vol s_gl1_inv s_incperflevel "
+      "s_decperflevel v_nop buffer_wbinvl1 buffer_wbinvl1_vol buffer_wbl2 buffer_invl2 "
+      "buffer_gl0_inv buffer_gl1_inv",
+      do_nothing);
+  define_bare("s_endpgm",
+              [](wave& state, const instruction&) { state.state = wave_state::finished; });
+  define_bare("s_barrier",
+              [](wave& state, const instruction&) { state.state = wave_state::at_barrier; });
+  define_bare("s_sleep",
+              [](wave& state, const instruction&) { state.state = wave_state::polling; });
+  define_bare("s_trap", [](wave&, const instruction&) { throw wave_fault{"the kernel trapped"}; });
+  // Device libraries ring the host with this, after using a buffer that is refused first.
+  define_bare("s_sendmsg", [](wave&, const instruction&) {
+    throw wave_fault{"messages to the host are not simulated"};
+  });
+
+  define_branch("s_branch", [](const wave&) { return true; });
+  define_branch("s_cbranch_scc0", [](const wave& state) { return state.scalars[scc] == 0; });
+  define_branch("s_cbranch_scc1", [](const wave& state) { return state.scalars[scc] != 0; });
+  define_branch("s_cbranch_vccz", [](const wave& state) { return state.mask(vcc) == 0; });
+  define_branch("s_cbranch_vccnz", [](const wave& state) { return state.mask(vcc) != 0; });
+  define_branch("s_cbranch_execz", [](const wave& state) { return state.active() == 0; });
+  define_branch("s_cbranch_execnz", [](const wave& state) { return state.active() != 0; });
+  define_calls();
+
+  define_opcode("s_getreg_b32", instruction_class::scalar, bind_get_register);
+  define_opcode("s_setreg_b32 s_setreg_imm32_b32", instruction_class::scalar, bind_set_register);
+  define_register_indexing();
+}
+
+}  // namespace wavesim::amdgpu

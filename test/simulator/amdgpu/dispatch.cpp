@@ -1,0 +1,303 @@
+#include "amdgpu/dispatch.hpp"
+
+#include <algorithm>
+
+#include "amdgpu/wave.hpp"
+
+namespace wavesim::amdgpu {
+namespace {
+
+constexpr u32 register_poison = 0xdeadbeef;
+constexpr int lds_poison = 0xcb;
+constexpr unsigned packet_bytes = 64;
+// The compiler may widen a load of the last argument.
+constexpr unsigned argument_granule = 64;
+
+struct descriptor {
+  u32 lds_bytes;
+  u32 private_bytes;
+  u32 argument_bytes;
+  u32 reserved_0;
+  i64 entry_offset;
+  u32 reserved_1[5];
+  u32 resources_3;
+  u32 resources_1;
+  u32 resources_2;
+  u16 properties;
+};
+static_assert(offsetof(descriptor, properties) == 56);
+
+class amdgpu_kernel final : public kernel {
+ public:
+  amdgpu_kernel(code_object& owner, const kernel_metadata& metadata);
+  std::unique_ptr<dispatch> begin(const launch& work, memory_map& memory,
+                                  counters& counts) const override;
+
+  code_object& code;
+  descriptor setup;
+  u64 entry;
+  unsigned accumulation_registers;
+  std::vector<kernel_metadata::argument> hidden_arguments;
+};
+
+class amdgpu_dispatch final : public dispatch {
+ public:
+  amdgpu_dispatch(const amdgpu_kernel& launched, const launch& what, memory_map& memory,
+                  counters& counts);
+  ~amdgpu_dispatch() override { context.memory.release(arguments_.base); }
+  std::unique_ptr<block_slot> make_slot() override;
+  void start_wave(wave& state, unsigned index, const extent& block_index) const;
+
+  const amdgpu_kernel& program;
+  const launch& work;
+  launch_context context;
+
+ private:
+  u64 hidden_value(const std::string& kind) const;
+  void write_packet(std::byte* packet) const;
+  void set_scalars(wave& state, unsigned index, const extent& block_index) const;
+
+  allocation arguments_;  // The dispatch packet, then the kernel's arguments.
+  std::array<std::vector<u32>, 3> thread_ids_;
+};
+
+// Waves are large, and fresh pages are slow, so launches hand them on.
+std::vector<std::unique_ptr<wave>>& spare_waves() {
+  static auto* const spares = new std::vector<std::unique_ptr<wave>>;
+  return *spares;
+}
+
+class amdgpu_slot final : public block_slot {
+ public:
+  explicit amdgpu_slot(amdgpu_dispatch& owner)
+      : owner_(owner), lds_(owner.program.lds_bytes + owner.work.dynamic_lds_bytes) {
+    for (u64 thread = 0; thread < volume(owner.work.block); thread += owner.program.wave_size) {
+      if (spare_waves().empty()) {
+        waves_.emplace_back(new wave);  // Not make_unique, which would touch every register.
+      } else {
+        waves_.push_back(std::move(spare_waves().back()));
+        spare_waves().pop_back();
+      }
+      wave& state = *waves_.back();
+      state.context = &owner.context;
+      state.lanes = owner.program.wave_size;
+      state.all_lanes = low_bits(state.lanes);
+      state.lds = lds_.data();
+      state.lds_bytes = lds_.size();
+      state.private_bytes = owner.program.private_bytes;
+    }
+  }
+
+  ~amdgpu_slot() override {
+    std::move(waves_.begin(), waves_.end(), std::back_inserter(spare_waves()));
+  }
+
+  void start(const extent& block_index) override {
+    std::fill(lds_.begin(), lds_.end(), std::byte{lds_poison});
+    for (unsigned index = 0; index < waves_.size(); ++index) {
+      owner_.start_wave(*waves_[index], index, block_index);
+    }
+  }
+
+  slice run(unsigned wave_index, unsigned steps) override {
+    wave& state = *waves_[wave_index];
+    code_object& code = owner_.program.code;
+    unsigned by_class[instruction_class_count] = {};
+    unsigned done = 0;
+    for (state.state = wave_state::running; state.state == wave_state::running && done < steps;
+         ++done) {
+      state.last_pc = state.pc;
+      const instruction& next = code.instruction_at(state.pc);
+      state.pc += next.size;
+      ++by_class[static_cast<unsigned>(next.counted_as)];
+      next.execute(state, next);
+    }
+    const auto count = [&](instruction_class kind) {
+      return by_class[static_cast<unsigned>(kind)];
+    };
+    counters& counts = owner_.context.counts;
+    counts.vector_instructions += count(instruction_class::vector);
+    counts.scalar_instructions += count(instruction_class::scalar);
+    counts.lds_instructions += count(instruction_class::lds);
+    counts.memory_instructions += count(instruction_class::memory);
+    counts.control_instructions += count(instruction_class::control);
+    return {state.state, done};
+  }
+
+  std::string position(unsigned wave_index) const override {
+    return owner_.program.code.describe(waves_[wave_index]->last_pc);
+  }
+
+ private:
+  amdgpu_dispatch& owner_;
+  std::vector<std::byte> lds_;
+  std::vector<std::unique_ptr<wave>> waves_;
+};
+
+amdgpu_kernel::amdgpu_kernel(code_object& owner, const kernel_metadata& metadata) : code(owner) {
+  const auto number = [&](const char* key) {
+    const auto found = metadata.numbers.find(key);
+    return found == metadata.numbers.end() ? 0 : found->second;
+  };
+  const u64 address = code.find_symbol(metadata.descriptor_symbol).address;
+  setup = load<descriptor>(code.image().at(address));
+  entry = address + setup.entry_offset;
+  name = demangle(metadata.name);
+  argument_bytes = number(".kernarg_segment_size");
+  wave_size = (setup.properties >> 10 & 1) != 0 ? 32 : 64;
+  max_threads = number(".max_flat_workgroup_size");
+  vector_registers = number(".vgpr_count");
+  accumulation_registers = number(".agpr_count");
+  scalar_registers = number(".sgpr_count");
+  lds_bytes = setup.lds_bytes;
+  private_bytes = setup.private_bytes;
+  for (const kernel_metadata::argument& argument : metadata.arguments) {
+    if (argument.kind.rfind("hidden_", 0) == 0) {
+      hidden_arguments.push_back(argument);
+    } else {
+      parameters.push_back({argument.offset, argument.size});
+    }
+  }
+
+  if (wave_size != code.chip().wave_size) {
+    fault(format("wave%u on %s is not simulated\n  in kernel %s", wave_size, code.chip().name,
+                 name.c_str()));
+  }
+  // Round to nearest, keep denormals, clamp NaN to zero, and follow IEEE rules for NaN.
+  constexpr u32 float_mode_bits = 0x00aff000;
+  constexpr u32 default_float_mode = 0x00af0000;
+  if ((setup.resources_1 & float_mode_bits) != default_float_mode) {
+    fault("only the default floating-point mode is simulated\n  in kernel " + name);
+  }
+}
+
+std::unique_ptr<dispatch> amdgpu_kernel::begin(const launch& work, memory_map& memory,
+                                               counters& counts) const {
+  return std::make_unique<amdgpu_dispatch>(*this, work, memory, counts);
+}
+
+amdgpu_dispatch::amdgpu_dispatch(const amdgpu_kernel& launched, const launch& what,
+                                 memory_map& memory, counters& counts)
+    : program(launched),
+      work(what),
+      context{launched.code.chip(), memory, counts},
+      arguments_(memory.allocate(packet_bytes + round_up(what.arguments.size(), argument_granule),
+                                 memory_kind::arguments, 0)) {
+  write_packet(arguments_.data);
+  std::byte* values = arguments_.data + packet_bytes;
+  std::copy(work.arguments.begin(), work.arguments.end(), values);
+  for (const kernel_metadata::argument& argument : program.hidden_arguments) {
+    const u64 value = hidden_value(argument.kind);
+    std::memcpy(values + argument.offset, &value, std::min<u64>(argument.size, sizeof value));
+  }
+  for (u32 thread = 0; thread < round_up(volume(work.block), program.wave_size); ++thread) {
+    const u32 x = thread % work.block[0];
+    const u32 y = thread / work.block[0] % work.block[1];
+    const u32 z = thread / work.block[0] / work.block[1];
+    thread_ids_[0].push_back(context.chip.packs_thread_ids ? x | y << 10 | z << 20 : x);
+    thread_ids_[1].push_back(y);
+    thread_ids_[2].push_back(z);
+  }
+}
+
+u64 amdgpu_dispatch::hidden_value(const std::string& kind) const {
+  const auto starts_with = [&](const char* prefix) { return kind.rfind(prefix, 0) == 0; };
+  if (starts_with("hidden_block_count_")) {
+    return work.grid[kind.back() - 'x'];
+  }
+  if (starts_with("hidden_group_size_")) {
+    return work.block[kind.back() - 'x'];
+  }
+  if (kind == "hidden_grid_dims") {
+    return 3;
+  }
+  if (kind == "hidden_dynamic_lds_size") {
+    return work.dynamic_lds_bytes;
+  }
+  if (kind == "hidden_hostcall_buffer" || kind == "hidden_printf_buffer" ||
+      kind == "hidden_heap_v1") {
+    return host_call_address;
+  }
+  for (const char* zero :
+       {"hidden_none", "hidden_global_offset_", "hidden_remainder_", "hidden_multigrid_sync_arg",
+        "hidden_queue_ptr", "hidden_default_queue", "hidden_completion_action"}) {
+    if (starts_with(zero)) {
+      return 0;
+    }
+  }
+  fault("unknown kernel argument " + kind + "\n  in kernel " + program.name);
+}
+
+void amdgpu_dispatch::write_packet(std::byte* packet) const {
+  std::memset(packet, 0, packet_bytes);
+  store<u16>(packet + 2, 3);
+  for (unsigned axis = 0; axis < 3; ++axis) {
+    store<u16>(packet + 4 + 2 * axis, work.block[axis]);
+    store<u32>(packet + 12 + 4 * axis, work.grid[axis] * work.block[axis]);
+  }
+  store<u32>(packet + 24, program.private_bytes);
+  store<u32>(packet + 28, program.lds_bytes + work.dynamic_lds_bytes);
+  store<u64>(packet + 40, arguments_.base + packet_bytes);
+}
+
+std::unique_ptr<block_slot> amdgpu_dispatch::make_slot() {
+  return std::make_unique<amdgpu_slot>(*this);
+}
+
+void amdgpu_dispatch::set_scalars(wave& state, unsigned index, const extent& block_index) const {
+  std::fill(std::begin(state.scalars), std::end(state.scalars), register_poison);
+  state.scalars[scc] = 1;
+  u32* next = state.scalars;
+  const auto give_if = [&](u32 enabled, u64 value, unsigned words) {
+    for (unsigned word = 0; word < words && (enabled & 1) != 0; ++word, value >>= 32) {
+      *next++ = value;
+    }
+  };
+  const u32 user = program.setup.properties;
+  give_if(user, u64{private_aperture} << 32, 4);  // The scratch descriptor.
+  give_if(user >> 1, arguments_.base, 2);
+  give_if(user >> 2, 0, 2);  // The queue.
+  give_if(user >> 3, arguments_.base + packet_bytes, 2);
+  give_if(user >> 4, 0, 2);  // The dispatch id.
+  give_if(user >> 5, 0, 2);  // Flat scratch, which the private aperture does without.
+  give_if(user >> 6, program.private_bytes, 1);
+
+  const u32 system = program.setup.resources_2;
+  next = state.scalars + (system >> 1 & 31);
+  for (unsigned axis = 0; axis < 3; ++axis) {
+    give_if(system >> (7 + axis), block_index[axis], 1);
+  }
+  give_if(system >> 10, u32{index == 0} << 31 | thread_ids_[0].size() / state.lanes, 1);
+  give_if(system, 0, 1);  // The wave's offset in scratch: each has its own.
+}
+
+void amdgpu_dispatch::start_wave(wave& state, unsigned index, const extent& block_index) const {
+  state.pc = state.last_pc = program.entry;
+  state.indexes_registers = false;
+  state.scratch.assign(std::size_t{state.private_bytes} * state.lanes, std::byte{memory_poison});
+  set_scalars(state, index, block_index);
+  const unsigned first_thread = index * state.lanes;
+  store(&state.scalars[exec], low_bits(volume(work.block) - first_thread) & state.all_lanes);
+
+  const auto poison = [&](unsigned first, unsigned count) {
+    u32* words = state.vector(first);
+#pragma omp simd
+    for (unsigned i = 0; i < count * max_lanes; ++i)
+      words[i] = register_poison;
+  };
+  poison(0, program.vector_registers);
+  poison(first_accumulation_register, program.accumulation_registers);
+  const unsigned last_axis =
+      context.chip.packs_thread_ids ? 0 : program.setup.resources_2 >> 11 & 3;
+  for (unsigned axis = 0; axis <= last_axis; ++axis) {
+    std::copy_n(&thread_ids_[axis][first_thread], state.lanes, state.vector(axis));
+  }
+}
+
+}  // namespace
+
+std::unique_ptr<kernel> make_kernel(code_object& code, const kernel_metadata& metadata) {
+  return std::make_unique<amdgpu_kernel>(code, metadata);
+}
+
+}  // namespace wavesim::amdgpu

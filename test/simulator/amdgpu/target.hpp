@@ -1,0 +1,38 @@
+// The chips that the AMDGPU engine knows.
+#pragma once
+
+#include <string>
+
+#include "core/fault.hpp"
+
+namespace wavesim::amdgpu {
+
+struct target {
+  const char* name;
+  int number;  // HIP's gcnArch.
+  unsigned generation;
+  unsigned wave_size;
+  bool packs_thread_ids;  // In v0, rather than in v0, v1 and v2.
+  unsigned compute_units;
+  unsigned simds;  // In one compute unit.
+  unsigned waves_per_simd;
+  unsigned registers_per_simd;
+  unsigned register_granule;
+  unsigned l2_bytes;
+};
+
+inline constexpr target targets[] = {
+    {"gfx90a", 910, 9, 64, true, 104, 4, 8, 512, 8, 8 << 20},
+    {"gfx1030", 1030, 10, 32, false, 40, 4, 16, 1024, 16, 4 << 20},
+};
+
+inline const target& find_target(const std::string& name) {
+  for (const target& candidate : targets) {
+    if (name == candidate.name) {
+      return candidate;
+    }
+  }
+  fault("unknown architecture " + name);
+}
+
+}  // namespace wavesim::amdgpu

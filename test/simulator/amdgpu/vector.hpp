@@ -1,0 +1,138 @@
+// Defining a vector opcode from what it does to one lane.
+//
+// The types of the operation say how its operands are read: bool is a bit of a lane mask, and
+// flagged<T> is a result with a carry. Modifiers, EXEC, SDWA and DPP are dealt with around it.
+#pragma once
+
+#include <utility>
+
+#include "amdgpu/opcodes.hpp"
+
+namespace wavesim::amdgpu {
+
+// One word for each lane. The upper halves of 64-bit values follow, max_lanes words later.
+struct lane_arrays {
+  const u32* sources[4];
+  u32* result;
+  u32* flags;  // All ones or all zeros.
+  unsigned lanes;
+};
+
+template <class T>
+struct flagged {
+  T value;
+  bool flag;
+};
+
+enum vector_trait : unsigned {
+  no_traits = 0,
+  accumulates = 1,    // The result register is also the last source.
+  reads_vcc = 2,      // The last source is VCC, which the text does not show.
+  keeps_high = 4,     // A 16-bit result leaves the other half alone, on gfx9 too.
+  mixes_halves = 8,   // Each source is a float or a half, as op_sel_hi says.
+  writes_high = 16,   // The result goes to the upper half.
+  packed_dot = 32,    // Has the modifiers of a packed instruction, but reads whole words.
+  updates_exec = 64,  // v_cmpx.
+};
+
+struct vector_operation {
+  lane_function compute = nullptr;
+  lane_function saturating = nullptr;  // What the clamp modifier makes of an integer operation.
+  value_type result = value_type::none;
+  bool has_flags = false;
+  u8 source_count = 0;
+  value_type sources[4] = {};
+};
+
+template <class T>
+T read_lane(const u32* words, std::size_t lane) {
+  if constexpr (std::is_same_v<T, bool>) {
+    return words[lane] != 0;
+  } else if constexpr (sizeof(T) == 8) {
+    return from_bits<T>(words[lane] | u64{words[lane + max_lanes]} << 32);
+  } else {
+    return from_bits<T>(words[lane]);
+  }
+}
+
+template <class T>
+void write_lane(u32* result, u32* flags, std::size_t lane, T value) {
+  if constexpr (std::is_same_v<T, bool>) {
+    flags[lane] = -static_cast<u32>(value);
+  } else {
+    result[lane] = to_bits(value);
+    if constexpr (sizeof(T) == 8) {
+      result[lane + max_lanes] = to_bits(value) >> 32;
+    }
+  }
+}
+
+template <class T>
+void write_lane(u32* result, u32* flags, std::size_t lane, flagged<T> outcome) {
+  write_lane(result, flags, lane, outcome.value);
+  write_lane(result, flags, lane, outcome.flag);
+}
+
+template <class T>
+inline constexpr value_type result_type = std::is_same_v<T, bool> ? value_type::none : type_of<T>();
+template <class T>
+inline constexpr value_type result_type<flagged<T>> = type_of<T>();
+
+template <class Result, class... Sources, class Operation, std::size_t... Index>
+lane_function loop_over_lanes(Operation operation, std::index_sequence<Index...>) {
+  static const Operation stored = operation;
+  return [](const lane_arrays& arrays) {
+    const lane_arrays local = arrays;
+    // The mask tells the compiler that no lanes are left over after its vector loop.
+    const std::size_t lanes = local.lanes & ~31u;
+#pragma GCC ivdep
+    for (std::size_t lane = 0; lane < lanes; ++lane) {
+      write_lane(local.result, local.flags, lane,
+                 stored(read_lane<Sources>(local.sources[Index], lane)...));
+    }
+  };
+}
+
+template <class Operation, class Result, class... Sources>
+vector_operation describe(Operation operation, Result (Operation::*)(Sources...) const) {
+  return {loop_over_lanes<Result, Sources...>(operation, std::index_sequence_for<Sources...>()),
+          nullptr,
+          result_type<Result>,
+          std::is_same_v<Result, bool> || std::is_class_v<Result>,
+          sizeof...(Sources),
+          {type_of<Sources>()...}};
+}
+
+template <class Operation>
+vector_operation per_lane(Operation operation) {
+  return describe(operation, &Operation::operator());
+}
+
+template <class Operation, class Saturating>
+vector_operation per_lane(Operation operation, Saturating saturating) {
+  vector_operation result = per_lane(operation);
+  result.saturating = per_lane(saturating).compute;
+  return result;
+}
+
+void define_vector(std::string_view names, const vector_operation& operation,
+                   unsigned traits = no_traits);
+
+template <class Operation, class = decltype(&Operation::operator())>
+void define_vector(std::string_view names, Operation operation, unsigned traits = no_traits) {
+  define_vector(names, per_lane(operation), traits);
+}
+
+void execute_vector(wave& state, const instruction& decoded);
+void execute_packed(wave& state, const instruction& decoded);
+
+// Copies the chosen lanes, and leaves the others.
+void merge_lanes(u32* target, const u32* values, u64 chosen, unsigned lanes);
+
+// Takes the DPP modifiers, if there are any.
+void take_routing(assembly& text, instruction& decoded);
+
+// Adds an index to a vector register operand, and checks the result.
+void offset_register(operand& base, u32 index);
+
+}  // namespace wavesim::amdgpu

@@ -1,0 +1,81 @@
+// The state that instructions act on.
+#pragma once
+
+#include <vector>
+
+#include "amdgpu/instruction.hpp"
+#include "amdgpu/target.hpp"
+#include "core/engine.hpp"
+
+namespace wavesim::amdgpu {
+
+inline constexpr unsigned max_lanes = 64;
+inline constexpr unsigned vector_register_count = 512;
+
+// The upper halves of flat addresses that lead to LDS and to a lane's private memory.
+inline constexpr u32 lds_aperture = 0x1'0000;
+inline constexpr u32 private_aperture = 0x2'0000;
+// Given to kernels in place of the buffer through which they would call the host.
+inline constexpr u64 host_call_address = u64{0x3'0000} << 32;
+
+// What all waves of a launch share.
+struct launch_context {
+  const target& chip;
+  memory_map& memory;
+  counters& counts;
+  // Nothing is freed while a kernel runs, so these stay valid.
+  std::array<allocation, 4> recent_allocations{};
+  unsigned next_to_replace = 0;
+};
+
+struct wave {
+  u32* vector(unsigned index) { return vectors + index * max_lanes; }
+
+  // A scalar register, a pair of them, or a constant.
+  template <class T>
+  T read(const operand& source) const {
+    return source.kind == operand_kind::constant ? static_cast<T>(source.constant)
+                                                 : load<T>(&scalars[source.index]);
+  }
+
+  template <class T>
+  void write(const operand& target, T value) {
+    store(&scalars[target.index], value);
+  }
+
+  u64 mask(unsigned index) const { return load<u64>(&scalars[index]) & all_lanes; }
+  u64 active() const { return mask(exec); }
+
+  void set_mask(unsigned index, u64 value) {
+    if (lanes == 64) {
+      store(&scalars[index], value);
+    } else {
+      scalars[index] = value;
+    }
+  }
+
+  u64 pc = 0;
+  u64 last_pc = 0;
+  wave_state state = wave_state::running;
+  unsigned lanes = 0;
+  u64 all_lanes = 0;
+  bool indexes_registers = false;  // Between s_set_gpr_idx_on and s_set_gpr_idx_off.
+  u32 scalars[scalar_register_count] = {};
+
+  launch_context* context = nullptr;
+  std::byte* lds = nullptr;
+  u32 lds_bytes = 0;
+  u32 private_bytes = 0;           // For each lane.
+  std::vector<std::byte> scratch;  // One lane after another.
+
+  alignas(64) u32 vectors[vector_register_count * max_lanes];
+};
+
+template <class Action>
+void for_each_lane(u64 lanes, Action action) {
+  for (; lanes != 0; lanes &= lanes - 1) {
+    action(static_cast<unsigned>(__builtin_ctzll(lanes)));
+  }
+}
+
+}  // namespace wavesim::amdgpu

@@ -1,0 +1,208 @@
+#include "core/machine.hpp"
+
+#include <charconv>
+#include <cstdlib>
+#include <cstring>
+#include <limits>
+
+#include "core/counters.hpp"
+#include "core/fault.hpp"
+
+namespace wavesim {
+namespace {
+
+constexpr std::uint64_t default_resident_blocks = 32;
+constexpr std::uint64_t default_hang_budget = 1'000'000'000;
+
+std::string text_setting(const char* name, const char* fallback) {
+  const char* text = std::getenv(name);
+  return text != nullptr && *text != '\0' ? text : fallback;
+}
+
+template <class Number>
+Number number_setting(const char* name, Number fallback, Number least) {
+  const std::string text = text_setting(name, "");
+  if (text.empty()) {
+    return fallback;
+  }
+  Number value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc() || *end != '\0' || value < least) {
+    fault(format("%s cannot be '%s'", name, text.c_str()));
+  }
+  return value;
+}
+
+scheduling initial_rules() {
+  return {{number_setting<std::uint64_t>("WAVESIM_SEED", 1, 0),
+           number_setting<unsigned>("WAVESIM_RESIDENT", default_resident_blocks, 1),
+           block_order::forward},
+          number_setting<std::uint64_t>("WAVESIM_HANG_BUDGET", default_hang_budget, 1)};
+}
+
+void check_limits(const launch& work) {
+  for (unsigned axis = 0; axis < 3; ++axis) {
+    const std::uint64_t threads = std::uint64_t{work.grid[axis]} * work.block[axis];
+    require(threads != 0 && threads <= std::numeric_limits<std::uint32_t>::max() &&
+                work.block[axis] <= max_block_threads && (axis == 0 || work.grid[axis] <= 65535),
+            refusal::invalid_configuration);
+  }
+  require(volume(work.block) <= max_block_threads, refusal::invalid_configuration);
+  require(work.dynamic_lds_bytes <= max_lds_bytes - work.code->lds_bytes);
+  require(volume(work.block) <= work.code->max_threads, refusal::launch_failure);
+}
+
+}  // namespace
+
+bool failure_countdown::fails_now() {
+  if (!remaining_ || (*remaining_)-- != 0) {
+    return false;
+  }
+  cancel();
+  return true;
+}
+
+machine& machine::instance() {
+  static machine* const only = [] {
+    auto* made = new machine;
+    std::atexit([] { instance().finish_at_exit(); });
+    return made;
+  }();
+  return *only;
+}
+
+machine::machine()
+    : arch(text_setting("WAVESIM_ARCH", "gfx90a")),
+      rules(initial_rules()),
+      random(rules.plan.seed),
+      streams(random),
+      prints_statistics_(number_setting<unsigned>("WAVESIM_STATS", 0, 0) != 0) {}
+
+void machine::finish_at_exit() {
+  const std::lock_guard lock(mutex);
+  streams.finish(stream_set::all_devices);
+  if (prints_statistics_) {
+    print_statistics(by_kernel_, since_start_);
+  }
+}
+
+void machine::count(const counters& part) {
+  accumulate(since_reset, part);
+  accumulate(since_start_, part);
+}
+
+void machine::count_one(std::uint64_t counters::* member) {
+  ++(since_reset.*member);
+  ++(since_start_.*member);
+}
+
+void* machine::allocate(std::uint64_t size, memory_kind kind, int device, unsigned flags) {
+  if (size == 0) {
+    return nullptr;
+  }
+  require(!allocation_failure.fails_now(), refusal::out_of_memory);
+  const std::uint64_t base = memory.allocate(size, kind, device, flags).base;
+  count_one(&counters::allocations);
+  return reinterpret_cast<void*>(base);
+}
+
+void machine::release(const void* pointer) {
+  memory.release(address_of(pointer));
+  count_one(&counters::frees);
+}
+
+void machine::launch_kernel(stream& queue, launch work, void* const* arguments) {
+  check_limits(work);
+  require(arguments != nullptr || work.code->parameters.empty());
+  require(!launch_failure.fails_now(), refusal::launch_failure);
+  work.arguments.resize(work.code->argument_bytes);
+  for (const kernel::parameter& parameter : work.code->parameters) {
+    std::memcpy(work.arguments.data() + parameter.offset, *arguments++, parameter.size);
+  }
+  streams.submit(queue, work_kind::kernel, [this, work = std::move(work)] {
+    const counters cost = run_grid(work, memory, rules, random);
+    count(cost);
+    if (prints_statistics_) {
+      accumulate(by_kernel_[work.code->name], cost);
+    }
+  });
+}
+
+// Pageable host memory is the one kind whose bounds are unknown.
+void machine::check_range(const void* pointer, std::uint64_t bytes) const {
+  const std::uint64_t address = address_of(pointer);
+  const allocation* block = memory.find(address);
+  require(block != nullptr ? block->contains(address, bytes)
+                           : pointer != nullptr && !memory_map::is_device_address(address));
+}
+
+// Looks again when the work runs, since the memory may have been freed meanwhile.
+std::byte* machine::resolve(const void* pointer, std::uint64_t bytes, const char* operation) const {
+  const std::uint64_t address = address_of(pointer);
+  if (!memory_map::is_device_address(address)) {
+    return reinterpret_cast<std::byte*>(address);
+  }
+  const allocation* block = memory.find(address);
+  if (block == nullptr) {
+    fault(memory.explain(address, bytes) + "\n  in a queued " + operation);
+  }
+  return block->at(address);
+}
+
+std::uint64_t machine::device_line_bytes(const void* pointer, std::uint64_t bytes) const {
+  const allocation* block = memory.find(address_of(pointer));
+  const bool on_host = block == nullptr || block->kind == memory_kind::pinned ||
+                       block->kind == memory_kind::registered;
+  return on_host ? 0 : line_size * lines_in_range(address_of(pointer), bytes);
+}
+
+void machine::fill(stream& queue, void* target, std::uint32_t value, unsigned width,
+                   std::uint64_t count) {
+  if (count == 0) {
+    return;
+  }
+  require(count <= device_capacity && memory.find(address_of(target)) != nullptr);
+  const std::uint64_t bytes = count * width;
+  check_range(target, bytes);
+  streams.submit(queue, work_kind::memset, [=] {
+    std::byte* data = resolve(target, bytes, "memset");
+    if (width == 1) {
+      std::memset(data, static_cast<int>(value), bytes);
+    } else {
+      for (std::uint64_t at = 0; at < bytes; at += width) {
+        std::memcpy(data + at, &value, width);
+      }
+    }
+    counters cost;
+    cost.memsets = 1;
+    cost.line_bytes = device_line_bytes(target, bytes);
+    this->count(cost);
+  });
+}
+
+bool machine::copy(stream& queue, void* target, const void* source, std::uint64_t bytes) {
+  if (bytes == 0) {
+    return false;
+  }
+  check_range(target, bytes);
+  check_range(source, bytes);
+  const bool captured = queue.capturing != nullptr;
+  const bool pageable_target = memory.find(address_of(target)) == nullptr;
+  // The caller may reuse a pageable source as soon as the call returns.
+  std::vector<std::byte> staged;
+  if (!captured && !pageable_target && memory.find(address_of(source)) == nullptr) {
+    const auto* first = static_cast<const std::byte*>(source);
+    staged.assign(first, first + bytes);
+  }
+  counters cost;
+  cost.copies = 1;
+  cost.line_bytes = device_line_bytes(target, bytes) + device_line_bytes(source, bytes);
+  streams.submit(queue, work_kind::copy, [=, staged = std::move(staged)] {
+    std::memmove(resolve(target, bytes, "copy"),
+                 staged.empty() ? resolve(source, bytes, "copy") : staged.data(), bytes);
+    count(cost);
+  });
+  return pageable_target && !captured;
+}
+
+}  // namespace wavesim

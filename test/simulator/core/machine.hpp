@@ -1,0 +1,66 @@
+// The simulated machine: all state that entry points share, and the work that they queue.
+#pragma once
+
+#include <map>
+#include <mutex>
+#include <optional>
+#include <string>
+
+#include "core/scheduler.hpp"
+#include "core/streams.hpp"
+
+namespace wavesim {
+
+// Lets a test make one later call fail.
+class failure_countdown {
+ public:
+  void arm(unsigned successes) { remaining_ = successes; }
+  void cancel() { remaining_.reset(); }
+  bool fails_now();
+
+ private:
+  std::optional<unsigned> remaining_;
+};
+
+class machine {
+ public:
+  // Made on first use from the WAVESIM_* environment variables, and never destroyed: programs
+  // call the runtime from their static destructors.
+  static machine& instance();
+
+  void* allocate(std::uint64_t size, memory_kind kind, int device, unsigned flags = 0);
+  void release(const void* pointer);
+
+  // Each checks its arguments as a real runtime does, then queues the work.
+  void launch_kernel(stream& queue, launch work, void* const* arguments);
+  void fill(stream& queue, void* target, std::uint32_t value, unsigned width, std::uint64_t count);
+  // Returns true if the host must wait for the copy, because it writes pageable memory.
+  bool copy(stream& queue, void* target, const void* source, std::uint64_t bytes);
+
+  // Adds to the counters that tests read, and to those printed at exit.
+  void count(const counters& part);
+  void count_one(std::uint64_t counters::* member);
+
+  std::recursive_mutex mutex;
+  const std::string arch;
+  scheduling rules;
+  random_source random;
+  memory_map memory;
+  stream_set streams;
+  counters since_reset;
+  failure_countdown launch_failure;
+  failure_countdown allocation_failure;
+
+ private:
+  machine();
+  void finish_at_exit();
+  void check_range(const void* pointer, std::uint64_t bytes) const;
+  std::byte* resolve(const void* pointer, std::uint64_t bytes, const char* operation) const;
+  std::uint64_t device_line_bytes(const void* pointer, std::uint64_t bytes) const;
+
+  const bool prints_statistics_;
+  counters since_start_;
+  std::map<std::string, counters> by_kernel_;
+};
+
+}  // namespace wavesim

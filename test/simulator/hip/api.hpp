@@ -1,0 +1,76 @@
+// What every HIP entry point shares: the lock, the last error, and handles.
+#pragma once
+
+#include <hip/hip_runtime_api.h>
+
+#include <unordered_map>
+
+#include "core/fault.hpp"
+#include "core/machine.hpp"
+
+namespace wavesim::hip {
+
+struct thread_state {
+  int device = 0;
+  hipError_t last_error = hipSuccess;
+  capture_mode capture_rule = capture_mode::global;
+};
+
+inline thread_local thread_state this_thread;
+
+hipError_t to_error(refusal reason);
+
+// Runs an entry point's body. As in HIP 5, every call replaces the last error, even with success.
+template <class Body>
+hipError_t entry_point(Body body) {
+  machine& state = machine::instance();
+  const std::lock_guard lock(state.mutex);
+  try {
+    body(state);
+    return this_thread.last_error = hipSuccess;
+  } catch (refusal reason) {
+    return this_thread.last_error = to_error(reason);
+  }
+}
+
+// The place where an entry point puts a result.
+template <class T>
+T& output(T* pointer) {
+  require(pointer != nullptr);
+  return *pointer;
+}
+
+// Handles are numbers that are never used twice, so that a stale one is always recognised.
+template <class Handle, class Object, refusal Unknown>
+class handles {
+ public:
+  static Handle add(std::shared_ptr<Object> object) {
+    static std::uintptr_t last = 0x5000'0000;
+    const auto handle = reinterpret_cast<Handle>(last += 16);
+    objects()[handle] = std::move(object);
+    return handle;
+  }
+
+  static const std::shared_ptr<Object>& find(Handle handle) {
+    const auto found = objects().find(handle);
+    require(found != objects().end(), Unknown);
+    return found->second;
+  }
+
+  static void remove(Handle handle) { require(objects().erase(handle) != 0, Unknown); }
+
+ private:
+  static auto& objects() {
+    static auto* const table = new std::unordered_map<Handle, std::shared_ptr<Object>>;
+    return *table;
+  }
+};
+
+// Understands the null stream and hipStreamPerThread.
+stream& find_stream(machine& state, hipStream_t handle);
+
+// Each counts as a host wait, and is refused while a capture forbids it.
+void wait_for_stream(machine& state, stream& queue);
+void wait_for_device(machine& state, int device);
+
+}  // namespace wavesim::hip

@@ -1,0 +1,148 @@
+// Entry points that choose and describe a device.
+#include <hip/hip_version.h>
+
+#include <cstdio>
+#include <limits>
+
+#include "amdgpu/target.hpp"
+#include "hip/api.hpp"
+
+using namespace wavesim;
+using namespace wavesim::hip;
+
+namespace {
+
+void require_device(int device) {
+  require(device >= 0 && device < device_count, refusal::invalid_device);
+}
+
+// Clock rates stay zero: the simulator has no time.
+hipDeviceProp_t describe(const machine& state, int device) {
+  require_device(device);
+  const amdgpu::target& chip = amdgpu::find_target(state.arch);
+  hipDeviceProp_t result{};
+  std::snprintf(result.name, sizeof result.name, "wavesim %s", chip.name);
+  std::snprintf(result.gcnArchName, sizeof result.gcnArchName, "%s", chip.name);
+  result.gcnArch = chip.number;
+  result.major = chip.number / 100;
+  result.minor = chip.generation == 9 ? 0 : chip.number / 10 % 10;
+  result.totalGlobalMem = result.totalConstMem = device_capacity;
+  result.sharedMemPerBlock = result.maxSharedMemoryPerMultiProcessor = max_lds_bytes;
+  result.regsPerBlock = 65536;
+  result.warpSize = chip.wave_size;
+  result.maxThreadsPerBlock = max_block_threads;
+  for (int axis = 0; axis < 3; ++axis) {
+    result.maxThreadsDim[axis] = max_block_threads;
+    result.maxGridSize[axis] = std::numeric_limits<int>::max();
+  }
+  result.multiProcessorCount = chip.compute_units;
+  result.maxThreadsPerMultiProcessor = chip.simds * chip.waves_per_simd * chip.wave_size;
+  result.l2CacheSize = chip.l2_bytes;
+  result.pciBusID = device + 1;
+  result.canMapHostMemory = result.managedMemory = result.concurrentManagedAccess = 1;
+  result.concurrentKernels = 1;
+  hipDeviceArch_t& has = result.arch;
+  has.hasGlobalInt32Atomics = has.hasSharedInt32Atomics = has.hasFloatAtomicAdd = 1;
+  has.hasGlobalInt64Atomics = has.hasSharedInt64Atomics = has.hasDoubles = has.has3dGrid = 1;
+  has.hasGlobalFloatAtomicExch = has.hasSharedFloatAtomicExch = has.hasThreadFenceSystem = 1;
+  has.hasWarpVote = has.hasWarpBallot = has.hasWarpShuffle = 1;
+  return result;
+}
+
+int read_attribute(const hipDeviceProp_t& device, hipDeviceAttribute_t attribute) {
+  switch (attribute) {
+    case hipDeviceAttributeWarpSize:
+      return device.warpSize;
+    case hipDeviceAttributeMultiprocessorCount:
+      return device.multiProcessorCount;
+    case hipDeviceAttributeMaxSharedMemoryPerBlock:
+    case hipDeviceAttributeSharedMemPerBlockOptin:
+    case hipDeviceAttributeSharedMemPerMultiprocessor:
+    case hipDeviceAttributeMaxSharedMemoryPerMultiprocessor:
+      return max_lds_bytes;
+    case hipDeviceAttributeMaxThreadsPerBlock:
+    case hipDeviceAttributeMaxBlockDimX:
+    case hipDeviceAttributeMaxBlockDimY:
+    case hipDeviceAttributeMaxBlockDimZ:
+      return max_block_threads;
+    case hipDeviceAttributeMaxGridDimX:
+    case hipDeviceAttributeMaxGridDimY:
+    case hipDeviceAttributeMaxGridDimZ:
+      return device.maxGridSize[0];
+    case hipDeviceAttributeMaxThreadsPerMultiProcessor:
+      return device.maxThreadsPerMultiProcessor;
+    case hipDeviceAttributeMaxRegistersPerBlock:
+      return device.regsPerBlock;
+    case hipDeviceAttributeL2CacheSize:
+      return device.l2CacheSize;
+    case hipDeviceAttributeComputeCapabilityMajor:
+      return device.major;
+    case hipDeviceAttributeComputeCapabilityMinor:
+      return device.minor;
+    case hipDeviceAttributePciBusId:
+      return device.pciBusID;
+    case hipDeviceAttributeCanMapHostMemory:
+    case hipDeviceAttributeManagedMemory:
+    case hipDeviceAttributeConcurrentManagedAccess:
+    case hipDeviceAttributeConcurrentKernels:
+    case hipDeviceAttributeMemoryPoolsSupported:
+      return 1;
+    case hipDeviceAttributeClockRate:
+    case hipDeviceAttributeMemoryClockRate:
+    case hipDeviceAttributeMemoryBusWidth:
+    case hipDeviceAttributeComputeMode:
+    case hipDeviceAttributeCooperativeLaunch:
+    case hipDeviceAttributeCooperativeMultiDeviceLaunch:
+    case hipDeviceAttributeIntegrated:
+    case hipDeviceAttributePageableMemoryAccess:
+    case hipDeviceAttributePciDeviceId:
+    case hipDeviceAttributeAsicRevision:
+      return 0;
+    default:
+      fault(format("unknown device attribute %d", attribute));
+  }
+}
+
+}  // namespace
+
+hipError_t hipInit(unsigned flags) {
+  return entry_point([&](machine&) { require(flags == 0); });
+}
+
+hipError_t hipRuntimeGetVersion(int* version) {
+  return entry_point([&](machine&) { output(version) = HIP_VERSION; });
+}
+
+hipError_t hipDriverGetVersion(int* version) { return hipRuntimeGetVersion(version); }
+
+hipError_t hipGetDeviceCount(int* count) {
+  return entry_point([&](machine&) { output(count) = device_count; });
+}
+
+hipError_t hipGetDevice(int* device) {
+  return entry_point([&](machine&) { output(device) = this_thread.device; });
+}
+
+hipError_t hipSetDevice(int device) {
+  return entry_point([&](machine&) {
+    require_device(device);
+    this_thread.device = device;
+  });
+}
+
+hipError_t hipDeviceCanAccessPeer(int* can_access, int device, int peer) {
+  return entry_point([&](machine&) {
+    require_device(device);
+    require_device(peer);
+    output(can_access) = 0;
+  });
+}
+
+hipError_t hipGetDeviceProperties(hipDeviceProp_t* properties, int device) {
+  return entry_point([&](machine& state) { output(properties) = describe(state, device); });
+}
+
+hipError_t hipDeviceGetAttribute(int* value, hipDeviceAttribute_t attribute, int device) {
+  return entry_point(
+      [&](machine& state) { output(value) = read_attribute(describe(state, device), attribute); });
+}

@@ -1,0 +1,70 @@
+// Error codes, their names, and the last error.
+#include <utility>
+
+#include "hip/api.hpp"
+
+namespace wavesim::hip {
+namespace {
+
+struct error_entry {
+  refusal reason;
+  hipError_t code;
+  const char* name;
+};
+
+#define WAVESIM_ERROR(reason, code) {refusal::reason, code, #code}
+constexpr error_entry errors[] = {
+    WAVESIM_ERROR(invalid_value, hipErrorInvalidValue),
+    WAVESIM_ERROR(invalid_configuration, hipErrorInvalidConfiguration),
+    WAVESIM_ERROR(invalid_device, hipErrorInvalidDevice),
+    WAVESIM_ERROR(invalid_function, hipErrorInvalidDeviceFunction),
+    WAVESIM_ERROR(invalid_symbol, hipErrorInvalidSymbol),
+    WAVESIM_ERROR(invalid_stream, hipErrorContextIsDestroyed),
+    WAVESIM_ERROR(invalid_handle, hipErrorInvalidHandle),
+    WAVESIM_ERROR(out_of_memory, hipErrorOutOfMemory),
+    WAVESIM_ERROR(launch_failure, hipErrorLaunchFailure),
+    WAVESIM_ERROR(not_ready, hipErrorNotReady),
+    WAVESIM_ERROR(not_supported, hipErrorNotSupported),
+    WAVESIM_ERROR(illegal_state, hipErrorIllegalState),
+    WAVESIM_ERROR(capture_unsupported, hipErrorStreamCaptureUnsupported),
+    WAVESIM_ERROR(capture_invalidated, hipErrorStreamCaptureInvalidated),
+    WAVESIM_ERROR(capture_implicit, hipErrorStreamCaptureImplicit),
+    WAVESIM_ERROR(capture_isolation, hipErrorStreamCaptureIsolation),
+    WAVESIM_ERROR(capture_unjoined, hipErrorStreamCaptureUnjoined),
+    WAVESIM_ERROR(capture_unmatched, hipErrorStreamCaptureUnmatched),
+    WAVESIM_ERROR(capture_wrong_thread, hipErrorStreamCaptureWrongThread),
+    WAVESIM_ERROR(captured_event, hipErrorCapturedEvent),
+};
+#undef WAVESIM_ERROR
+
+}  // namespace
+
+hipError_t to_error(refusal reason) {
+  for (const error_entry& entry : errors) {
+    if (entry.reason == reason) {
+      return entry.code;
+    }
+  }
+  return hipErrorUnknown;
+}
+
+}  // namespace wavesim::hip
+
+using namespace wavesim::hip;
+
+hipError_t hipGetLastError() { return std::exchange(this_thread.last_error, hipSuccess); }
+
+hipError_t hipPeekAtLastError() { return this_thread.last_error; }
+
+// Knows the errors that the simulator can return.
+const char* hipGetErrorName(hipError_t code) {
+  for (const error_entry& entry : errors) {
+    if (entry.code == code) {
+      return entry.name;
+    }
+  }
+  return code == hipSuccess ? "hipSuccess" : "hipErrorUnknown";
+}
+
+// HIP 5.2 gives the name here too.
+const char* hipGetErrorString(hipError_t code) { return hipGetErrorName(code); }

@@ -1,0 +1,257 @@
+// Allocation, memset and copy entry points.
+#include <cinttypes>
+
+#include "hip/api.hpp"
+
+using namespace wavesim;
+using namespace wavesim::hip;
+
+namespace {
+
+hipError_t allocate(void** pointer, size_t size, memory_kind kind, unsigned flags) {
+  return entry_point([&](machine& state) {
+    output(pointer) = nullptr;
+    state.streams.forbid_during_capture(this_thread.capture_rule);
+    *pointer = state.allocate(size, kind, this_thread.device, flags);
+  });
+}
+
+const allocation& find_allocation(machine& state, const void* pointer) {
+  const allocation* block = state.memory.find(address_of(pointer));
+  require(block != nullptr);
+  return *block;
+}
+
+void require_freeable(machine& state, const void* pointer) {
+  const allocation& block = find_allocation(state, pointer);
+  require(block.base == address_of(pointer) && block.kind != memory_kind::code &&
+          block.kind != memory_kind::registered);
+}
+
+enum class then { wait, go_on };
+
+hipError_t fill(void* target, std::uint32_t value, unsigned width, size_t count, hipStream_t handle,
+                then next) {
+  return entry_point([&](machine& state) {
+    if (next == then::wait) {
+      state.streams.forbid_during_capture(this_thread.capture_rule);
+    }
+    stream& queue = find_stream(state, handle);
+    state.fill(queue, target, value, width, count);
+    if (next == then::wait) {
+      wait_for_stream(state, queue);
+    }
+  });
+}
+
+// The direction follows from the pointers, as it does in the real runtime.
+hipError_t copy(void* target, const void* source, size_t bytes, hipStream_t handle, then next) {
+  return entry_point([&](machine& state) {
+    stream& queue = find_stream(state, handle);
+    if (next == then::wait) {
+      state.streams.forbid_during_capture(this_thread.capture_rule);
+      state.streams.forbid_if_capturing(queue);
+    }
+    if (state.copy(queue, target, source, bytes) || next == then::wait) {
+      wait_for_stream(state, queue);
+    }
+  });
+}
+
+}  // namespace
+
+hipError_t hipMalloc(void** pointer, size_t size) {
+  return allocate(pointer, size, memory_kind::device, 0);
+}
+
+hipError_t hipExtMallocWithFlags(void** pointer, size_t size, unsigned flags) {
+  return allocate(pointer, size, memory_kind::device, flags);
+}
+
+hipError_t hipHostMalloc(void** pointer, size_t size, unsigned flags) {
+  return allocate(pointer, size, memory_kind::pinned, flags);
+}
+
+hipError_t hipMallocManaged(void** pointer, size_t size, unsigned flags) {
+  return allocate(pointer, size, memory_kind::managed, flags);
+}
+
+hipError_t hipFree(void* pointer) {
+  return entry_point([&](machine& state) {
+    if (pointer == nullptr) {
+      return;
+    }
+    require_freeable(state, pointer);
+    wait_for_device(state, stream_set::all_devices);
+    state.release(pointer);
+  });
+}
+
+hipError_t hipHostFree(void* pointer) { return hipFree(pointer); }
+
+// HIP 5.2 has no graph nodes for stream-ordered allocation.
+hipError_t hipMallocAsync(void** pointer, size_t size, hipStream_t handle) {
+  return entry_point([&](machine& state) {
+    output(pointer) = nullptr;
+    stream& queue = find_stream(state, handle);
+    state.streams.forbid_if_capturing(queue);
+    *pointer = state.allocate(size, memory_kind::device, queue.device);
+  });
+}
+
+hipError_t hipFreeAsync(void* pointer, hipStream_t handle) {
+  return entry_point([&](machine& state) {
+    stream& queue = find_stream(state, handle);
+    state.streams.forbid_if_capturing(queue);
+    if (pointer == nullptr) {
+      return;
+    }
+    require_freeable(state, pointer);
+    state.streams.submit(queue, work_kind::host, [&state, pointer] {
+      if (state.memory.find(address_of(pointer)) == nullptr) {
+        fault(format("address 0x%" PRIx64 " was freed twice", address_of(pointer)));
+      }
+      state.release(pointer);
+    });
+  });
+}
+
+hipError_t hipHostRegister(void* pointer, size_t size, unsigned flags) {
+  return entry_point([&](machine& state) {
+    state.memory.register_host(pointer, size, this_thread.device, flags);
+  });
+}
+
+hipError_t hipHostUnregister(void* pointer) {
+  return entry_point([&](machine& state) {
+    require(find_allocation(state, pointer).kind == memory_kind::registered);
+    wait_for_device(state, stream_set::all_devices);
+    state.memory.release(address_of(pointer));
+  });
+}
+
+hipError_t hipHostGetDevicePointer(void** device_pointer, void* host_pointer, unsigned flags) {
+  return entry_point([&](machine& state) {
+    require(flags == 0 &&
+            !memory_map::is_device_address(find_allocation(state, host_pointer).base));
+    output(device_pointer) = host_pointer;
+  });
+}
+
+hipError_t hipPointerGetAttributes(hipPointerAttribute_t* attributes, const void* pointer) {
+  return entry_point([&](machine& state) {
+    output(attributes) = {};
+    const allocation& block = find_allocation(state, pointer);
+    const bool on_device = memory_map::is_device_address(block.base);
+    attributes->memoryType = on_device ? hipMemoryTypeDevice : hipMemoryTypeHost;
+    attributes->device = block.device;
+    attributes->devicePointer = const_cast<void*>(pointer);
+    attributes->hostPointer = on_device ? nullptr : attributes->devicePointer;
+    attributes->isManaged = block.kind == memory_kind::managed;
+    attributes->allocationFlags = block.flags;
+  });
+}
+
+hipError_t hipMemGetAddressRange(hipDeviceptr_t* base, size_t* size, hipDeviceptr_t pointer) {
+  return entry_point([&](machine& state) {
+    const allocation& block = find_allocation(state, pointer);
+    output(base) = reinterpret_cast<void*>(block.base);
+    output(size) = block.size;
+  });
+}
+
+hipError_t hipMemGetInfo(size_t* free, size_t* total) {
+  return entry_point([&](machine& state) {
+    if (free != nullptr) {
+      *free = device_capacity - state.memory.used(this_thread.device);
+    }
+    if (total != nullptr) {
+      *total = device_capacity;
+    }
+  });
+}
+
+hipError_t hipMemset(void* target, int value, size_t bytes) {
+  return fill(target, value, 1, bytes, nullptr, then::wait);
+}
+
+hipError_t hipMemsetAsync(void* target, int value, size_t bytes, hipStream_t handle) {
+  return fill(target, value, 1, bytes, handle, then::go_on);
+}
+
+hipError_t hipMemsetD8(hipDeviceptr_t target, unsigned char value, size_t count) {
+  return fill(target, value, 1, count, nullptr, then::wait);
+}
+
+hipError_t hipMemsetD8Async(hipDeviceptr_t target, unsigned char value, size_t count,
+                            hipStream_t handle) {
+  return fill(target, value, 1, count, handle, then::go_on);
+}
+
+hipError_t hipMemsetD16(hipDeviceptr_t target, unsigned short value, size_t count) {
+  return fill(target, value, 2, count, nullptr, then::wait);
+}
+
+hipError_t hipMemsetD16Async(hipDeviceptr_t target, unsigned short value, size_t count,
+                             hipStream_t handle) {
+  return fill(target, value, 2, count, handle, then::go_on);
+}
+
+hipError_t hipMemsetD32(hipDeviceptr_t target, int value, size_t count) {
+  return fill(target, value, 4, count, nullptr, then::wait);
+}
+
+hipError_t hipMemsetD32Async(hipDeviceptr_t target, int value, size_t count, hipStream_t handle) {
+  return fill(target, value, 4, count, handle, then::go_on);
+}
+
+hipError_t hipMemcpy(void* target, const void* source, size_t bytes, hipMemcpyKind /*kind*/) {
+  return copy(target, source, bytes, nullptr, then::wait);
+}
+
+hipError_t hipMemcpyWithStream(void* target, const void* source, size_t bytes,
+                               hipMemcpyKind /*kind*/, hipStream_t handle) {
+  return copy(target, source, bytes, handle, then::wait);
+}
+
+hipError_t hipMemcpyAsync(void* target, const void* source, size_t bytes, hipMemcpyKind /*kind*/,
+                          hipStream_t handle) {
+  return copy(target, source, bytes, handle, then::go_on);
+}
+
+hipError_t hipMemcpyHtoD(hipDeviceptr_t target, void* source, size_t bytes) {
+  return copy(target, source, bytes, nullptr, then::wait);
+}
+
+hipError_t hipMemcpyDtoH(void* target, hipDeviceptr_t source, size_t bytes) {
+  return copy(target, source, bytes, nullptr, then::wait);
+}
+
+hipError_t hipMemcpyDtoD(hipDeviceptr_t target, hipDeviceptr_t source, size_t bytes) {
+  return copy(target, source, bytes, nullptr, then::wait);
+}
+
+hipError_t hipMemcpyHtoDAsync(hipDeviceptr_t target, void* source, size_t bytes,
+                              hipStream_t handle) {
+  return copy(target, source, bytes, handle, then::go_on);
+}
+
+hipError_t hipMemcpyDtoHAsync(void* target, hipDeviceptr_t source, size_t bytes,
+                              hipStream_t handle) {
+  return copy(target, source, bytes, handle, then::go_on);
+}
+
+hipError_t hipMemcpyDtoDAsync(hipDeviceptr_t target, hipDeviceptr_t source, size_t bytes,
+                              hipStream_t handle) {
+  return copy(target, source, bytes, handle, then::go_on);
+}
+
+hipError_t hipMemcpyPeer(void* target, int /*target_device*/, const void* source,
+                         int /*source_device*/, size_t bytes) {
+  return copy(target, source, bytes, nullptr, then::wait);
+}
+
+hipError_t hipMemcpyPeerAsync(void* target, int /*target_device*/, const void* source,
+                              int /*source_device*/, size_t bytes, hipStream_t handle) {
+  return copy(target, source, bytes, handle, then::go_on);
+}

@@ -1,0 +1,1 @@
+waveprim_add_test(wavesim_rocprim SOURCES rocprim_test.cpp PEER SIMULATOR_ONLY)
