@@ -1,0 +1,118 @@
+// A case is one algorithm, type and input shape. It is defined once and then counted on the
+// simulator, timed on a GPU and checked in the tests.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "support/device_array.hpp"
+#include "support/items.hpp"
+#include "waveprim/runtime/context.hpp"
+
+namespace comparison {
+
+/// A case's memory and its two calls, for one size.
+class trial {
+ public:
+  /// Every array starts `offset` items into its allocation.
+  trial(std::size_t items, std::size_t offset) : items(items), offset_(offset) {}
+
+  template <class T>
+  struct output_pair {
+    T* ours;
+    T* peer;
+  };
+
+  template <class T>
+  const T* input(const std::vector<T>& values) {
+    const support::device_array<T> array{values, offset_};
+    checks_.emplace_back([array, values] { return same_bytes(array.read(), values); });
+    input_bytes += values.size() * sizeof(T);
+    least_bytes += values.size() * sizeof(T);
+    return array.data();
+  }
+
+  /// An array for each side, of which `used` items will be written. The two must end up equal.
+  template <class T>
+  output_pair<T> outputs(std::size_t size, std::size_t used) {
+    const support::device_array<T> our_array{size, offset_};
+    const support::device_array<T> peer_array{size, offset_};
+    checks_.emplace_back([=] { return same_bytes(our_array.read(), peer_array.read()); });
+    least_bytes += used * sizeof(T);
+    return {our_array.data(), peer_array.data()};
+  }
+
+  template <class T>
+  output_pair<T> outputs(std::size_t size) {
+    return outputs<T>(size, size);
+  }
+
+  /// For a case without a peer: an array that must end up equal to what the host computed.
+  template <class T>
+  T* expecting(const std::vector<T>& values) {
+    const support::device_array<T> array{values.size(), offset_};
+    checks_.emplace_back([array, values] { return same_bytes(array.read(), values); });
+    return array.data();
+  }
+
+  /// Sizes and allocates the peer's scratch, which `run_peer` then uses.
+  void prepare_peer();
+  void run_peer(hipStream_t stream);
+
+  /// After both sides have run: whether the outputs agree and the inputs are unchanged.
+  bool matches() const;
+
+  std::size_t items;
+  std::size_t input_bytes = 0;
+  std::size_t least_bytes = 0;  // What any method must read and write.
+  std::function<wp::status(wp::context&)> ours;
+  std::function<hipError_t(void* scratch, std::size_t& bytes, hipStream_t)> peer;
+
+ private:
+  template <class T>
+  static bool same_bytes(const std::vector<T>& a, const std::vector<T>& b) {
+    return a.empty() || std::memcmp(a.data(), b.data(), a.size() * sizeof(T)) == 0;
+  }
+
+  std::size_t offset_;
+  std::vector<std::function<bool()>> checks_;
+  support::device_array<unsigned char> peer_scratch_{0};
+};
+
+/// Upper limits on the simulator's counts, at `target_items` items.
+struct target {
+  double instructions;  // As a share of the peer's.
+  double traffic;       // As a multiple of `least_bytes`.
+  bool is_guarded = true;
+};
+
+inline constexpr std::size_t target_items = std::size_t{1} << 22;
+
+inline constexpr target reduce_target{0.55, 1.02};
+inline constexpr target byte_reduce_target{0.45, 1.02};
+inline constexpr target other_reduce_target{1.0, 1.02};
+inline constexpr target scan_target{0.65, 1.05};
+inline constexpr target select_target{0.65, 1.1};
+
+/// The guards on registers, LDS and access width bind kernels on built-in types only.
+constexpr target for_records(target limits) { return {limits.instructions, limits.traffic, false}; }
+
+struct definition {
+  std::string name;
+  target limits;
+  void (*prepare)(trial&);
+};
+
+/// Every case that is linked into the program, by name.
+std::vector<definition> all_cases();
+
+/// A static object of this type adds cases.
+struct add_cases {
+  add_cases(std::initializer_list<definition> cases);
+};
+
+/// "rocPRIM" or "CUB".
+const char* peer_name();
+
+}  // namespace comparison

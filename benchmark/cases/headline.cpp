@@ -1,0 +1,16 @@
+// The three cases that the demo shows, apart from the rest so that it builds quickly.
+#include "cases/reduce.hpp"
+#include "cases/scan.hpp"
+#include "cases/select.hpp"
+
+namespace comparison {
+namespace {
+
+const add_cases cases{
+    {"reduce/sum/i32", reduce_target, reduce_case<int, wp::plus>},
+    {"inclusive_scan/sum/i32", scan_target, inclusive_scan_case<int, wp::plus>},
+    {"select_if/i32/keep_50%", select_target, select_if_case<int>},
+};
+
+}  // namespace
+}  // namespace comparison

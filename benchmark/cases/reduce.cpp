@@ -1,0 +1,23 @@
+#include "cases/reduce.hpp"
+
+namespace comparison {
+namespace {
+
+const add_cases cases{
+    {"reduce/sum/u8", byte_reduce_target, reduce_case<std::uint8_t, wp::plus>},
+    {"reduce/sum/u8_into_u32", byte_reduce_target, reduce_case<std::uint8_t, wp::plus, unsigned>},
+    {"reduce/sum/i16", reduce_target, reduce_case<std::int16_t, wp::plus>},
+    {"reduce/sum/i64", other_reduce_target, reduce_case<std::int64_t, wp::plus>},
+    {"reduce/sum/f32", reduce_target, reduce_case<float, wp::plus>},
+    {"reduce/sum/f32/reproducible", other_reduce_target,
+     reduce_case<float, wp::plus, float, reproducible>},
+    {"reduce/sum/f64", other_reduce_target, reduce_case<double, wp::plus>},
+    {"reduce/min/i32", reduce_target, reduce_case<int, wp::minimum>},
+    {"reduce/max/f32", reduce_target, reduce_case<float, wp::maximum>},
+    {"minmax/i32", other_reduce_target, minmax_case<int>},
+    {"arg_min/i32", other_reduce_target, arg_reduce_case<int, false>},
+    {"arg_max/f32", other_reduce_target, arg_reduce_case<float, true>},
+};
+
+}  // namespace
+}  // namespace comparison

@@ -1,0 +1,28 @@
+// What a case costs on the simulator, and whether that meets its targets.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "case.hpp"
+#include "wavesim/control.hpp"
+
+namespace comparison {
+
+struct costs {
+  std::size_t items;
+  std::size_t input_bytes;
+  std::size_t least_bytes;
+  bool match;
+  wavesim::counters ours;
+  std::optional<wavesim::counters> peer;
+};
+
+/// Counts one warm call of each side, with one resident block so that nothing spins.
+costs count_costs(const definition& which, std::size_t items);
+
+/// The targets and guards that `counted` breaks. They are set for `target_items` items.
+std::vector<std::string> missed_targets(const definition& which, const costs& counted);
+
+}  // namespace comparison

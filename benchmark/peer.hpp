@@ -1,0 +1,56 @@
+// Gives each side of a case its own library's operators.
+#pragma once
+
+#include "case.hpp"
+#include "waveprim/core/operators.hpp"
+#include "waveprim/core/options.hpp"
+
+#if WAVEPRIM_NVIDIA
+#include <cuda/functional>
+#include <cuda/std/functional>
+#else
+#include <iostream>  // The rocPRIM of ROCm 5.3 uses it without including it.
+#include <rocprim/functional.hpp>
+#endif
+
+namespace comparison {
+
+using reproducible = std::remove_const_t<decltype(wp::reproducible)>;
+
+/// Like `support::join`, with the default constructor that the peers need.
+struct join {
+  __host__ __device__ support::digits operator()(const support::digits& a,
+                                                 const support::digits& b) const {
+    return support::join{0}(a, b);
+  }
+};
+
+template <class Operator, class T>
+auto peer_operator() {
+#if WAVEPRIM_NVIDIA
+  using plus = cuda::std::plus<>;
+  using minimum = cuda::minimum<>;
+  using maximum = cuda::maximum<>;
+#else
+  using plus = rocprim::plus<T>;
+  using minimum = rocprim::minimum<T>;
+  using maximum = rocprim::maximum<T>;
+#endif
+  if constexpr (std::is_same_v<Operator, wp::plus>) {
+    return plus{};
+  } else if constexpr (std::is_same_v<Operator, wp::minimum>) {
+    return minimum{};
+  } else if constexpr (std::is_same_v<Operator, wp::maximum>) {
+    return maximum{};
+  } else {
+    return Operator{};
+  }
+}
+
+/// CUB picks its offset type from this one, and is at its best with 32 bits.
+template <class Range>
+int peer_size(const Range& items) {
+  return static_cast<int>(items.size());
+}
+
+}  // namespace comparison

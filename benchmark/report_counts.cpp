@@ -1,0 +1,69 @@
+#include <sstream>
+
+#include "costs.hpp"
+#include "report.hpp"
+
+namespace comparison {
+namespace {
+
+std::string as_json(const wavesim::counters& counts) {
+  std::ostringstream text;
+  text << R"({"instructions": )" << counts.instructions                 //
+       << R"(, "line_bytes": )" << counts.line_bytes                    //
+       << R"(, "launches": )" << counts.launches                        //
+       << R"(, "memsets": )" << counts.memsets                          //
+       << R"(, "blocks": )" << counts.blocks                            //
+       << R"(, "wide_bytes": )" << counts.wide_bytes                    //
+       << R"(, "lds_bank_conflicts": )" << counts.lds_bank_conflicts    //
+       << R"(, "lds_bytes": )" << counts.lds_bytes                      //
+       << R"(, "vector_registers": )" << counts.vector_registers        //
+       << R"(, "private_bytes": )" << counts.private_bytes << "}";
+  return text.str();
+}
+
+void print_row(const definition& which, const costs& counted) {
+  const auto number = [](std::uint64_t count) { return static_cast<double>(count); };
+  const double items = counted.items == 0 ? 1 : number(counted.items);
+  const wavesim::counters& ours = counted.ours;
+  std::printf("%-34s %-5s %10.0f", which.name.c_str(), counted.match ? "yes" : "NO",
+              number(ours.instructions));
+  if (counted.peer) {
+    const wavesim::counters& peer = *counted.peer;
+    std::printf(" %10.0f %5.2f %7.2f %7.2f %4.0f %4.0f", number(peer.instructions),
+                number(ours.instructions) / number(peer.instructions),
+                number(ours.line_bytes) / items, number(peer.line_bytes) / items,
+                number(ours.launches + ours.memsets), number(peer.launches + peer.memsets));
+  } else {
+    std::printf(" %10s %5s %7.2f %7s %4.0f %4s", "-", "-", number(ours.line_bytes) / items, "-",
+                number(ours.launches + ours.memsets), "-");
+  }
+  if (counted.items == target_items) {
+    const char* separator = "  misses: ";
+    for (const std::string& missed : missed_targets(which, counted)) {
+      std::printf("%s%s", separator, missed.c_str());
+      separator = ", ";
+    }
+  }
+  std::printf("\n");
+  std::fflush(stdout);
+}
+
+}  // namespace
+
+std::vector<row> report_counts(const std::vector<definition>& cases, std::size_t items) {
+  std::printf("%-34s %-5s %27s %15s %9s\n", "", "", "wave-instructions", "bytes per item",
+              "launches");
+  std::printf("%-34s %-5s %10s %10s %5s %7s %7s %4s %4s\n", "case", "match", "ours", peer_name(),
+              "ratio", "ours", "peer", "ours", "peer");
+  std::vector<row> rows;
+  for (const definition& which : cases) {
+    const costs counted = count_costs(which, items);
+    print_row(which, counted);
+    rows.push_back({which.name, counted.match, as_json(counted.ours),
+                    counted.peer ? as_json(*counted.peer) : "null"});
+  }
+  std::printf("These are the simulator's counts, not time.\n");
+  return rows;
+}
+
+}  // namespace comparison

@@ -1,0 +1,24 @@
+# The package holds only headers, so it serves any processor and either GPU platform.
+include(CMakePackageConfigHelpers)
+include(GNUInstallDirs)
+
+set(package_directory "${CMAKE_INSTALL_DATADIR}/cmake/waveprim")
+# Away from the include folder, where it would hide a real HIP.
+set(mapping_directory "${CMAKE_INSTALL_DATADIR}/waveprim/mapping")
+
+install(TARGETS waveprim EXPORT waveprim-targets INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
+install(EXPORT waveprim-targets NAMESPACE waveprim:: DESTINATION "${package_directory}")
+install(DIRECTORY library/include/waveprim DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
+install(DIRECTORY hipify/mapping/ DESTINATION "${mapping_directory}")
+install(FILES LICENSE DESTINATION "${CMAKE_INSTALL_DOCDIR}")
+
+configure_package_config_file(
+  cmake/waveprim-config.cmake.in waveprim-config.cmake
+  INSTALL_DESTINATION "${package_directory}"
+  PATH_VARS mapping_directory)
+# A program written for one release works with every later one.
+write_basic_package_version_file(waveprim-config-version.cmake COMPATIBILITY AnyNewerVersion
+                                 ARCH_INDEPENDENT)
+install(FILES "${PROJECT_BINARY_DIR}/waveprim-config.cmake"
+              "${PROJECT_BINARY_DIR}/waveprim-config-version.cmake" cmake/waveprim-platform.cmake
+        DESTINATION "${package_directory}")

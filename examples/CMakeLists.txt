@@ -1,0 +1,2 @@
+add_executable(word_count word_count.cpp)
+waveprim_compile_for_gpu(word_count)

@@ -1,0 +1,115 @@
+// A tile laid out in LDS, in item order, where threads trade one arrangement for another.
+#pragma once
+
+#include <numeric>
+
+#include "waveprim/block/warps.hpp"
+
+namespace waveprim::detail {
+
+/// Threads that each own `Items` items in a row would meet in the same LDS banks when a row is a
+/// multiple of 32 bytes. A gap of 16 bytes, at most once per line of banks, parts them and keeps
+/// every 16-byte access aligned.
+template <class T, int Items>
+struct tile_image {
+  static constexpr unsigned bank_line = 128;
+  static constexpr unsigned row_bytes = sizeof(T) * Items;
+  static constexpr unsigned period = row_bytes % 32 == 0 ? std::lcm(row_bytes, bank_line) : 0;
+  static constexpr unsigned bytes_per_thread =
+      row_bytes + (period == 0 ? 0 : wide_bytes * row_bytes / greater_of(period, 1U));
+
+  unsigned char* bytes;
+
+  WAVEPRIM_DEVICE unsigned char* at(unsigned offset) const {
+    if constexpr (period == 0) {
+      return bytes + offset;
+    } else {
+      return bytes + (offset + offset / period * wide_bytes);
+    }
+  }
+
+  WAVEPRIM_DEVICE T get(unsigned index) const { return load_item<T>(at(index * sizeof(T))); }
+  WAVEPRIM_DEVICE void set(unsigned index, const T& item) const {
+    store_item(at(index * sizeof(T)), item);
+  }
+  WAVEPRIM_DEVICE void get_row(unsigned row, T* items) const {
+    load_items<widest_unit(row_bytes), Items>(at(row * row_bytes), items);
+  }
+  WAVEPRIM_DEVICE void set_row(unsigned row, const T* items) const {
+    store_items<widest_unit(row_bytes), Items>(at(row * row_bytes), items);
+  }
+};
+
+template <class T, int Threads, int Items>
+using image_storage = shared_array<unsigned char, tile_image<T, Items>::bytes_per_thread * Threads>;
+
+/// Storage for loads and stores, which need none for one item per thread.
+template <class T, int Threads, int Items>
+using transfer_storage = image_storage<T, (Items == 1 ? 1 : Threads), Items>;
+
+/// The threads that share an image while loading or storing: a wave, which needs no block barrier,
+/// unless the block's last wave is partial.
+template <int Threads>
+struct transfer_group {
+  static constexpr bool is_wave = Threads % platform::wave_lanes == 0;
+  static constexpr unsigned size = is_wave ? platform::wave_lanes : Threads;
+
+  WAVEPRIM_DEVICE static unsigned rank() { return platform::thread_rank() % size; }
+
+  WAVEPRIM_DEVICE static unsigned first_thread() {
+    return is_wave ? block_warps<Threads, platform::wave_lanes>::index() * size : 0;
+  }
+
+  WAVEPRIM_DEVICE static void barrier() {
+    if constexpr (is_wave) {
+      logical_warp<whole_wave>{}.barrier();
+    } else {
+      platform::block_barrier();
+    }
+  }
+};
+
+/// The place in the whole tile of the caller's item `i`.
+template <layout Layout, int Threads, int Items>
+WAVEPRIM_DEVICE unsigned place_of(int i) {
+  const unsigned rank = platform::thread_rank();
+  if constexpr (Layout == layout::blocked) {
+    return rank * Items + i;
+  } else if constexpr (Layout == layout::striped) {
+    return i * Threads + rank;
+  } else {
+    using warps = block_warps<Threads, platform::wave_lanes>;
+    return warps::index() * (platform::wave_lanes * Items) + i * warps::mine(whole_tile{}).count +
+           rank % platform::wave_lanes;
+  }
+}
+
+/// `Threads` threads copy the first `bytes` of at most `MaxBytes`, 16 at a time but for the end.
+/// `source(offset)` and `target(offset)` give addresses, and each `Packet` says how they are aligned.
+template <unsigned Threads, unsigned MaxBytes, class SourcePacket, class TargetPacket, class Source,
+          class Target>
+WAVEPRIM_DEVICE void copy_wide(unsigned rank, unsigned bytes, Source source, Target target) {
+  constexpr unsigned rounds = divide_up(MaxBytes, Threads * wide_bytes);
+  // All loads go out before the first store waits for one.
+  packet<wide_bytes> pieces[rounds];
+  WAVEPRIM_UNROLL
+  for (unsigned round = 0; round < rounds; ++round) {
+    const unsigned offset = (round * Threads + rank) * wide_bytes;
+    if (offset + wide_bytes <= bytes) {
+      pieces[round] = load_packet<SourcePacket>(source(offset));
+    }
+  }
+  WAVEPRIM_UNROLL
+  for (unsigned round = 0; round < rounds; ++round) {
+    const unsigned offset = (round * Threads + rank) * wide_bytes;
+    if (offset + wide_bytes <= bytes) {
+      store_packet<TargetPacket>(target(offset), pieces[round]);
+    }
+  }
+  WAVEPRIM_NO_UNROLL
+  for (unsigned end = rank; end < bytes % wide_bytes; end += Threads) {
+    *target(bytes - 1 - end) = *source(bytes - 1 - end);
+  }
+}
+
+}  // namespace waveprim::detail

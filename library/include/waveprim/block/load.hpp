@@ -1,0 +1,201 @@
+// Loads a tile from memory. The rules for all block collectives are in warps.hpp.
+#pragma once
+
+#include "waveprim/block/image.hpp"
+#include "waveprim/core/iterators.hpp"
+
+namespace waveprim {
+namespace detail {
+
+struct padding_kind;
+template <class T>
+struct padding_option : option<padding_kind> {
+  T value;
+};
+
+/// Whether every array behind an iterator can pass, as it is, through `Room` bytes per thread.
+template <class Iterator, int Items, unsigned Room>
+inline constexpr bool loads_wide = is_generated<Iterator>;
+template <class T, int Items, unsigned Room>
+inline constexpr bool loads_wide<T*, Items, Room> =
+    is_contiguous<T*> && tile_image<T, Items>::bytes_per_thread <= Room;
+template <class Base, class Function, int Items, unsigned Room>
+inline constexpr bool loads_wide<transform_iterator<Base, Function>, Items, Room> =
+    loads_wide<Base, Items, Room>;
+template <class... Bases, int Items, unsigned Room>
+inline constexpr bool loads_wide<zip_iterator<Bases...>, Items, Room> =
+    (loads_wide<Bases, Items, Room> && ...);
+
+/// Each thread reads its own items. Like every load, it keeps those past `count`.
+template <int Threads, class Iterator, class Tile, class Count>
+WAVEPRIM_DEVICE void load_direct(Iterator input, Tile& items, Count count) {
+  WAVEPRIM_UNROLL
+  for (int i = 0; i < items_of<Tile>; ++i) {
+    const unsigned place = place_of<layout_of<Tile>, Threads, items_of<Tile>>(i);
+    if (is_within(place, count)) {
+      items[i] = convert<tile_item_t<Tile>>(read(input, place));
+    }
+  }
+}
+
+/// `Threads` threads copy items into an image, with neighbouring threads on neighbouring addresses.
+template <unsigned Threads, class Iterator, class T, int Items, class Count>
+WAVEPRIM_DEVICE void fill_image(unsigned rank, Iterator input, tile_image<T, Items> image,
+                                Count count) {
+  if constexpr (is_contiguous<Iterator> && std::is_same_v<item_t<Iterator>, T>) {
+    if (takes_packets(input)) {
+      const auto* bytes = reinterpret_cast<const unsigned char*>(input);
+      copy_wide<Threads, sizeof(T) * Threads * Items, global_packet<T>, packet<wide_bytes>>(
+          rank, count_of(Threads * Items, count) * sizeof(T),
+          [&](unsigned offset) { return bytes + offset; },
+          [&](unsigned offset) { return image.at(offset); });
+      return;
+    }
+  }
+  striped<T, Items> items;
+  WAVEPRIM_UNROLL
+  for (unsigned i = 0; i < Items; ++i) {
+    if (is_within(i * Threads + rank, count)) {
+      items[i] = convert<T>(read(input, i * Threads + rank));
+    }
+  }
+  WAVEPRIM_UNROLL
+  for (unsigned i = 0; i < Items; ++i) {
+    if (is_within(i * Threads + rank, count)) {
+      image.set(i * Threads + rank, items[i]);
+    }
+  }
+}
+
+/// Loads a blocked tile through `Room` bytes of LDS per thread. A view's arrays come in as they
+/// are, 16 bytes at a time, and the view is applied afterwards. Each `transfer_group` keeps to its
+/// own part of the storage and may reuse it at once.
+template <int Threads, unsigned Room, class Iterator, class Tile, class Count>
+WAVEPRIM_DEVICE void load_blocked(unsigned char* storage, Iterator input, Tile& items,
+                                  Count count) {
+  using T = tile_item_t<Tile>;
+  using group = transfer_group<Threads>;
+  constexpr int length = items_of<Tile>;
+  constexpr bool wide = loads_wide<Iterator, length, Room>;
+  [[maybe_unused]] const auto for_each_mine = [&](auto assign) {
+    const auto mine = after(platform::thread_rank() * length, count);
+    WAVEPRIM_UNROLL
+    for (int i = 0; i < length; ++i) {
+      if (is_within(i, mine)) {
+        assign(i);
+      }
+    }
+  };
+
+  if constexpr (length == 1 || is_generated<Iterator>) {
+    load_direct<Threads>(input, items, count);
+  } else if constexpr (wide && is_instance<transform_iterator, Iterator>) {
+    blocked<item_t<decltype(input.base)>, length> base;
+    load_blocked<Threads, Room>(storage, input.base, base, count);
+    for_each_mine([&](int i) { items[i] = convert<T>(input.apply(base[i])); });
+  } else if constexpr (wide && is_instance<zip_iterator, Iterator>) {
+    using zipped = item_t<Iterator>;
+    blocked<zipped, length> rows;
+    for_each_index<std::tuple_size<zipped>::value>([&](auto member) {
+      constexpr std::size_t which = decltype(member)::value;
+      blocked<member_t<which, zipped>, length> column;
+      load_blocked<Threads, Room>(storage, get<which>(input.bases), column, count);
+      for_each_mine([&](int i) { get<which>(rows[i]) = column[i]; });
+    });
+    for_each_mine([&](int i) { items[i] = convert<T>(rows[i]); });
+  } else {
+    using staged = std::conditional_t<wide, item_t<Iterator>, T>;
+    const unsigned first = group::first_thread();
+    const tile_image<staged, length> image{storage + first * Room};
+    fill_image<group::size>(group::rank(), input + first * length, image,
+                            after(first * length, count));
+    group::barrier();
+    blocked<staged, length> row;
+    image.get_row(group::rank(), row.items);
+    group::barrier();
+    for_each_mine([&](int i) { items[i] = convert<T>(row[i]); });
+  }
+}
+
+}  // namespace detail
+
+/// With `valid(n)`, makes a load give `value` for the items past n.
+template <class T>
+WAVEPRIM_HOST_DEVICE constexpr detail::padding_option<T> pad_with(T value) {
+  return {{}, value};
+}
+
+/// Loads `Threads * Items` items from a pointer of any alignment, or another iterator, converting
+/// them to `T`. Options: `valid(n)`, past which nothing is read and outputs are kept; `no_barrier`.
+template <class T, int Threads, int Items>
+class block_load : detail::block_requirements<T, Threads> {
+ public:
+  struct storage {
+    detail::transfer_storage<T, Threads, Items> image;
+  };
+
+  WAVEPRIM_DEVICE explicit block_load(storage& shared) : shared_(shared) {}
+
+  /// Loads an array, or a `blocked`, `striped` or `warp_striped` tile. Also takes `pad_with`.
+  template <class Iterator, class Tile, class... Options>
+  WAVEPRIM_DEVICE void load(Iterator input, Tile& items, Options... options) const {
+    using namespace detail;
+    accepts<valid_option, padding_kind, no_barrier_option>::check(options...);
+    require_tile<Tile, T, Items>();
+    if constexpr (has_option<padding_kind, Options...>) {
+      WAVEPRIM_UNROLL
+      for (int i = 0; i < Items; ++i) {
+        items[i] = convert<T>(find_option<padding_kind>(0, options...).value);
+      }
+    }
+    const auto count = valid_items<Threads * Items>(options...);
+    if constexpr (layout_of<Tile> == layout::blocked) {
+      load_blocked<Threads, tile_image<T, Items>::bytes_per_thread>(shared_.image.bytes, input,
+                                                                    items, count);
+    } else {
+      load_direct<Threads>(input, items, count);
+    }
+    closing_barrier(options...);
+  }
+
+  /// Copies the items, in order, into the caller's own LDS array. Needs no storage.
+  template <class Iterator, class... Options>
+  WAVEPRIM_DEVICE static void load_shared(Iterator input, T* shared, Options... options) {
+    using namespace detail;
+    accepts<valid_option, no_barrier_option>::check(options...);
+    const auto count = valid_items<Threads * Items>(options...);
+    if (!copy_shared(input, shared, count_of(Threads * Items, count))) {
+      striped<T, Items> items;
+      load_direct<Threads>(input, items, count);
+      WAVEPRIM_UNROLL
+      for (int i = 0; i < Items; ++i) {
+        const unsigned place = place_of<layout::striped, Threads, Items>(i);
+        if (is_within(place, count)) {
+          shared[place] = items[i];
+        }
+      }
+    }
+    closing_barrier(options...);
+  }
+
+ private:
+  /// Copies 16 bytes at a time, and returns false if the two sides do not allow that.
+  template <class Iterator>
+  WAVEPRIM_DEVICE static bool copy_shared(Iterator input, T* shared, unsigned count) {
+    using namespace detail;
+    if constexpr (is_contiguous<Iterator> && std::is_same_v<item_t<Iterator>, T>) {
+      if (takes_packets(input) && reinterpret_cast<std::uintptr_t>(shared) % wide_bytes == 0) {
+        copy_wide<Threads, sizeof(T) * Threads * Items, global_packet<T>, packet<wide_bytes>>(
+            platform::thread_rank(), count * sizeof(T),
+            [&](unsigned offset) { return reinterpret_cast<const unsigned char*>(input) + offset; },
+            [&](unsigned offset) { return reinterpret_cast<unsigned char*>(shared) + offset; });
+        return true;
+      }
+    }
+    return false;
+  }
+
+  storage& shared_;
+};
+
+}  // namespace waveprim

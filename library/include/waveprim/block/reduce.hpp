@@ -1,0 +1,71 @@
+// Reduction across a block. The rules for all block collectives are in warps.hpp.
+#pragma once
+
+#include "waveprim/block/warps.hpp"
+#include "waveprim/warp/reduce.hpp"
+
+namespace waveprim {
+namespace detail {
+
+/// Combines the values of the first `threads` threads. No other thread is read or waited for.
+template <int Threads, bool Reproducible, class T, std::size_t Room, class Count, class Operator>
+WAVEPRIM_DEVICE running<T> reduce_threads(shared_array<T, Room>& totals, const T& value,
+                                          Count threads, Operator& op) {
+  using warps = warps_for<Threads, Reproducible>;
+  const auto warp = warps::mine(threads);
+  if (warp.has_me()) {
+    const T total = reduce_lanes<warps::template are_whole<Count>>(warp, value, op);
+    if (warp.lane() == 0) {
+      totals.set(warps::index(), total);
+    }
+  }
+  return fold_warps<warps>(totals, threads, op).all;
+}
+
+template <int Threads, bool Reproducible, class T, std::size_t Room, class Tile, class Count,
+          class Operator>
+WAVEPRIM_DEVICE running<T> reduce_tile(shared_array<T, Room>& totals, const Tile& items,
+                                       Count count, Operator& op) {
+  return reduce_threads<Threads, Reproducible>(totals, fold_thread(items, count, op),
+                                               threads_holding<items_of<Tile>>(count), op);
+}
+
+}  // namespace detail
+
+/// Combines one value, or a blocked tile, per thread in order with any associative operator. Every
+/// thread gets the result. Options: `valid(n)`, counted in items, `reproducible`, `no_barrier`.
+/// No items give the initial value, else a library operator's identity, else an unspecified value.
+template <class T, int Threads>
+class block_reduce : detail::block_requirements<T, Threads> {
+ public:
+  struct storage {
+    detail::warp_totals<T, Threads> totals;
+  };
+
+  WAVEPRIM_DEVICE explicit block_reduce(storage& shared) : shared_(shared) {}
+
+  template <class Items, class Operator, class... Options, detail::if_options<Options...> = 0>
+  WAVEPRIM_DEVICE T reduce(const Items& items, Operator op, Options... options) const {
+    return reduce(items, detail::no_initial{}, op, options...);
+  }
+
+  template <class Items, class Initial, class Operator, class... Options,
+            detail::if_operand<Operator> = 0>
+  WAVEPRIM_DEVICE T reduce(const Items& items, const Initial& initial, Operator op,
+                           Options... options) const {
+    using namespace detail;
+    accepts<valid_option, reproducible_option, no_barrier_option>::check(options...);
+    running<T> result = starting_from<T>(initial, op);
+    result.append(reduce_tile<Threads, wants_reproducible<Options...>::value>(
+                      shared_.totals, as_tile<T>(items),
+                      valid_items<Threads * items_of<Items>>(options...), op),
+                  op);
+    closing_barrier(options...);
+    return result.value;
+  }
+
+ private:
+  storage& shared_;
+};
+
+}  // namespace waveprim

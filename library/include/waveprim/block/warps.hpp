@@ -1,0 +1,162 @@
+// How a block divides into warps, and how the warps' totals meet in LDS.
+//
+// Rules for every block collective: all `Threads` threads call, in a block of any shape, ranked x
+// fastest. `storage` is trivial and has the same size on the host and on every GPU. A call ends
+// with a barrier, so that its storage can be reused at once, unless it is given `no_barrier`.
+#pragma once
+
+#include "waveprim/core/bytes.hpp"
+#include "waveprim/core/running.hpp"
+#include "waveprim/core/tile.hpp"
+#include "waveprim/warp/lanes.hpp"
+
+namespace waveprim::detail {
+
+/// The width that every GPU has. Storage is sized for it, and reproducible trees use it.
+inline constexpr int common_width = 32;
+
+template <class T, int Threads>
+struct block_requirements {
+  static_assert(Threads >= 1 && Threads <= platform::max_block_threads,
+                "waveprim: a block has 1 to 1024 threads");
+  static_assert(std::is_trivially_copyable_v<T>,
+                "waveprim: only trivially copyable values can move between threads");
+};
+
+template <class... Options>
+WAVEPRIM_DEVICE void closing_barrier(Options... /*options*/) {
+  if constexpr (!has_option<no_barrier_option, Options...>) {
+    platform::block_barrier();
+  }
+}
+
+/// Stands in the place of a count when the whole tile is there, so that guards compile away.
+struct whole_tile {};
+
+WAVEPRIM_DEVICE constexpr bool is_within(unsigned /*index*/, whole_tile /*count*/) { return true; }
+WAVEPRIM_DEVICE constexpr bool is_within(unsigned index, int count) {
+  return static_cast<int>(index) < count;
+}
+
+/// What is left of a count after `skipped` items: possibly less than none.
+WAVEPRIM_DEVICE constexpr whole_tile after(unsigned /*skipped*/, whole_tile count) { return count; }
+WAVEPRIM_DEVICE constexpr int after(unsigned skipped, int count) {
+  return count - static_cast<int>(skipped);
+}
+
+/// The count, held to [0, whole].
+WAVEPRIM_DEVICE constexpr unsigned count_of(unsigned whole, whole_tile /*count*/) { return whole; }
+WAVEPRIM_DEVICE constexpr unsigned count_of(unsigned whole, int count) {
+  return static_cast<unsigned>(clamp(count, 0, static_cast<int>(whole)));
+}
+
+/// How many threads hold some of `count` blocked items.
+template <int Items>
+WAVEPRIM_DEVICE constexpr whole_tile threads_holding(whole_tile count) {
+  return count;
+}
+template <int Items>
+WAVEPRIM_DEVICE constexpr int threads_holding(int count) {
+  return divide_up(count, Items);
+}
+
+template <int Whole, class... Options>
+WAVEPRIM_DEVICE auto valid_items([[maybe_unused]] Options... options) {
+  if constexpr (has_option<valid_option, Options...>) {
+    return valid_count(Whole, options...);
+  } else {
+    return whole_tile{};
+  }
+}
+
+template <int Threads, int Width>
+struct block_warps {
+  using warp = logical_warp<Width>;
+  static constexpr int count = divide_up(Threads, Width);
+
+  WAVEPRIM_DEVICE static unsigned index() {
+    const unsigned index = count == 1 ? 0 : platform::thread_rank() / Width;
+    return warp::is_wave && count > 1 ? platform::uniform(index) : index;
+  }
+
+  /// Whether every warp is known to have all its lanes.
+  template <class Count>
+  static constexpr bool are_whole = Threads % Width == 0 && std::is_same_v<Count, whole_tile>;
+
+  /// The caller's warp, when only the block's first `threads` threads are present.
+  template <class Count>
+  WAVEPRIM_DEVICE static warp mine([[maybe_unused]] Count threads) {
+    if constexpr (are_whole<Count>) {
+      return {};
+    } else {
+      return {count_of(Width, after(index() * Width, static_cast<int>(count_of(Threads, threads))))};
+    }
+  }
+};
+
+/// Whole waves, unless the tree must be the same on every GPU.
+template <int Threads, bool Reproducible>
+using warps_for = block_warps<Threads, (Reproducible || Threads <= common_width
+                                            ? common_width
+                                            : platform::wave_lanes)>;
+
+template <class T, int Threads>
+using warp_totals = shared_array<T, divide_up(Threads, common_width)>;
+
+template <class T>
+struct warps_folded {
+  running<T> before_mine;
+  running<T> all;
+};
+
+/// Waits for each warp that has some of the first `threads` threads to set its total, and folds them.
+template <class Warps, class T, std::size_t Room, class Count, class Operator>
+WAVEPRIM_DEVICE warps_folded<T> fold_warps(const shared_array<T, Room>& totals, Count threads,
+                                           Operator& op) {
+  const unsigned mine = Warps::index();
+  platform::block_barrier();
+  warps_folded<T> folded{empty_fold<T>(op), empty_fold<T>(op)};
+  WAVEPRIM_UNROLL
+  for (unsigned index = 0; index < Warps::count; ++index) {
+    if (index == mine) {
+      folded.before_mine = folded.all;
+    }
+    if (is_within(index * Warps::warp::width, threads)) {
+      folded.all.append(totals.get(index), op);
+    }
+  }
+  return folded;
+}
+
+/// Folds the caller's share of `count` blocked items. The result is unspecified if that is none.
+template <class Tile, class Count, class Operator>
+WAVEPRIM_DEVICE tile_item_t<Tile> fold_thread(const Tile& items, Count count, Operator& op) {
+  const auto mine = after(platform::thread_rank() * items_of<Tile>, count);
+  if (!is_within(0, mine)) {
+    return zeroed<tile_item_t<Tile>>();
+  }
+  tile_item_t<Tile> total = items[0];
+  WAVEPRIM_UNROLL
+  for (int i = 1; i < items_of<Tile>; ++i) {
+    if (is_within(i, mine)) {
+      total = combine(op, total, items[i]);
+    }
+  }
+  return total;
+}
+
+/// Lets one routine serve a single value and a tile.
+template <class T, class Value>
+WAVEPRIM_DEVICE decltype(auto) as_tile(const Value& value) {
+  if constexpr (is_tile<Value>) {
+    require_blocked<Value>();
+    require_tile<Value, T, items_of<Value>>();
+    return value;
+  } else {
+    blocked<T, 1> single;
+    single[0] = convert<T>(value);
+    return single;
+  }
+}
+
+}  // namespace waveprim::detail

@@ -1,0 +1,24 @@
+// Numbers as unsigned integers in the same order.
+#pragma once
+
+#include "waveprim/core/traits.hpp"
+
+namespace waveprim::detail {
+
+template <class T>
+WAVEPRIM_HOST_DEVICE bool is_nan(const T& value) {
+  const auto wide = convert<widened_t<T>>(value);
+  return wide != wide;
+}
+
+/// -0 comes just below +0. NaNs lie beyond the infinities, on the side of their sign.
+template <class Float>
+WAVEPRIM_HOST_DEVICE bits_t<Float> ordered_bits(const Float& value) {
+  using bits = bits_t<Float>;
+  constexpr int top = 8 * sizeof(bits) - 1;
+  const auto raw = copy_bits<bits>(value);
+  const auto negative = static_cast<bits>(static_cast<std::make_signed_t<bits>>(raw) >> top);
+  return static_cast<bits>(raw ^ (negative | bits{1} << top));
+}
+
+}  // namespace waveprim::detail

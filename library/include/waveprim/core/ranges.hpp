@@ -1,0 +1,120 @@
+// Sequences in device memory. Each has `size()`, its capacity, which the host knows, and in device
+// code `length()` and `begin()`. None owns memory.
+#pragma once
+
+#include "waveprim/core/iterators.hpp"
+
+namespace waveprim {
+namespace detail {
+
+struct any_range {};
+
+template <class T>
+inline constexpr bool is_range = std::is_base_of_v<any_range, T>;
+
+template <class Range>
+using iterator_t = typename Range::iterator;
+
+template <class Range>
+using range_item_t = item_t<iterator_t<Range>>;
+
+/// Whether the length, and so where a reversed view begins, is read from device memory.
+template <class Range>
+inline constexpr bool has_device_length = false;
+
+/// A size as it was given: negative if it was.
+template <class Range>
+WAVEPRIM_HOST_DEVICE constexpr std::int64_t capacity(const Range& range) {
+  return static_cast<std::int64_t>(range.size());
+}
+
+template <class... Ranges>
+WAVEPRIM_HOST_DEVICE constexpr void require_ranges() {
+  static_assert((is_range<Ranges> && ...),
+                "waveprim: a sequence needs a length: pass span{pointer, n}, range{iterator, n} or "
+                "a view");
+}
+
+}  // namespace detail
+
+/// `size` items from a random-access iterator, which needs only `[]` and `+`.
+template <class Iterator>
+class range : detail::any_range {
+ public:
+  using iterator = Iterator;
+
+  template <class Integer>
+  WAVEPRIM_HOST_DEVICE constexpr range(Iterator first, Integer size)
+      : first_(first), size_(static_cast<std::size_t>(detail::to_length(size))) {}
+
+  WAVEPRIM_HOST_DEVICE constexpr std::size_t size() const { return size_; }
+  WAVEPRIM_HOST_DEVICE constexpr std::size_t length() const { return size_; }
+  WAVEPRIM_HOST_DEVICE constexpr Iterator begin() const { return first_; }
+  WAVEPRIM_DEVICE decltype(auto) operator[](std::size_t index) const { return first_[index]; }
+
+ private:
+  Iterator first_;
+  std::size_t size_;
+};
+
+/// `size` contiguous items.
+template <class T>
+class span : public range<T*> {
+ public:
+  WAVEPRIM_HOST_DEVICE constexpr span() : range<T*>(nullptr, 0) {}
+
+  template <class Integer>
+  WAVEPRIM_HOST_DEVICE constexpr span(T* data, Integer size) : range<T*>(data, size) {}
+
+  template <class Mutable, std::enable_if_t<std::is_same_v<const Mutable, T>, int> = 0>
+  WAVEPRIM_HOST_DEVICE constexpr span(span<Mutable> other) : span(other.data(), other.size()) {}
+
+  WAVEPRIM_HOST_DEVICE constexpr T* data() const { return this->begin(); }
+};
+
+template <class T, class Integer>
+span(T*, Integer) -> span<T>;
+
+namespace detail {
+
+/// `Count` is a host integer, or an iterator to one on the device.
+template <class Base, class Count>
+struct first_view : any_range {
+  using iterator = iterator_t<Base>;
+  Base base;
+  Count count;
+
+  WAVEPRIM_HOST_DEVICE std::size_t size() const {
+    if constexpr (is_integer<Count>) {
+      return capacity(base) < 0 ? base.size() : clamp_count(count, base.size());
+    } else {
+      return base.size();
+    }
+  }
+  WAVEPRIM_DEVICE std::size_t length() const {
+    if constexpr (is_integer<Count>) {
+      return clamp_count(count, base.length());
+    } else {
+      return clamp_count(read(count, 0), base.length());
+    }
+  }
+  WAVEPRIM_DEVICE iterator begin() const { return base.begin(); }
+  WAVEPRIM_DEVICE decltype(auto) operator[](std::size_t index) const { return base[index]; }
+};
+
+template <class Base, class Count>
+inline constexpr bool has_device_length<first_view<Base, Count>> =
+    has_device_length<Base> || !is_integer<Count>;
+
+}  // namespace detail
+
+/// The first `count` items, held to what `items` has. With a pointer, `*count` is read on the
+/// device in stream order: checks and scratch use the capacity, and outputs past the length stay
+/// untouched.
+template <class Range, class Count>
+WAVEPRIM_HOST_DEVICE constexpr detail::first_view<Range, Count> first(Range items, Count count) {
+  detail::require_ranges<Range>();
+  return {{}, items, count};
+}
+
+}  // namespace waveprim

@@ -1,0 +1,60 @@
+// A fold that may not have seen an item yet.
+#pragma once
+
+#include "waveprim/core/operators.hpp"
+
+namespace waveprim::detail {
+
+/// `value` is the combination of everything so far, if `present`.
+template <class T>
+struct running {
+  T value;
+  bool present;
+
+  /// The value with `item` on its right.
+  template <class Operator>
+  WAVEPRIM_DEVICE T before(const T& item, Operator& op) const {
+    if (present) {
+      return combine(op, value, item);
+    }
+    return item;
+  }
+
+  template <class Operator>
+  WAVEPRIM_DEVICE void append(const T& item, Operator& op) {
+    value = before(item, op);
+    present = true;
+  }
+
+  template <class Operator>
+  WAVEPRIM_DEVICE void append(const running& other, Operator& op) {
+    if (other.present) {
+      append(other.value, op);
+    }
+  }
+};
+
+/// A fold of no items. With an identity it is always present, and the checks compile away.
+template <class T, class Operator>
+WAVEPRIM_DEVICE running<T> empty_fold([[maybe_unused]] Operator& op) {
+  if constexpr (has_identity<Operator, T>) {
+    return {identity<T>(op), true};
+  } else {
+    return {zeroed<T>(), false};
+  }
+}
+
+/// A fold of `value` if `present`, else of no items.
+template <class T, class Operator>
+WAVEPRIM_DEVICE running<T> fold_if(bool present, const T& value, [[maybe_unused]] Operator& op) {
+  if constexpr (has_identity<Operator, T>) {
+    return {present ? value : identity<T>(op), true};
+  } else {
+    return {value, present};
+  }
+}
+
+/// Stands in the place of an initial value that the caller did not give.
+struct no_initial {};
+
+}  // namespace waveprim::detail

@@ -1,0 +1,203 @@
+// What the library needs to know about item types.
+#pragma once
+
+#include <cstring>
+#include <type_traits>
+#include <utility>
+
+#include "waveprim/platform/numbers.hpp"
+
+namespace waveprim {
+
+/// The largest item or accumulator, in bytes, that a device-wide algorithm takes.
+inline constexpr std::size_t max_item_bytes = 1024;
+
+namespace detail {
+
+template <class T>
+using plain_t = std::remove_cv_t<std::remove_reference_t<T>>;
+
+template <class T>
+struct type_tag {
+  using type = T;
+};
+
+template <class... Types>
+inline constexpr bool never = false;
+
+// The standard traits leave out 128-bit integers in strict modes.
+template <class T>
+inline constexpr bool is_integer = std::is_integral_v<T>;
+template <std::size_t Bytes>
+struct unsigned_of_size;
+template <>
+struct unsigned_of_size<1> : type_tag<std::uint8_t> {};
+template <>
+struct unsigned_of_size<2> : type_tag<std::uint16_t> {};
+template <>
+struct unsigned_of_size<4> : type_tag<std::uint32_t> {};
+template <>
+struct unsigned_of_size<8> : type_tag<std::uint64_t> {};
+#if defined(__SIZEOF_INT128__)
+template <>
+inline constexpr bool is_integer<__int128_t> = true;
+template <>
+inline constexpr bool is_integer<__uint128_t> = true;
+template <>
+struct unsigned_of_size<16> : type_tag<__uint128_t> {};
+#endif
+
+template <class T>
+using bits_t = typename unsigned_of_size<sizeof(T)>::type;
+
+template <class T>
+inline constexpr bool is_short_float = std::is_same_v<T, half> || platform::is_bfloat16<T>;
+
+template <class T>
+inline constexpr bool is_float = std::is_floating_point_v<T> || is_short_float<T>;
+
+template <class T>
+inline constexpr bool is_number = is_integer<T> || is_float<T>;
+
+template <class Integer>
+inline constexpr bool is_signed_integer = static_cast<Integer>(-1) < static_cast<Integer>(1) &&
+                                          !std::is_same_v<Integer, bool>;
+
+/// 16-bit floats compute as `float`.
+template <class T>
+using widened_t = std::conditional_t<is_short_float<T>, float, T>;
+
+/// A functor's result type. `std::invoke_result` fails on a `__device__`-only functor under hipcc.
+template <class Function, class... Arguments>
+struct result_of {
+  static_assert(!platform::hides_result_type<Function>,
+                "nvcc hides a __device__ lambda's result type from the host: give the lambda a "
+                "trailing return type, as in [] __device__ (int x) -> int { ... }");
+  using type = plain_t<decltype(std::declval<Function&>()(std::declval<Arguments>()...))>;
+  static_assert(!std::is_void_v<type>,
+                "waveprim: this functor must return a value; under nvcc, a __device__ function must "
+                "also name its return type instead of using auto");
+};
+
+template <class T>
+WAVEPRIM_HOST_DEVICE constexpr T lesser(T a, T b) {
+  return b < a ? b : a;
+}
+
+template <class T>
+WAVEPRIM_HOST_DEVICE constexpr T greater_of(T a, T b) {
+  return a < b ? b : a;
+}
+
+template <class T>
+WAVEPRIM_HOST_DEVICE constexpr T clamp(T value, T low, T high) {
+  return lesser(greater_of(value, low), high);
+}
+
+template <class T>
+WAVEPRIM_HOST_DEVICE constexpr T divide_up(T value, T divisor) {
+  return (value + divisor - 1) / divisor;
+}
+
+template <class T>
+WAVEPRIM_HOST_DEVICE constexpr T round_up(T value, T multiple) {
+  return divide_up(value, multiple) * multiple;
+}
+
+/// The largest power of two that divides `bytes`, up to the widest access.
+WAVEPRIM_HOST_DEVICE constexpr std::size_t widest_unit(std::size_t bytes) {
+  return lesser<std::size_t>(bytes & (~bytes + 1), 16);
+}
+
+/// Room for a value whose type may have no default constructor.
+template <class T>
+union uninitialized {
+  T value;
+  WAVEPRIM_HOST_DEVICE uninitialized() {}
+};
+
+/// Copies as many bytes as both have; any that `To` has beyond those are zero.
+template <class To, class From>
+WAVEPRIM_HOST_DEVICE To copy_bits(const From& from) {
+  uninitialized<To> to;
+  if constexpr (sizeof(To) > sizeof(From)) {
+    __builtin_memset(static_cast<void*>(&to.value), 0, sizeof(To));
+  }
+  __builtin_memcpy(static_cast<void*>(&to.value), &from, lesser(sizeof(To), sizeof(From)));
+  return to.value;
+}
+
+/// A stand-in that no operator sees. Passing on an uninitialised value instead would let the
+/// compiler assume that the path is never taken.
+template <class T>
+WAVEPRIM_HOST_DEVICE T zeroed() {
+  return copy_bits<T>(std::uint8_t{0});
+}
+
+/// `static_cast` that also serves the 16-bit floats.
+template <class To, class From>
+WAVEPRIM_HOST_DEVICE To convert(const From& from) {
+  if constexpr (std::is_same_v<To, From>) {
+    return from;
+  } else if constexpr (is_short_float<From> && is_number<To>) {
+    return convert<To>(platform::widen(from));
+  } else if constexpr (is_short_float<To> && is_number<From>) {
+    return platform::narrow<To>(static_cast<float>(from));
+  } else {
+    return static_cast<To>(from);
+  }
+}
+
+/// The greatest value of a number type: +infinity for floats.
+template <class T>
+WAVEPRIM_HOST_DEVICE T highest() {
+  if constexpr (is_float<T>) {
+    return convert<T>(copy_bits<float>(0x7f80'0000U));
+  } else if constexpr (std::is_same_v<T, bool>) {
+    return true;
+  } else {
+    return static_cast<T>(static_cast<bits_t<T>>(~bits_t<T>{0}) >> (is_signed_integer<T> ? 1 : 0));
+  }
+}
+
+/// The least value of a number type: -infinity for floats.
+template <class T>
+WAVEPRIM_HOST_DEVICE T lowest() {
+  if constexpr (is_float<T>) {
+    return convert<T>(-highest<float>());
+  } else if constexpr (std::is_same_v<T, bool>) {
+    return false;
+  } else {
+    return static_cast<T>(~highest<T>());
+  }
+}
+
+template <class T>
+WAVEPRIM_HOST_DEVICE T quiet_nan() {
+  return convert<T>(copy_bits<float>(0x7fc0'0000U));
+}
+
+/// Any integer as a length. Negative values stay negative, for calls to refuse.
+template <class Integer>
+WAVEPRIM_HOST_DEVICE constexpr std::int64_t to_length(Integer value) {
+  static_assert(is_integer<Integer> || std::is_enum_v<Integer>, "a length must be an integer");
+  if constexpr (sizeof(Integer) > sizeof(std::int64_t)) {
+    if (static_cast<Integer>(static_cast<std::int64_t>(value)) != value) {
+      return -1;
+    }
+  }
+  return static_cast<std::int64_t>(value);
+}
+
+/// Any integer, held to [0, limit].
+template <class Integer>
+WAVEPRIM_HOST_DEVICE constexpr std::uint64_t clamp_count(Integer value, std::uint64_t limit) {
+  static_assert(is_integer<Integer>, "a count must be an integer");
+  if (!(value > 0)) {
+    return 0;
+  }
+  return static_cast<bits_t<Integer>>(value) < limit ? static_cast<std::uint64_t>(value) : limit;
+}
+
+}  // namespace detail
+}  // namespace waveprim

@@ -1,0 +1,6 @@
+// The library's version. The build reads it from here.
+#pragma once
+
+#define WAVEPRIM_VERSION_MAJOR 0
+#define WAVEPRIM_VERSION_MINOR 1
+#define WAVEPRIM_VERSION_PATCH 0

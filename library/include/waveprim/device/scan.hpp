@@ -1,0 +1,120 @@
+// Prefix scans of a whole sequence, in one pass.
+//
+// The operator need only be associative: the earlier item is always its left operand, and an initial
+// value, which may be `on_device`, is leftmost. The output may be exactly the input, and must be at
+// least as long. Float results may differ from run to run, unless `reproducible` is given.
+// Options: `total_to`, `reproducible`, `accumulate_as`, `tuning`.
+#pragma once
+
+#include "waveprim/block/load.hpp"
+#include "waveprim/block/scan.hpp"
+#include "waveprim/block/store.hpp"
+#include "waveprim/engine/accumulator.hpp"
+#include "waveprim/engine/look_back.hpp"
+
+namespace waveprim {
+namespace detail {
+
+inline constexpr int scan_threads = 256;
+
+/// Five 16-byte accesses per thread: an odd number needs no LDS padding, and three such tiles fill
+/// AMD's 64 KB. The tile is part of the reproducible tree, so no GPU may differ in it.
+template <class T>
+inline constexpr int scan_items = items_in(80, sizeof(T), 48);
+
+template <class Shape, class T, bool Inclusive, bool Reproducible, class Input, class Output,
+          class Initial, class Operator, class TotalOutput>
+struct scan_kernel {
+  using shape = Shape;
+  using chain = tile_chain<Shape, T, Reproducible>;
+
+  struct storage {
+    transfer_storage<T, Shape::threads, Shape::items> image;
+    scan_storage<T, Shape::threads> scan;
+    typename chain::storage ticket;
+  };
+
+  Input input;
+  Output output;
+  Initial initial;
+  Operator op;
+  TotalOutput total_output;
+
+  std::size_t blocks() const { return Shape::tiles_in(input.size()); }
+  static constexpr std::size_t signal_words(std::size_t tiles) { return chain::signal_words(tiles); }
+
+  WAVEPRIM_DEVICE void run(const grid_state& grid, storage& shared) {
+    const auto items = input.begin();
+    const chain tiles = chain::template join<Input>(grid, shared.ticket, input.length());
+    const auto start = [&] { return load_initial<T>(initial, op); };
+    const auto finish = [&](const T& total) { write(total_output, 0, total); };
+    auto link = [&](const T& total) {
+      const running<T> before = tiles.link(total, op, start, finish);
+      if constexpr (std::is_same_v<Initial, no_initial> && !has_identity<Operator, T>) {
+        return before;
+      } else {
+        return before.value;
+      }
+    };
+
+    tiles.run(
+        [&](auto count) {
+          constexpr unsigned room = tile_image<T, Shape::items>::bytes_per_thread;
+          blocked<T, Shape::items> tile;
+          load_blocked<Shape::threads, room>(shared.image.bytes, items + tiles.start(), tile, count);
+          scan_tile<Inclusive, Reproducible>(shared.scan, tile, tile, count, running_prefix(link), op);
+          store_blocked<Shape::threads, room>(shared.image.bytes, output.begin() + tiles.start(),
+                                              tile, count);
+        },
+        start, finish);
+  }
+};
+
+template <bool Inclusive, class Input, class Output, class Initial, class Operator, class... Options>
+WAVEPRIM_LOCAL status scan(context& ctx, const Input& input, const Output& output, Initial initial,
+                           Operator op, Options... options) {
+  accepts<total_kind, reproducible_option, accumulator_kind, tuning_kind>::check(options...);
+  auto total = find_option<total_kind>(total_option<discard_iterator>{}, options...).output;
+  call algorithm{ctx, Inclusive ? "inclusive_scan" : "exclusive_scan"};
+  algorithm.input("input", input);
+  algorithm.output("output", output, input.size());
+  algorithm.allow_in_place("output", "input");
+  algorithm.initial(initial);
+  algorithm.result("total", total);
+
+  using T = accumulator_t<iterator_t<Input>, iterator_t<Output>, Initial, Options...>;
+  require_items<T>();
+  using shape = typename chosen_shape<scan_threads, scan_items<T>, Options...>::type;
+  using kernel = scan_kernel<shape, T, Inclusive, needs_fixed_tree<T, Operator, Options...>(), Input,
+                             Output, Initial, Operator, decltype(total)>;
+  return launch(algorithm, kernel{input, output, initial, op, total});
+}
+
+}  // namespace detail
+
+/// Output i combines items 0 to i. With no items, `total_to` gets a library operator's identity, or
+/// else stays untouched.
+template <class Input, class Output, class Operator, class... Options,
+          detail::if_options<Options...> = 0>
+WAVEPRIM_LOCAL status inclusive_scan(context& ctx, Input input, Output output, Operator op,
+                                     Options... options) {
+  return detail::scan<true>(ctx, input, detail::output_range(output), detail::no_initial{}, op,
+                            options...);
+}
+
+/// Output i combines `initial` and items 0 to i.
+template <class Input, class Output, class Initial, class Operator, class... Options,
+          detail::if_operand<Operator> = 0>
+WAVEPRIM_LOCAL status inclusive_scan(context& ctx, Input input, Output output, Initial initial,
+                                     Operator op, Options... options) {
+  return detail::scan<true>(ctx, input, detail::output_range(output), initial, op, options...);
+}
+
+/// Output i combines `initial` and the items before i.
+template <class Input, class Output, class Initial, class Operator, class... Options>
+WAVEPRIM_LOCAL status exclusive_scan(context& ctx, Input input, Output output, Initial initial,
+                                     Operator op, Options... options) {
+  return detail::scan<false>(ctx, input, detail::output_range(output), initial, op, options...);
+}
+
+}  // namespace waveprim

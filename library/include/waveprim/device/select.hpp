@@ -1,0 +1,166 @@
+// Copies some of a sequence's items, in their order, in one pass.
+//
+// An output may have any capacity: items past it are dropped, and `*count` is the true total. An
+// output may be exactly its input, and `count` may be the word that holds a device-side length. A
+// count type that is too small for the input gives `errc::length`. Option: `tuning`.
+#pragma once
+
+#include "waveprim/core/views.hpp"
+#include "waveprim/engine/compaction.hpp"
+
+namespace waveprim {
+namespace detail {
+
+struct is_set {
+  template <class Flag>
+  WAVEPRIM_DEVICE bool operator()(const Flag& flag) const {
+    return convert<bool>(flag);
+  }
+};
+
+/// The part of an item that decides: all of it, or one member of a zipped pair.
+struct whole_item {
+  template <class T>
+  WAVEPRIM_DEVICE static T key(const T& item) {
+    return item;
+  }
+};
+
+template <std::size_t Index>
+struct one_member {
+  template <class Pair>
+  WAVEPRIM_DEVICE static member_t<Index, Pair> key(const Pair& pair) {
+    return get<Index>(pair);
+  }
+};
+
+template <class Part, class Predicate>
+struct keep_if {
+  static constexpr bool looks_behind = false;
+  Predicate predicate;
+
+  template <class T>
+  WAVEPRIM_DEVICE bool operator()(const T& item) {
+    return static_cast<bool>(predicate(Part::key(item)));
+  }
+};
+
+template <class Part, class Equal>
+struct keep_run_heads : Part {
+  static constexpr bool looks_behind = true;
+  Equal equal;
+
+  template <class Key>
+  WAVEPRIM_DEVICE bool operator()(const Key& previous, const Key& key) {
+    return !equal(previous, key);
+  }
+};
+
+/// A tile reads the key just before it, which the tile before may already have written back. That
+/// is harmless only if writing does not convert it.
+template <class Input, class Output>
+inline constexpr bool writes_same_keys = std::is_same_v<range_item_t<Input>, stored_t<iterator_t<Output>>>;
+
+template <class Input, class Output, class CountOutput, class Selector, class... Options>
+WAVEPRIM_LOCAL status select_items(context& ctx, const char* name, const Input& input,
+                                   const Output& output, CountOutput count, Selector selector,
+                                   Options... options) {
+  accepts<tuning_kind>::check(options...);
+  call algorithm{ctx, name};
+  algorithm.input("input", input);
+  algorithm.output("output", output);
+  if (!Selector::looks_behind || writes_same_keys<Input, Output>) {
+    algorithm.allow_in_place("output", "input");
+  }
+  require_items<range_item_t<Input>>();
+  return launch_compaction(algorithm, input, output, count, selector, options...);
+}
+
+}  // namespace detail
+
+/// Keeps the items for which `predicate(item)` holds.
+template <class Input, class Output, class CountOutput, class Predicate, class... Options>
+WAVEPRIM_LOCAL status select_if(context& ctx, Input input, Output output, CountOutput count,
+                                Predicate predicate, Options... options) {
+  using namespace detail;
+  return select_items(ctx, "select_if", input, output_range(output), count,
+                      keep_if<whole_item, Predicate>{predicate}, options...);
+}
+
+/// Keeps the items for whose flag `predicate(flag)` holds. There must be one flag per item.
+template <class Input, class Flags, class Output, class CountOutput, class Predicate,
+          class... Options, detail::if_operand<Predicate> = 0>
+WAVEPRIM_LOCAL status select(context& ctx, Input input, Flags flags, Output output,
+                             CountOutput count, Predicate predicate, Options... options) {
+  using namespace detail;
+  accepts<tuning_kind>::check(options...);
+  const auto kept = output_range(output);
+  call algorithm{ctx, "select"};
+  algorithm.input("input", input);
+  algorithm.input_beside("flags", flags, "input", input);
+  algorithm.output("output", kept);
+  algorithm.allow_in_place("output", "input");
+  require_items<range_item_t<Input>, range_item_t<Flags>>();
+  return launch_compaction(algorithm, zip(input, flags), tuple{kept, output_range(discard)}, count,
+                           keep_if<one_member<1>, Predicate>{predicate}, options...);
+}
+
+/// Keeps the items whose flag is not zero.
+template <class Input, class Flags, class Output, class CountOutput, class... Options,
+          detail::if_options<Options...> = 0>
+WAVEPRIM_LOCAL status select(context& ctx, Input input, Flags flags, Output output,
+                             CountOutput count, Options... options) {
+  return waveprim::select(ctx, input, flags, output, count, detail::is_set{}, options...);
+}
+
+/// Keeps the first item, and each for which `equal(item before, item)` does not hold.
+template <class Input, class Output, class CountOutput, class Equal, class... Options,
+          detail::if_operand<Equal> = 0>
+WAVEPRIM_LOCAL status unique(context& ctx, Input input, Output output, CountOutput count,
+                             Equal equal, Options... options) {
+  using namespace detail;
+  return select_items(ctx, "unique", input, output_range(output), count,
+                      keep_run_heads<whole_item, Equal>{{}, equal}, options...);
+}
+
+template <class Input, class Output, class CountOutput, class... Options,
+          detail::if_options<Options...> = 0>
+WAVEPRIM_LOCAL status unique(context& ctx, Input input, Output output, CountOutput count,
+                             Options... options) {
+  return waveprim::unique(ctx, input, output, count, equal_to{}, options...);
+}
+
+/// `unique` on the keys, each of which takes its value along. Each output has its own capacity.
+template <class Keys, class Values, class KeysOutput, class ValuesOutput, class CountOutput,
+          class Equal, class... Options, detail::if_operand<Equal> = 0>
+WAVEPRIM_LOCAL status unique_by_key(context& ctx, Keys keys, Values values, KeysOutput keys_output,
+                                    ValuesOutput values_output, CountOutput count, Equal equal,
+                                    Options... options) {
+  using namespace detail;
+  accepts<tuning_kind>::check(options...);
+  const auto kept_keys = output_range(keys_output);
+  const auto kept_values = output_range(values_output);
+  call algorithm{ctx, "unique_by_key"};
+  algorithm.input("keys", keys);
+  algorithm.input_beside("values", values, "keys", keys);
+  algorithm.output("keys_output", kept_keys);
+  algorithm.output("values_output", kept_values);
+  if (writes_same_keys<Keys, output_range_t<KeysOutput>>) {
+    algorithm.allow_in_place("keys_output", "keys");
+  }
+  algorithm.allow_in_place("values_output", "values");
+  require_items<range_item_t<Keys>, range_item_t<Values>>();
+  return launch_compaction(algorithm, zip(keys, values), tuple{kept_keys, kept_values}, count,
+                           keep_run_heads<one_member<0>, Equal>{{}, equal}, options...);
+}
+
+template <class Keys, class Values, class KeysOutput, class ValuesOutput, class CountOutput,
+          class... Options, detail::if_options<Options...> = 0>
+WAVEPRIM_LOCAL status unique_by_key(context& ctx, Keys keys, Values values, KeysOutput keys_output,
+                                    ValuesOutput values_output, CountOutput count,
+                                    Options... options) {
+  return waveprim::unique_by_key(ctx, keys, values, keys_output, values_output, count, equal_to{},
+                                 options...);
+}
+
+}  // namespace waveprim

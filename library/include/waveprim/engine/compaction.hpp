@@ -1,0 +1,348 @@
+// Copies the items that a selector keeps, in order, in one pass.
+//
+// Each warp holds consecutive items as rows of neighbours, so the input needs no trip through LDS.
+// Kept items are packed in LDS and leave in whole, aligned lines. A zipped output is packed one
+// column at a time, and a discarded column costs nothing.
+#pragma once
+
+#include "waveprim/block/scan.hpp"
+#include "waveprim/engine/look_back.hpp"
+#include "waveprim/engine/rows.hpp"
+
+namespace waveprim::detail {
+
+inline constexpr int compaction_threads = 256;
+inline constexpr unsigned line_bytes = 64;
+
+/// How one output array gets its items.
+template <class Output, class Item>
+struct column_traits {
+  using candidate = std::conditional_t<is_contiguous<Output>, stored_t<Output>, Item>;
+  static constexpr bool is_wide = is_contiguous<Output> && sizeof(candidate) <= sizeof(Item);
+  using staged = std::conditional_t<is_wide, candidate, Item>;
+
+  /// LDS per item. An item of more than a line is coalesced enough by itself.
+  static constexpr unsigned bytes =
+      is_discard<Output> || sizeof(staged) > line_bytes ? 0 : sizeof(staged);
+};
+
+template <class... Outputs, class... Items>
+struct column_traits<zip_iterator<Outputs...>, tuple<Items...>> {
+  WAVEPRIM_HOST_DEVICE static constexpr unsigned widest() {
+    unsigned bytes = 0;
+    ((bytes = greater_of(bytes, column_traits<Outputs, Items>::bytes)), ...);
+    return bytes;
+  }
+  static constexpr unsigned bytes = widest();
+};
+
+/// An output is a range, or for a zipped input a tuple of ranges that each have their own capacity.
+template <class Output>
+struct output_iterator : type_tag<iterator_t<Output>> {};
+template <class... Outputs>
+struct output_iterator<tuple<Outputs...>> : type_tag<zip_iterator<iterator_t<Outputs>...>> {};
+
+/// 64 bytes of the widest column per thread, and no more flags than scalar registers can hold.
+template <class Input, class Output>
+constexpr int compaction_items() {
+  constexpr unsigned staged = column_traits<Output, item_t<Input>>::bytes;
+  constexpr unsigned loaded = fetch_traits<Input>::bytes;
+  constexpr int items = lesser(items_in(64, greater_of(staged, 1U), 32),
+                               items_in(128, greater_of(loaded, 1U), 32));
+  constexpr int neighbours = fetch_traits<Input>::neighbours;
+  return neighbours == 1 ? lesser(items, 16) : (items < neighbours ? items : items / neighbours * neighbours);
+}
+
+/// A selector is called with an item, or if it `looks_behind` with the item before and the item; the
+/// first item is then always kept.
+template <class Shape, class Input, class Output, class CountOutput, class Selector>
+struct compaction_kernel {
+  using shape = Shape;
+  using item = range_item_t<Input>;
+  using chain = tile_chain<Shape, std::uint64_t, false, 40>;
+  static_assert(max_length >> 40 == 0);
+
+  struct storage {
+    shared_array<unsigned char,
+                 column_traits<typename output_iterator<Output>::type, item>::bytes * Shape::size + line_bytes>
+        packed;
+    warp_totals<unsigned, Shape::threads> totals;
+    shared_prefix<std::uint64_t> prefix;
+    typename chain::storage ticket;
+  };
+
+  Input input;
+  Output output;
+  CountOutput count_output;
+  Selector selector;
+
+  std::size_t blocks() const { return Shape::tiles_in(input.size()); }
+  static constexpr std::size_t signal_words(std::size_t tiles) { return chain::signal_words(tiles); }
+
+  WAVEPRIM_DEVICE void run(const grid_state& grid, storage& shared) {
+    const auto items = input.begin();
+    const chain tiles = chain::template join<Input>(grid, shared.ticket, input.length());
+    const auto none = [] { return running<std::uint64_t>{0, true}; };
+    const auto finish = [&](std::uint64_t count) { write(count_output, 0, count); };
+    tiles.run(
+        [&](auto count) {
+          compact_tile(grid, shared, items, tiles.start(), count, [&](unsigned kept) {
+            plus add;
+            return tiles.link(kept, add, none, finish).value;
+          });
+        },
+        none, finish);
+  }
+
+ private:
+  using warps = typename Shape::warps;
+  using warp = typename warps::warp;
+  static constexpr int length = row_length<iterator_t<Input>, Shape::items>;
+  static constexpr int rows = Shape::items / greater_of(length, 1);
+  static constexpr unsigned stride = warp::width * length;
+  using row_set = item_rows<iterator_t<Input>, rows, length, stride>;
+
+  /// Which of a thread's items are kept, and where in the tile's output each row's first goes.
+  struct selection {
+    bool kept[rows][length];
+    unsigned places[rows];
+  };
+
+  template <class Count, class Link>
+  WAVEPRIM_DEVICE void compact_tile(const grid_state& grid, storage& shared, iterator_t<Input> items,
+                                    std::int64_t tile_start, Count count, Link link) {
+    const unsigned warp_offset = warps::index() * (warp::width * Shape::items);
+    const std::int64_t warp_start = tile_start + warp_offset;
+    const unsigned lane_offset = platform::thread_rank() % warp::width * length;
+    const auto mine = after(warp_offset + lane_offset, count);
+    const row_set loaded{items + warp_start + lane_offset, mine};
+
+    selection chosen;
+    choose(chosen, loaded, items, warp_start, mine);
+    const unsigned warp_kept = rank_in_warp(chosen);
+    if (warp::lane() == 0) {
+      shared.totals.set(warps::index(), warp_kept);
+    }
+    // Once this tile's count is out, later tiles may overwrite its input.
+    if (grid.may_alias) {
+      platform::finish_loads();
+    }
+    plus add;
+    const auto folded = fold_warps<warps>(shared.totals, whole_tile{}, add);
+    const unsigned kept = uniform(folded.all.value);
+    const std::uint64_t before = uniform(share_prefix<Shape::threads>(shared.prefix, kept, link).value);
+
+    write_output<true>(shared, output, before, kept, chosen, folded.before_mine.value,
+                 [&](int row, int i) { return loaded.at(row, i); });
+  }
+
+  template <class Count>
+  WAVEPRIM_DEVICE void choose(selection& chosen, const row_set& loaded,
+                              [[maybe_unused]] iterator_t<Input> items,
+                              [[maybe_unused]] std::int64_t warp_start, Count mine) {
+    if constexpr (Selector::looks_behind) {
+      const auto key_at = [&](int row, int i) {
+        using key = decltype(Selector::key(loaded.at(row, i)));
+        return is_within(row * stride + i, mine) ? Selector::key(loaded.at(row, i)) : zeroed<key>();
+      };
+      // Lane 0 has the key before each row: first from memory, then from the last lane.
+      const bool leads = warp::lane() == 0;
+      auto carried = zeroed<decltype(key_at(0, 0))>();
+      if (leads && warp_start > 0 && is_within(0, mine)) {
+        carried = Selector::key(read(items, warp_start - 1));
+      }
+      WAVEPRIM_UNROLL
+      for (int row = 0; row < rows; ++row) {
+        const auto last = key_at(row, length - 1);
+        const auto below = from_lane_below(warp{}, last);
+        auto previous = leads ? carried : below;
+        carried = from_one_lane(warp{}, last, warp::width - 1);
+        WAVEPRIM_UNROLL
+        for (int i = 0; i < length; ++i) {
+          const bool is_first = row == 0 && i == 0 && leads && warp_start == 0;
+          const auto key = i == length - 1 ? last : key_at(row, i);
+          chosen.kept[row][i] =
+              is_within(row * stride + i, mine) && (is_first || selector(previous, key));
+          previous = key;
+        }
+      }
+    } else {
+      WAVEPRIM_UNROLL
+      for (int i = 0; i < Shape::items; ++i) {
+        chosen.kept[i / length][i % length] = is_within(i / length * stride + i % length, mine) &&
+                                              selector(loaded.at(i / length, i % length));
+      }
+    }
+  }
+
+  /// Sets the places within the warp, and returns how many items it keeps.
+  WAVEPRIM_DEVICE static unsigned rank_in_warp(selection& chosen) {
+    unsigned total = 0;
+    if constexpr (length == 1) {
+      WAVEPRIM_UNROLL
+      for (int row = 0; row < rows; ++row) {
+        const auto votes = warp_ballot<warp::width>(chosen.kept[row][0]);
+        chosen.places[row] = total + votes.rank();
+        total += votes.count();
+      }
+    } else {
+      // Several rows' counts share a word, so that one scan serves them all.
+      constexpr int field_bits = stride < 256 ? 8 : (stride < 1024 ? 10 : 16);
+      constexpr int fields = 32 / field_bits;
+      constexpr unsigned field_mask = (1U << field_bits) - 1;
+      WAVEPRIM_UNROLL
+      for (int first = 0; first < rows; first += fields) {
+        unsigned counts = 0;
+        WAVEPRIM_UNROLL
+        for (int row = first; row < lesser(first + fields, rows); ++row) {
+          unsigned count = 0;
+          WAVEPRIM_UNROLL
+          for (int i = 0; i < length; ++i) {
+            count += chosen.kept[row][i];
+          }
+          counts |= count << (row - first) * field_bits;
+        }
+        plus add;
+        const unsigned inclusive = scan_lanes(warp{}, counts, add);
+        const unsigned totals = from_one_lane(warp{}, inclusive, warp::width - 1);
+        WAVEPRIM_UNROLL
+        for (int row = first; row < lesser(first + fields, rows); ++row) {
+          const int shift = (row - first) * field_bits;
+          chosen.places[row] = total + ((inclusive - counts) >> shift & field_mask);
+          total += totals >> shift & field_mask;
+        }
+      }
+    }
+    return total;
+  }
+
+  /// Calls `put(origin + place * Scale, item)` for each kept item.
+  template <unsigned Scale, class At, class Put>
+  WAVEPRIM_DEVICE static void for_each_kept(const selection& chosen, unsigned origin, At at,
+                                            Put put) {
+    WAVEPRIM_UNROLL
+    for (int row = 0; row < rows; ++row) {
+      unsigned place = origin + chosen.places[row] * Scale;
+      WAVEPRIM_UNROLL
+      for (int i = 0; i < length; ++i) {
+        if (chosen.kept[row][i]) {
+          put(place, at(row, i));
+          place += Scale;
+        }
+      }
+    }
+  }
+
+  /// Calls `work(index, at)` for each member of a zipped item, with an `at` that gives that member.
+  template <class At, class Work>
+  WAVEPRIM_DEVICE static void for_each_member(At at, Work work) {
+    using zipped = decltype(at(0, 0));
+    for_each_index<std::tuple_size<zipped>::value>([&](auto index) {
+      constexpr std::size_t which = decltype(index)::value;
+      work(index, [&](int row, int i) -> member_t<which, zipped> { return get<which>(at(row, i)); });
+    });
+  }
+
+  /// Writes as many of the `kept` items as there is room for after the first `before`.
+  template <bool IsFirst, class Target, class At>
+  WAVEPRIM_DEVICE static void write_output(storage& shared, const Target& target, std::uint64_t before, unsigned kept,
+                                           const selection& chosen, unsigned warp_place, At at) {
+    if constexpr (is_tuple<Target>) {
+      for_each_member(at, [&](auto index, auto member_at) {
+        constexpr std::size_t which = decltype(index)::value;
+        write_output<which == 0>(shared, get<which>(target), before, kept, chosen, warp_place, member_at);
+      });
+    } else if (kept > 0 && before < target.size()) {
+      const auto count = static_cast<unsigned>(lesser<std::uint64_t>(kept, target.size() - before));
+      write_column<IsFirst>(shared, target.begin() + static_cast<std::int64_t>(before), count, chosen, warp_place, at);
+    }
+  }
+
+  /// Writes the first `count` kept items. `at(row, i)` gives this column of an item.
+  template <bool IsFirst, class Column, class At>
+  WAVEPRIM_DEVICE static void write_column(storage& shared, Column target, unsigned count,
+                                           const selection& chosen, unsigned warp_place, At at) {
+    using T = decltype(at(0, 0));
+    using traits = column_traits<Column, T>;
+    if constexpr (is_instance<zip_iterator, Column> && is_tuple<T>) {
+      for_each_member(at, [&](auto index, auto member_at) {
+        constexpr std::size_t which = decltype(index)::value;
+        write_column<IsFirst && which == 0>(shared, get<which>(target.bases), count, chosen, warp_place, member_at);
+      });
+    } else if constexpr (traits::bytes == 0) {
+      for_each_kept<1>(chosen, warp_place, at, [&](unsigned place, const T& value) {
+        if (place < count) {
+          write(target, place, value);
+        }
+      });
+    } else {
+      using staged = typename traits::staged;
+      // Lines of the output line up with lines of the packed items.
+      unsigned skew = 0;
+      if constexpr (traits::is_wide) {
+        skew = reinterpret_cast<std::uintptr_t>(target) % line_bytes;
+      }
+      if constexpr (!IsFirst) {
+        platform::block_barrier();
+      }
+      unsigned char* packed = shared.packed.bytes;
+      for_each_kept<sizeof(staged)>(
+          chosen, skew + warp_place * sizeof(staged), at, [&](unsigned offset, const T& value) {
+            const auto converted = convert<staged>(value);
+            store_items<alignof(staged), 1>(packed + offset, &converted);
+          });
+      platform::block_barrier();
+      if constexpr (traits::is_wide) {
+        copy_out<alignof(staged)>(packed, reinterpret_cast<unsigned char*>(target) - skew, skew,
+                                  skew + count * sizeof(staged));
+      } else {
+        for (unsigned i = platform::thread_rank(); i < count; i += Shape::threads) {
+          write(target, i, load_item<staged>(packed + i * sizeof(staged)));
+        }
+      }
+    }
+  }
+
+  /// Copies the bytes from `begin` to `end` between two arrays that start on a line.
+  template <std::size_t Alignment>
+  WAVEPRIM_DEVICE static void copy_out(const unsigned char* source, unsigned char* target,
+                                       unsigned begin, unsigned end) {
+    using wide = packet<wide_bytes>;
+    const unsigned rank = platform::thread_rank();
+    const unsigned wide_begin = round_up(begin, wide_bytes);
+    const unsigned wide_end = end / wide_bytes * wide_bytes;
+    WAVEPRIM_NO_UNROLL
+    for (unsigned offset = rank * wide_bytes; offset < wide_end;
+         offset += Shape::threads * wide_bytes) {
+      if (offset >= wide_begin) {
+        store_packet<wide>(target + offset, load_packet<wide>(source + offset));
+      }
+    }
+    // The first threads take the ragged start, and the next ones the ragged end.
+    using narrow = packet<widest_unit(Alignment)>;
+    constexpr unsigned pieces = wide_bytes / sizeof(narrow);
+    if (pieces > 1 && rank < 2 * pieces) {
+      const bool at_start = rank < pieces;
+      const unsigned offset =
+          (at_start ? begin : greater_of(wide_begin, wide_end)) + rank % pieces * sizeof(narrow);
+      if (offset < (at_start ? lesser(wide_begin, end) : end)) {
+        store_packet<narrow>(target + offset, load_packet<narrow>(source + offset));
+      }
+    }
+  }
+};
+
+/// Compacts `input` into `output`. The caller has declared all but the count.
+template <class Input, class Output, class CountOutput, class Selector, class... Options>
+WAVEPRIM_LOCAL status launch_compaction(call& algorithm, const Input& input, const Output& output,
+                                        CountOutput count, Selector selector,
+                                        Options... /*options*/) {
+  algorithm.integer_result("count", count, input.size());
+  using shape = typename chosen_shape<compaction_threads,
+                                      compaction_items<iterator_t<Input>, typename output_iterator<Output>::type>(),
+                                      Options...>::type;
+  return launch(algorithm, compaction_kernel<shape, Input, Output, CountOutput, Selector>{
+                               input, output, count, selector});
+}
+
+}  // namespace waveprim::detail

@@ -1,0 +1,100 @@
+// The form that every kernel takes: its tile, its limits and its launch.
+#pragma once
+
+#include "waveprim/block/warps.hpp"
+#include "waveprim/runtime/call.hpp"
+
+namespace waveprim::detail {
+
+template <int Threads, int Items>
+struct tile_shape {
+  static constexpr int threads = Threads;
+  static constexpr int items = Items;
+  static constexpr unsigned size = static_cast<unsigned>(Threads) * static_cast<unsigned>(Items);
+
+  /// Whole waves where the block has them.
+  using warps =
+      block_warps<Threads, (Threads % platform::wave_lanes == 0 ? platform::wave_lanes : common_width)>;
+
+  WAVEPRIM_HOST_DEVICE static constexpr std::size_t tiles_in(std::size_t length) {
+    return divide_up<std::size_t>(length, size);
+  }
+};
+
+/// The caller's `tuning`, or else the algorithm's own choice.
+template <int Threads, int Items, class... Options>
+struct chosen_shape {
+  using chosen = option_t<tuning_kind, tuning_option<Threads, Items>, Options...>;
+  using type = tile_shape<chosen::threads, chosen::items>;
+};
+
+/// As many items as fit in `bytes`, from 1 to `most`.
+WAVEPRIM_HOST_DEVICE constexpr int items_in(std::size_t bytes, std::size_t item_bytes,
+                                            std::size_t most) {
+  return static_cast<int>(clamp<std::size_t>(bytes / item_bytes, 1, most));
+}
+
+template <class... Items>
+constexpr void require_items() {
+  static_assert((std::is_trivially_copyable_v<Items> && ...),
+                "waveprim: items must be trivially copyable");
+  static_assert(((sizeof(Items) <= max_item_bytes) && ...),
+                "waveprim: an item may have at most max_item_bytes (1024) bytes; work on indices "
+                "and use the permuted view instead");
+}
+
+/// Whether a GPU can run `Kernel`, which has a `shape` and a `storage`. If not, `algorithm` is told
+/// why, and the kernel must not be instantiated.
+template <class Kernel>
+struct runnable {
+  using shape = typename Kernel::shape;
+  static constexpr int most_items = 256;
+  static constexpr bool has_valid_shape =
+      shape::threads > 0 && shape::threads <= platform::max_block_threads &&
+      shape::threads % common_width == 0 && shape::items > 0 && shape::items <= most_items;
+
+  static constexpr std::size_t shared_bytes() {
+    if constexpr (has_valid_shape) {
+      return sizeof(typename Kernel::storage);
+    } else {
+      return 0;
+    }
+  }
+
+  static constexpr bool value =
+      has_valid_shape && shared_bytes() <= platform::max_static_shared_bytes;
+
+  static status refuse(call& algorithm) {
+    algorithm.require(has_valid_shape, errc::configuration,
+                      "tuning<%d, %d> needs threads in multiples of %d up to %d, and 1 to %d items",
+                      shape::threads, shape::items, common_width, platform::max_block_threads,
+                      most_items);
+    algorithm.require(false, errc::configuration,
+                      "tuning<%d, %d> needs %zu bytes of LDS, but a block has %zu", shape::threads,
+                      shape::items, shared_bytes(), platform::max_static_shared_bytes);
+    return algorithm.refusal();
+  }
+};
+
+/// Every kernel is an object whose `run` gets the block's LDS. Its members are the arguments.
+template <class Kernel>
+WAVEPRIM_KERNEL(Kernel::shape::threads)
+void run_kernel(grid_state grid, Kernel kernel) {
+  __shared__ typename Kernel::storage shared;
+  platform::assume_block_is_row<Kernel::shape::threads>();
+  kernel.run(grid, shared);
+}
+
+/// Launches `kernel`, whose `blocks()` and `signal_words(blocks)` size the grid and its scratch.
+template <class Kernel>
+WAVEPRIM_LOCAL status launch(call& algorithm, [[maybe_unused]] const Kernel& kernel) {
+  if constexpr (runnable<Kernel>::value) {
+    const std::size_t blocks = kernel.blocks();
+    return algorithm.launch(run_kernel<Kernel>, blocks, Kernel::shape::threads,
+                            Kernel::signal_words(blocks), kernel);
+  } else {
+    return runnable<Kernel>::refuse(algorithm);
+  }
+}
+
+}  // namespace waveprim::detail

@@ -1,0 +1,188 @@
+// Decoupled look-back: in one pass, each tile learns the combination of all tiles before it.
+//
+// A tile publishes its own total at once, adds up its predecessors' until it meets one that already
+// knows its inclusive prefix, and then publishes its own. Tiles are numbered by ticket, so every
+// predecessor is already running, in whatever order the GPU starts blocks.
+#pragma once
+
+#include "waveprim/engine/kernel.hpp"
+#include "waveprim/engine/signals.hpp"
+#include "waveprim/warp/reduce.hpp"
+#include "waveprim/warp/vote.hpp"
+
+namespace waveprim::detail {
+
+template <class Shape, class T, bool Reproducible = false, int Bits = 8 * sizeof(T)>
+class tile_chain {
+  using slots = signal_slots<T, Bits>;
+  using reading = typename slots::reading;
+
+  // Only the block's first wave looks back.
+  using warp = logical_warp<(Shape::threads < platform::wave_lanes ? common_width : whole_wave)>;
+
+ public:
+  using storage = ticket;
+
+  static constexpr std::size_t signal_words(std::size_t tiles) { return slots::words_for(tiles); }
+
+  /// All threads call, having read `length`, and claim the next tile.
+  template <class Input>
+  WAVEPRIM_DEVICE static tile_chain join(const grid_state& grid, storage& shared,
+                                         std::size_t length) {
+    // The block with the last ticket may overwrite the word that the length came from.
+    if constexpr (has_device_length<Input>) {
+      if (grid.may_alias) {
+        platform::finish_loads();
+      }
+      platform::block_barrier();
+    }
+    ticket drawn{0, 0};
+    if (grid.blocks > 1) {
+      if (platform::thread_rank() == 0) {
+        shared = draw_ticket(grid);
+      }
+      platform::block_barrier();
+      drawn = uniform(shared);
+    }
+    const tile_chain chain{grid, drawn, length};
+    if (chain.is_last_ticket_) {
+      chain.slots_.template sweep<Shape::threads>(grid);
+    }
+    return chain;
+  }
+
+  /// The index of the tile's first item.
+  WAVEPRIM_DEVICE std::int64_t start() const { return std::int64_t{tile_} * Shape::size; }
+
+  /// Calls `work` with the count of the tile's items, a `whole_tile` or an `int`. A device-side
+  /// length may leave a block without a tile; the last such block reports the total instead.
+  template <class Work, class Start, class Finish>
+  WAVEPRIM_DEVICE void run(Work work, Start start_value, Finish finish) const {
+    const std::int64_t left = length_ - start();
+    if (left >= Shape::size) {
+      work(whole_tile{});
+    } else if (left > 0) {
+      work(static_cast<int>(left));
+    } else if (is_last_ticket_ && platform::thread_rank() == 0) {
+      const running<T> total =
+          length_ == 0 ? start_value() : running<T>{wait_for_last_tile(), true};
+      if (total.present) {
+        finish(total.value);
+      }
+    }
+  }
+
+  /// The first wave calls with the tile's total, and gets the fold of all that comes before the
+  /// tile. `start_value()` gives that for tile 0; one thread of the grid calls `finish(total)`.
+  template <class Operator, class Start, class Finish>
+  WAVEPRIM_DEVICE running<T> link(const T& total, Operator& op, Start start_value,
+                                  Finish finish) const {
+    const bool leads = warp::lane() == 0;
+    running<T> before = empty_fold<T>(op);
+    if (tile_ == 0) {
+      before = start_value();
+    } else {
+      if (leads) {
+        slots_.publish(tile_, signal_status::partial, total);
+      }
+      before = {Reproducible ? fold_forward(op) : fold_backward(op), true};
+    }
+    if (leads) {
+      const T inclusive = before.before(total, op);
+      if (has_slots_) {
+        slots_.publish(tile_, signal_status::inclusive, inclusive);
+      }
+      if (is_last_ticket_) {
+        finish(inclusive);
+      }
+    }
+    return before;
+  }
+
+ private:
+  WAVEPRIM_DEVICE tile_chain(const grid_state& grid, ticket drawn, std::size_t length)
+      : slots_(grid, static_cast<unsigned>(Shape::tiles_in(length)), drawn.epoch),
+        length_(static_cast<std::int64_t>(length)),
+        tile_(drawn.number),
+        has_slots_(grid.blocks > 1),
+        is_last_ticket_(drawn.number == grid.blocks - 1) {}
+
+  struct window {
+    T value;
+    int anchor;  // The highest lane that holds an inclusive prefix, or -1.
+  };
+
+  /// Waits for the tiles just before `end`, one per lane. Lanes before tile 0 repeat it.
+  WAVEPRIM_DEVICE window read_window(unsigned end) const {
+    const unsigned slot = greater_of<unsigned>(end + warp::lane(), warp::width) - warp::width;
+    reading seen = slots_.peek(slot);
+    while (warp{}.ballot(seen.status == signal_status::empty) != 0) {
+      platform::back_off();
+      seen = slots_.peek(slot);
+    }
+    const std::uint64_t anchors = warp{}.ballot(seen.status == signal_status::inclusive);
+    return {seen.value, anchors == 0 ? -1 : platform::highest_bit(anchors)};
+  }
+
+  // Tile 0 only ever publishes an inclusive prefix, so neither walk goes past it.
+  template <class Operator>
+  WAVEPRIM_DEVICE T fold_backward(Operator& op) const {
+    running<T> later = empty_fold<T>(op);
+    for (unsigned end = tile_;; end -= warp::width) {
+      const window seen = read_window(end);
+      const int reach = static_cast<int>(warp::lane()) - seen.anchor;
+      T total = seen.value;
+      if constexpr (has_identity<Operator, T>) {
+        total = reduce_lanes<true>(warp{}, fold_if(reach >= 0, total, op).value, op);
+      } else {
+        total = from_one_lane(warp{}, scan_lanes<true>(warp{}, total, op, reach), warp::width - 1);
+      }
+      if (later.present) {
+        total = combine(op, total, later.value);
+      }
+      if (seen.anchor >= 0) {
+        return total;
+      }
+      later = {total, true};
+    }
+  }
+
+  /// Adds one tile at a time, from left to right. Every inclusive prefix is made that way, so the
+  /// result does not depend on which one the walk happens to find.
+  template <class Operator>
+  WAVEPRIM_DEVICE T fold_forward(Operator& op) const {
+    running<T> sum{zeroed<T>(), false};
+    for (unsigned end = tile_;; end = sum.present ? end + warp::width : end - warp::width) {
+      const window seen = read_window(end);
+      if (seen.anchor >= 0) {
+        sum = {from_one_lane(warp{}, seen.value, seen.anchor), true};
+      }
+      if (sum.present) {
+        WAVEPRIM_NO_UNROLL
+        for (int lane = seen.anchor + 1; lane < warp::width; ++lane) {
+          sum.value = combine(op, sum.value, from_one_lane(warp{}, seen.value, lane));
+        }
+        if (end == tile_) {
+          return sum.value;
+        }
+      }
+    }
+  }
+
+  WAVEPRIM_DEVICE T wait_for_last_tile() const {
+    for (;; platform::back_off()) {
+      const reading seen = slots_.peek(static_cast<unsigned>(Shape::tiles_in(length_)) - 1);
+      if (seen.status == signal_status::inclusive) {
+        return seen.value;
+      }
+    }
+  }
+
+  slots slots_;
+  std::int64_t length_;
+  unsigned tile_;
+  bool has_slots_;
+  bool is_last_ticket_;
+};
+
+}  // namespace waveprim::detail

@@ -1,0 +1,113 @@
+// How the blocks of one launch signal each other, with no fence and no clearing launch.
+//
+// The first word counts tickets in its low half and launches, the epoch, in its high half. Whoever
+// draws a launch's last ticket resets the count and advances the epoch. Every other word holds up to
+// 40 bits of a value under a tag of the epoch and a status, so a word from an earlier launch reads
+// as empty. The epoch lives on the device, so a replayed graph advances it too.
+#pragma once
+
+#include "waveprim/platform/memory.hpp"
+#include "waveprim/runtime/call.hpp"
+#include "waveprim/warp/lanes.hpp"
+
+namespace waveprim::detail {
+
+/// The ticket word has a line to itself, away from the polling.
+inline constexpr std::size_t ticket_words = scratch_alignment / sizeof(std::uint64_t);
+
+inline constexpr unsigned epoch_bits = 22;
+
+struct ticket {
+  unsigned number;
+  unsigned epoch;
+};
+
+/// One thread of each block calls, once.
+WAVEPRIM_DEVICE ticket draw_ticket(const grid_state& grid) {
+  const std::uint64_t word = platform::fetch_add_relaxed(grid.words.data, 1);
+  const ticket drawn{static_cast<unsigned>(word), static_cast<unsigned>(word >> 32)};
+  if (drawn.number == grid.blocks - 1) {
+    platform::store_relaxed(grid.words.data, std::uint64_t{drawn.epoch + 1} << 32);
+  }
+  return drawn;
+}
+
+enum class signal_status : unsigned { empty, partial, inclusive };
+
+/// A value for each of `count` blocks. `Bits` may be 40 for an integer that is known to fit.
+template <class T, int Bits = 8 * sizeof(T)>
+class signal_slots {
+  static constexpr bool is_one_word = Bits <= 32 || (Bits == 40 && is_integer<T>);
+  static constexpr int words = is_one_word ? 1 : words_of<T>::count;
+
+ public:
+  struct reading {
+    T value;
+    signal_status status;
+  };
+
+  static constexpr std::size_t words_for(std::size_t count) { return ticket_words + count * words; }
+
+  WAVEPRIM_DEVICE signal_slots(const grid_state& grid, unsigned count, unsigned epoch)
+      : data_(grid.words.data + ticket_words), count_(count), epoch_(epoch % (1U << epoch_bits)) {}
+
+  WAVEPRIM_DEVICE void publish(unsigned slot, signal_status status, const T& value) const {
+    const unsigned tag = (epoch_ << 2 | static_cast<unsigned>(status)) << 8;
+    const auto payload = copy_bits<words_of<T>>(value);
+    WAVEPRIM_UNROLL
+    for (int i = 0; i < words; ++i) {
+      unsigned high = tag;
+      if constexpr (words < words_of<T>::count) {
+        high |= payload.at[1];
+      }
+      platform::store_relaxed(word(slot, i), std::uint64_t{high} << 32 | payload.at[i]);
+    }
+  }
+
+  /// A value whose words carry different tags is being replaced, and reads as empty.
+  WAVEPRIM_DEVICE reading peek(unsigned slot) const {
+    words_of<T> payload;
+    unsigned first_tag = 0;
+    bool whole = true;
+    WAVEPRIM_UNROLL
+    for (int i = 0; i < words; ++i) {
+      const std::uint64_t loaded = platform::load_relaxed(word(slot, i));
+      const auto high = static_cast<unsigned>(loaded >> 32);
+      payload.at[i] = static_cast<unsigned>(loaded);
+      if constexpr (words < words_of<T>::count) {
+        payload.at[1] = high & 0xff;
+      }
+      first_tag = i == 0 ? high >> 8 : first_tag;
+      whole &= high >> 8 == first_tag;
+    }
+    const unsigned status = first_tag ^ epoch_ << 2;
+    return {copy_bits<T>(payload), static_cast<signal_status>(whole && status < 4 ? status : 0)};
+  }
+
+  /// The block with the last ticket calls. Twice per cycle of the epoch it clears the words that
+  /// this launch does not write, so that no old tag lives to see its epoch come round again.
+  template <int Threads>
+  WAVEPRIM_DEVICE void sweep(const grid_state& grid) const {
+    if ((epoch_ + 1) % (1U << (epoch_bits - 1)) != 0) {
+      return;
+    }
+    const std::size_t end = grid.words.size - ticket_words;
+    WAVEPRIM_NO_UNROLL
+    for (std::size_t i = std::size_t{count_} * words + platform::thread_rank(); i < end;
+         i += Threads) {
+      platform::store_relaxed(data_ + i, 0);
+    }
+  }
+
+ private:
+  // Word i of all slots lies together, so that a wave's poll is coalesced.
+  WAVEPRIM_DEVICE std::uint64_t* word(unsigned slot, int i) const {
+    return data_ + std::size_t{count_} * i + slot;
+  }
+
+  std::uint64_t* data_;
+  unsigned count_;
+  unsigned epoch_;
+};
+
+}  // namespace waveprim::detail

@@ -1,0 +1,140 @@
+// AMD's instructions across lanes. Lanes run in step there, so `members` goes unused.
+#pragma once
+
+#include "waveprim/platform/target.hpp"
+
+#if !WAVEPRIM_NVIDIA
+
+namespace waveprim::detail::platform {
+
+/// How many of the lanes below this one are in `lanes`.
+WAVEPRIM_DEVICE unsigned count_below(std::uint64_t lanes) {
+  const unsigned low = __builtin_amdgcn_mbcnt_lo(static_cast<unsigned>(lanes), 0);
+  return wave_lanes == 32 ? low : __builtin_amdgcn_mbcnt_hi(static_cast<unsigned>(lanes >> 32), low);
+}
+
+WAVEPRIM_DEVICE unsigned lane_id() {
+  const unsigned lane = count_below(~std::uint64_t{0});
+  __builtin_assume(lane < wave_lanes);
+  return lane;
+}
+
+WAVEPRIM_DEVICE std::uint64_t ballot(bool vote, std::uint64_t /*members*/) {
+#if !WAVEPRIM_DEVICE_PASS
+  return vote;
+#elif __has_builtin(__builtin_amdgcn_ballot_w64)
+  if constexpr (wave_lanes == 32) {
+    return static_cast<unsigned>(__builtin_amdgcn_ballot_w64(vote));
+  } else {
+    return __builtin_amdgcn_ballot_w64(vote);
+  }
+#else
+  constexpr int not_equal = 33;  // LLVM's number for the predicate.
+  const std::uint64_t votes = __builtin_amdgcn_uicmp(vote, 0, not_equal);
+  return wave_lanes == 32 ? static_cast<unsigned>(votes) : votes;
+#endif
+}
+
+WAVEPRIM_DEVICE std::uint64_t active_lanes() { return ballot(true, 0); }
+
+/// Reads `word` from any lane of the wave.
+WAVEPRIM_DEVICE unsigned read_lane(unsigned word, unsigned source, std::uint64_t /*members*/) {
+  return __builtin_amdgcn_ds_bpermute(source * 4, word);
+}
+
+/// The same where the whole wave names one source.
+WAVEPRIM_DEVICE unsigned read_one_lane(unsigned word, unsigned source, std::uint64_t /*members*/) {
+  return __builtin_amdgcn_readlane(word, __builtin_amdgcn_readfirstlane(source));
+}
+
+/// Moves a value that the whole wave shares into a scalar register.
+WAVEPRIM_DEVICE unsigned uniform(unsigned word) { return __builtin_amdgcn_readfirstlane(word); }
+
+// Data-parallel primitives: lane moves that are part of another instruction. A row is 16 lanes.
+namespace dpp {
+
+constexpr int quad_xor(int mask) { return mask | (1 ^ mask) << 2 | (2 ^ mask) << 4 | (3 ^ mask) << 6; }
+constexpr int row_shift_up(int distance) { return 0x110 + distance; }
+inline constexpr int stay = quad_xor(0);
+inline constexpr int row_mirror = 0x140;
+inline constexpr int half_row_mirror = 0x141;
+inline constexpr int wave_shift_up = 0x138;    // CDNA only.
+inline constexpr int from_row_below = 0x142;   // CDNA only.
+inline constexpr int from_lower_half = 0x143;  // CDNA only.
+
+inline constexpr int all_rows = 0b1111;
+inline constexpr int odd_rows = 0b1010;
+inline constexpr int upper_rows = 0b1100;
+
+/// With `Fill`, a lane that has no source or is outside `Rows` gets `fill`; without, anything.
+template <int Control, bool Fill = false, int Rows = all_rows>
+WAVEPRIM_DEVICE unsigned move(unsigned word, unsigned fill = 0) {
+  return __builtin_amdgcn_update_dpp(Fill ? fill : 0, word, Control, Fill ? Rows : all_rows, 0xf,
+                                     !Fill);
+}
+
+/// RDNA only: lane i reads the lane of the other row that nibble i of `Sources` names.
+template <std::uint64_t Sources>
+WAVEPRIM_DEVICE unsigned from_other_row(unsigned word) {
+#if defined(__GFX10__) || defined(__GFX11__) || defined(__GFX12__)
+  return __builtin_amdgcn_permlanex16(word, word, static_cast<unsigned>(Sources), Sources >> 32,
+                                      false, true);
+#else
+  static_assert(Sources == 0 && Sources != 0, "this GPU cannot move words between rows");
+  return word;
+#endif
+}
+
+inline constexpr std::uint64_t last_of_row = 0xffff'ffff'ffff'ffff;
+inline constexpr std::uint64_t same_place = 0xfedc'ba98'7654'3210;
+
+}  // namespace dpp
+
+/// What a scan's step reads, without the LDS unit. See `scan_source` in lanes.hpp.
+template <int Step, bool Fill>
+WAVEPRIM_DEVICE unsigned native_scan_source(unsigned word, unsigned fill) {
+  if constexpr (Step < 16) {
+    return dpp::move<dpp::row_shift_up(Step), Fill>(word, fill);
+  } else if constexpr (moves == lane_moves::rdna) {
+    // Naming Step keeps CDNA from instantiating this.
+    const unsigned last = dpp::from_other_row<dpp::last_of_row + 0 * Step>(word);
+    return Fill ? dpp::move<dpp::stay, true, dpp::odd_rows>(last, fill) : last;
+  } else if constexpr (Step == 16) {
+    return dpp::move<dpp::from_row_below, Fill, dpp::odd_rows>(word, fill);
+  } else {
+    return dpp::move<dpp::from_lower_half, Fill, dpp::upper_rows>(word, fill);
+  }
+}
+
+/// See `butterfly_source` in lanes.hpp.
+template <int Step>
+WAVEPRIM_DEVICE unsigned native_butterfly_source(unsigned word) {
+  static_assert(Step <= 16);
+  if constexpr (Step < 4) {
+    return dpp::move<dpp::quad_xor(Step)>(word);
+  } else if constexpr (Step < 16) {
+    return dpp::move<(Step == 4 ? dpp::half_row_mirror : dpp::row_mirror)>(word);
+  } else if constexpr (moves == lane_moves::rdna) {
+    return dpp::from_other_row<dpp::same_place + 0 * Step>(word);
+  } else {
+    constexpr int swap_rows = 16 << 10 | 0x1f;  // Fields: lane xor 16, lane and 31.
+    return __builtin_amdgcn_ds_swizzle(word, swap_rows);
+  }
+}
+
+/// See `from_lane_below` in lanes.hpp.
+template <int Width>
+WAVEPRIM_DEVICE unsigned native_from_lane_below(unsigned word) {
+  if constexpr (Width <= 16) {
+    return dpp::move<dpp::row_shift_up(1)>(word);
+  } else if constexpr (moves == lane_moves::rdna) {
+    const unsigned last = dpp::from_other_row<dpp::last_of_row + 0 * Width>(word);
+    return dpp::move<dpp::row_shift_up(1), true>(word, last);
+  } else {
+    return dpp::move<dpp::wave_shift_up>(word);
+  }
+}
+
+}  // namespace waveprim::detail::platform
+
+#endif

@@ -1,0 +1,128 @@
+// Moves of one 32-bit word between lanes, each by the best instruction that the GPU has.
+// `members` holds the lanes that take part. A lane without a source gets an unspecified word.
+#pragma once
+
+#include <type_traits>
+
+#include "waveprim/platform/amd_lanes.hpp"
+#include "waveprim/platform/nvidia_lanes.hpp"
+
+namespace waveprim::detail::platform {
+
+/// Lanes form rows of this many. Every GPU scans within rows and then across them, so that
+/// floating-point results agree between GPUs.
+inline constexpr int row_lanes = 16;
+
+/// Whether `scan_source` can give `fill` to lanes without a source at no cost.
+inline constexpr bool fills_for_free = moves != lane_moves::portable;
+
+/// Below `row_lanes`, reads the lane `Step` below in the same row. From there on, the upper half of
+/// each 2 * `Step` lanes reads the last lane of its lower half.
+template <int Step, bool Fill>
+WAVEPRIM_DEVICE unsigned scan_source(unsigned word, [[maybe_unused]] unsigned fill,
+                                     [[maybe_unused]] std::uint64_t members) {
+  static_assert(!Fill || fills_for_free);
+#if WAVEPRIM_NVIDIA
+  const auto mask = static_cast<unsigned>(members);
+  return Step < row_lanes ? __shfl_up_sync(mask, word, Step, row_lanes)
+                          : __shfl_sync(mask, word, Step - 1);
+#else
+  if constexpr (moves != lane_moves::portable) {
+    return native_scan_source<Step, Fill>(word, fill);
+  } else {
+    const unsigned lane = lane_id();
+    return read_lane(word, Step < row_lanes ? lane - Step : (lane & ~(Step - 1)) - 1, members);
+  }
+#endif
+}
+
+/// Reads some lane in the other half of each 2 * `Step` lanes: exactly lane xor `Step` below 4.
+template <int Step>
+WAVEPRIM_DEVICE unsigned butterfly_source(unsigned word, [[maybe_unused]] std::uint64_t members) {
+#if WAVEPRIM_NVIDIA
+  return __shfl_xor_sync(static_cast<unsigned>(members), word, Step);
+#else
+  if constexpr (moves != lane_moves::portable) {
+    return native_butterfly_source<Step>(word);
+  } else {
+    return read_lane(word, lane_id() ^ Step, members);
+  }
+#endif
+}
+
+/// Reads the lane just below, within groups of `Width`.
+template <int Width>
+WAVEPRIM_DEVICE unsigned from_lane_below(unsigned word, [[maybe_unused]] std::uint64_t members) {
+#if WAVEPRIM_NVIDIA
+  return __shfl_up_sync(static_cast<unsigned>(members), word, 1, Width);
+#else
+  if constexpr (moves != lane_moves::portable) {
+    return native_from_lane_below<Width>(word);
+  } else {
+    return read_lane(word, lane_id() - 1, members);
+  }
+#endif
+}
+
+/// Whether the compiler can tell that a lane distance is `expected`, so that a fixed move can serve.
+WAVEPRIM_DEVICE bool is_known([[maybe_unused]] int distance, [[maybe_unused]] int expected) {
+#if WAVEPRIM_NVIDIA
+  return false;  // All shuffles cost the same there.
+#else
+  return __builtin_constant_p(distance) && distance == expected;
+#endif
+}
+
+/// The members whose word equals this lane's.
+template <int Bits>
+WAVEPRIM_DEVICE std::uint64_t match(unsigned word, std::uint64_t members) {
+#if WAVEPRIM_NVIDIA
+  return __match_any_sync(static_cast<unsigned>(members), word);
+#else
+  std::uint64_t equal = members;
+  WAVEPRIM_UNROLL
+  for (int bit = 0; bit < Bits; ++bit) {
+    const bool set = (word >> bit & 1) != 0;
+    const std::uint64_t votes = ballot(set, members);
+    equal &= set ? votes : ~votes;
+  }
+  return equal;
+#endif
+}
+
+/// The reductions that some GPU does across a wave in one instruction.
+enum class wave_reduction { none, add, minimum, maximum, bit_and, bit_or, bit_xor };
+
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+
+inline constexpr bool has_wave_reduction = true;
+
+template <wave_reduction Kind, class Word>
+WAVEPRIM_DEVICE Word reduce_wave(Word word, std::uint64_t members) {
+  const auto mask = static_cast<unsigned>(members);
+  switch (Kind) {
+    case wave_reduction::minimum:
+      return __reduce_min_sync(mask, word);
+    case wave_reduction::maximum:
+      return __reduce_max_sync(mask, word);
+    case wave_reduction::bit_and:
+      return __reduce_and_sync(mask, static_cast<unsigned>(word));
+    case wave_reduction::bit_or:
+      return __reduce_or_sync(mask, static_cast<unsigned>(word));
+    case wave_reduction::bit_xor:
+      return __reduce_xor_sync(mask, static_cast<unsigned>(word));
+    default:
+      return __reduce_add_sync(mask, word);
+  }
+}
+
+#else
+
+inline constexpr bool has_wave_reduction = false;
+
+template <wave_reduction Kind, class Word>
+WAVEPRIM_DEVICE Word reduce_wave(Word word, std::uint64_t members) = delete;
+
+#endif
+
+}  // namespace waveprim::detail::platform

@@ -1,0 +1,185 @@
+// Each vendor's 16-bit floats and vector types, and arithmetic that needs the compiler's help.
+#pragma once
+
+#include <type_traits>
+
+#include "waveprim/platform/target.hpp"
+
+#if WAVEPRIM_NVIDIA
+#include <cuda_bf16.h>
+#include <cuda_fp16.h>
+#else
+#include <hip/hip_bfloat16.h>
+#include <hip/hip_fp16.h>
+struct __hip_bfloat16;  // From HIP 5.6 on, a second bf16 type.
+#endif
+
+namespace waveprim {
+
+/// The platform's IEEE 16-bit float and its bfloat16.
+using half = __half;
+#if WAVEPRIM_NVIDIA
+using bfloat16 = __nv_bfloat16;
+#else
+using bfloat16 = hip_bfloat16;
+#endif
+
+}  // namespace waveprim
+
+namespace waveprim::detail::platform {
+
+template <class T>
+inline constexpr bool is_bfloat16 = std::is_same_v<T, bfloat16>;
+
+// Named conversions, because programs may switch the implicit ones off.
+WAVEPRIM_HOST_DEVICE float widen(half value) { return __half2float(value); }
+
+#if WAVEPRIM_NVIDIA
+WAVEPRIM_HOST_DEVICE float widen(bfloat16 value) { return __bfloat162float(value); }
+#else
+template <>
+inline constexpr bool is_bfloat16<__hip_bfloat16> = true;
+
+template <class T, std::enable_if_t<is_bfloat16<T>, int> = 0>
+WAVEPRIM_HOST_DEVICE float widen(T value) {
+  return static_cast<float>(value);
+}
+#endif
+
+template <class T>
+WAVEPRIM_HOST_DEVICE T narrow(float value) {
+  if constexpr (std::is_same_v<T, half>) {
+    return __float2half(value);
+  } else {
+#if WAVEPRIM_NVIDIA
+    return __float2bfloat16(value);
+#else
+    return T(value);
+#endif
+  }
+}
+
+/// Describes `float2`, `int4` and their kin; `size` is 0 for any other type.
+template <class T>
+struct vector_type {
+  static constexpr int size = 0;
+};
+
+#if WAVEPRIM_NVIDIA
+// CUDA 13 deprecates the names of its widest vectors and adds two more of each.
+#define WAVEPRIM_VECTOR_TYPE(name)                              \
+  template <>                                                   \
+  struct vector_type<struct name> {                             \
+    using component = decltype(name::x);                        \
+    static constexpr int size = sizeof(name) / sizeof(name::x); \
+  };
+#define WAVEPRIM_SHORT_VECTORS(stem) \
+  WAVEPRIM_VECTOR_TYPE(stem##1) WAVEPRIM_VECTOR_TYPE(stem##2) WAVEPRIM_VECTOR_TYPE(stem##3)
+#define WAVEPRIM_NARROW_VECTORS(stem) WAVEPRIM_SHORT_VECTORS(stem) WAVEPRIM_VECTOR_TYPE(stem##4)
+#if CUDART_VERSION >= 13000
+#define WAVEPRIM_WIDE_VECTORS(stem)                                \
+  WAVEPRIM_NARROW_VECTORS(stem) WAVEPRIM_VECTOR_TYPE(stem##4_16a) \
+  WAVEPRIM_VECTOR_TYPE(stem##4_32a)
+#else
+#define WAVEPRIM_WIDE_VECTORS WAVEPRIM_NARROW_VECTORS
+#endif
+#pragma nv_diagnostic push
+#pragma nv_diag_suppress 1215, 1444
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+WAVEPRIM_NARROW_VECTORS(char)
+WAVEPRIM_NARROW_VECTORS(uchar)
+WAVEPRIM_NARROW_VECTORS(short)
+WAVEPRIM_NARROW_VECTORS(ushort)
+WAVEPRIM_NARROW_VECTORS(int)
+WAVEPRIM_NARROW_VECTORS(uint)
+WAVEPRIM_NARROW_VECTORS(float)
+WAVEPRIM_WIDE_VECTORS(long)
+WAVEPRIM_WIDE_VECTORS(ulong)
+WAVEPRIM_WIDE_VECTORS(longlong)
+WAVEPRIM_WIDE_VECTORS(ulonglong)
+WAVEPRIM_WIDE_VECTORS(double)
+#pragma GCC diagnostic pop
+#pragma nv_diagnostic pop
+#undef WAVEPRIM_WIDE_VECTORS
+#undef WAVEPRIM_NARROW_VECTORS
+#undef WAVEPRIM_SHORT_VECTORS
+#undef WAVEPRIM_VECTOR_TYPE
+#else
+template <class Component, unsigned Size>
+struct vector_type<HIP_vector_type<Component, Size>> {
+  using component = Component;
+  static constexpr int size = Size;
+};
+#endif
+
+// A sum or product that is rounded by itself: whether the compiler would fuse it with a
+// neighbour depends on the GPU and the surrounding code.
+#if defined(__CUDA_ARCH__)
+WAVEPRIM_DEVICE float rounded_sum(float a, float b) { return __fadd_rn(a, b); }
+WAVEPRIM_DEVICE double rounded_sum(double a, double b) { return __dadd_rn(a, b); }
+WAVEPRIM_DEVICE float rounded_product(float a, float b) { return __fmul_rn(a, b); }
+WAVEPRIM_DEVICE double rounded_product(double a, double b) { return __dmul_rn(a, b); }
+#endif
+
+template <class Float>
+WAVEPRIM_HOST_DEVICE Float rounded_sum(Float a, Float b) {
+#if !WAVEPRIM_NVIDIA
+#pragma clang fp contract(off)
+#endif
+  return a + b;
+}
+
+template <class Float>
+WAVEPRIM_HOST_DEVICE Float rounded_product(Float a, Float b) {
+#if !WAVEPRIM_NVIDIA
+#pragma clang fp contract(off)
+#endif
+  return a * b;
+}
+
+/// The lesser or greater number, skipping a NaN and putting -0 below +0.
+template <bool Greatest, class Float>
+WAVEPRIM_HOST_DEVICE Float extreme_number(Float a, Float b) {
+#if WAVEPRIM_DEVICE_PASS
+  // Both vendors' instructions order the zeros. The C functions, and so constant folding, need not.
+#if !WAVEPRIM_NVIDIA
+  if (!__builtin_constant_p(a) || !__builtin_constant_p(b))
+#endif
+  {
+    if constexpr (sizeof(Float) == 4) {
+      return Greatest ? fmaxf(a, b) : fminf(a, b);
+    } else {
+      return Greatest ? fmax(a, b) : fmin(a, b);
+    }
+  }
+#endif
+#if !defined(__CUDA_ARCH__)
+  if (a != a || b != b) {
+    return a != a ? b : a;
+  }
+  const bool a_is_less = a < b || (a == b && __builtin_copysign(1.0, a) < 0);
+  return a_is_less == Greatest ? b : a;
+#endif
+}
+
+WAVEPRIM_DEVICE int count_bits(std::uint64_t bits) { return __popcll(bits); }
+
+/// The place of the lowest or highest set bit, which must exist.
+WAVEPRIM_DEVICE int lowest_bit(std::uint64_t bits) {
+#if WAVEPRIM_NVIDIA
+  return __ffsll(static_cast<long long>(bits)) - 1;
+#else
+  return __builtin_ctzll(bits);
+#endif
+}
+
+WAVEPRIM_DEVICE int highest_bit(std::uint64_t bits) {
+#if WAVEPRIM_NVIDIA
+  return 63 - __clzll(static_cast<long long>(bits));
+#else
+  return 63 - __builtin_clzll(bits);
+#endif
+}
+
+}  // namespace waveprim::detail::platform

@@ -1,0 +1,92 @@
+// Which compiler pass this is, what its GPU can do, and the attributes that the library uses.
+#pragma once
+
+#if defined(__NVCC__)
+#define WAVEPRIM_NVIDIA 1
+#if !defined(__HIP_PLATFORM_NVIDIA__)
+#define __HIP_PLATFORM_NVIDIA__
+#endif
+#elif defined(__HIP__)
+#define WAVEPRIM_NVIDIA 0
+#else
+#error "waveprim holds GPU code: compile this file as HIP with hipcc, or as CUDA with nvcc"
+#endif
+
+#include <hip/hip_runtime.h>
+
+#include <cstddef>
+#include <cstdint>
+
+#if defined(__CUDA_ARCH__) || (!WAVEPRIM_NVIDIA && defined(__HIP_DEVICE_COMPILE__))
+#define WAVEPRIM_DEVICE_PASS 1
+#define WAVEPRIM_UNROLL _Pragma("unroll")
+#define WAVEPRIM_NO_UNROLL _Pragma("unroll 1")
+#else
+#define WAVEPRIM_DEVICE_PASS 0
+#define WAVEPRIM_UNROLL
+#define WAVEPRIM_NO_UNROLL
+#endif
+
+#define WAVEPRIM_DEVICE __device__ inline __attribute__((always_inline))
+#define WAVEPRIM_HOST_DEVICE __host__ __device__ inline __attribute__((always_inline))
+
+// Marks every host function from which a kernel is reached. Shared libraries may be built for
+// different GPUs, so the dynamic linker must not let one use another's copy.
+#define WAVEPRIM_LOCAL __attribute__((visibility("hidden")))
+
+#define WAVEPRIM_KERNEL(threads) WAVEPRIM_LOCAL __global__ __launch_bounds__(threads)
+
+namespace waveprim::detail::platform {
+
+/// The instructions that move a register between lanes without going through the LDS unit.
+enum class lane_moves { portable, cdna, rdna };
+
+// The host pass sees the widest wave, so that any logical width parses there.
+#if WAVEPRIM_NVIDIA
+inline constexpr int wave_lanes = 32;
+#elif !WAVEPRIM_DEVICE_PASS || defined(__GFX8__) || defined(__GFX9__)
+inline constexpr int wave_lanes = 64;
+#elif defined(__GFX10__) || defined(__GFX11__) || defined(__GFX12__)
+inline constexpr int wave_lanes = 32;
+#elif defined(__AMDGCN_WAVEFRONT_SIZE)
+inline constexpr int wave_lanes = __AMDGCN_WAVEFRONT_SIZE;
+#elif defined(__AMDGCN__) && !defined(__SPIRV__)
+inline constexpr int wave_lanes = 32;  // Only families newer than those above get here.
+#else
+#error "waveprim needs a GPU target whose wave size is known at compile time"
+#endif
+
+// WAVEPRIM_PORTABLE_LANES makes a known GPU run the code that an unknown one would get.
+#if WAVEPRIM_NVIDIA || defined(WAVEPRIM_PORTABLE_LANES)
+inline constexpr lane_moves moves = lane_moves::portable;
+#elif defined(__GFX8__) || defined(__GFX9__)
+inline constexpr lane_moves moves = lane_moves::cdna;
+#elif defined(__GFX10__) || defined(__GFX11__) || defined(__GFX12__)
+inline constexpr lane_moves moves = lane_moves::rdna;
+#else
+inline constexpr lane_moves moves = lane_moves::portable;
+#endif
+
+inline constexpr int max_block_threads = 1024;
+inline constexpr std::size_t max_static_shared_bytes = (WAVEPRIM_NVIDIA ? 48 : 64) * 1024UL;
+
+/// AMD's 16-byte global accesses take any address; NVIDIA's need a multiple of 16.
+inline constexpr bool wide_access_needs_alignment = WAVEPRIM_NVIDIA;
+
+#if defined(__FAST_MATH__) || defined(__USE_FAST_MATH__)
+inline constexpr bool fast_math = true;
+#else
+inline constexpr bool fast_math = false;
+#endif
+
+/// nvcc hides a `__device__` lambda's result type from the host unless it is written out.
+template <class Function>
+inline constexpr bool hides_result_type =
+#if defined(__CUDACC_EXTENDED_LAMBDA__) && !WAVEPRIM_DEVICE_PASS
+    __nv_is_extended_device_lambda_closure_type(Function) &&
+    !__nv_is_extended_device_lambda_with_preserved_return_type(Function);
+#else
+    false;
+#endif
+
+}  // namespace waveprim::detail::platform

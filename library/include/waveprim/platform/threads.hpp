@@ -1,0 +1,49 @@
+// A thread's place in its block and grid, and the ways that threads wait for each other.
+#pragma once
+
+#include "waveprim/platform/target.hpp"
+
+namespace waveprim::detail::platform {
+
+/// Ranks the threads of a block of any shape, x fastest, as the hardware fills its waves.
+WAVEPRIM_DEVICE unsigned thread_rank() {
+  return threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z);
+}
+
+/// Called first in a kernel whose blocks are one row, so that `thread_rank` costs nothing.
+template <int Threads>
+WAVEPRIM_DEVICE void assume_block_is_row() {
+  [[maybe_unused]] const unsigned x = threadIdx.x;
+  [[maybe_unused]] const unsigned y = threadIdx.y;
+  [[maybe_unused]] const unsigned z = threadIdx.z;
+#if WAVEPRIM_DEVICE_PASS
+  __builtin_assume(x < Threads);
+  __builtin_assume(y == 0);
+  __builtin_assume(z == 0);
+#endif
+}
+
+WAVEPRIM_DEVICE void block_barrier() { __syncthreads(); }
+
+/// Orders the LDS accesses of the lanes in `members`, all of which call.
+WAVEPRIM_DEVICE void wave_barrier([[maybe_unused]] std::uint64_t members) {
+#if WAVEPRIM_NVIDIA
+  __syncwarp(static_cast<unsigned>(members));
+#else
+  // The lanes run in step, so this only stops the compiler from reordering.
+  __builtin_amdgcn_fence(__ATOMIC_RELEASE, "wavefront");
+  __builtin_amdgcn_wave_barrier();
+  __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront");
+#endif
+}
+
+/// Yields between polls. Besides easing the memory system, early MI100s hang without it.
+WAVEPRIM_DEVICE void back_off() {
+#if WAVEPRIM_NVIDIA
+  __nanosleep(100);
+#else
+  __builtin_amdgcn_s_sleep(2);
+#endif
+}
+
+}  // namespace waveprim::detail::platform

@@ -1,0 +1,165 @@
+// A stream, its device and the scratch memory that algorithms need.
+#pragma once
+
+#include <atomic>
+
+#include "waveprim/core/traits.hpp"
+#include "waveprim/runtime/scratch.hpp"
+
+namespace waveprim {
+
+class context;
+
+/// What `scratch_bytes` found: the calls' status, and the largest size that any needs.
+struct [[nodiscard]] scratch_size {
+  waveprim::status status;
+  std::size_t bytes;
+};
+
+template <class Calls>
+scratch_size scratch_bytes(const context& ctx, Calls&& calls);
+
+namespace detail {
+
+class call;
+
+/// 0 if there is no such device. Asked once per process.
+inline int wave_size_of(int device) {
+  constexpr int remembered = 64;
+  static std::atomic<int> sizes[remembered];
+  const bool has_slot = device >= 0 && device < remembered;
+  int size = has_slot ? sizes[device].load(std::memory_order_relaxed) : 0;
+  if (size == 0 && device >= 0) {
+    if (hipDeviceGetAttribute(&size, hipDeviceAttributeWarpSize, device) != hipSuccess) {
+      return 0;
+    }
+    if (has_slot) {
+      sizes[device].store(size, std::memory_order_relaxed);
+    }
+  }
+  return size;
+}
+
+}  // namespace detail
+
+/// Belongs to the device that is current when it is made, which must be the stream's. Making one
+/// allocates nothing and cannot fail. It serves one host thread at a time.
+class context {
+ public:
+  /// Owns its scratch, which grows so that a warm call allocates nothing. It must outlive graphs
+  /// captured with it, and their replays must be ordered with its other work.
+  context() noexcept : context(hipStream_t{}) {}
+  explicit context(hipStream_t stream) noexcept : stream_(stream) {
+    if (hipGetDevice(&device_) != hipSuccess) {
+      device_ = -1;
+    }
+  }
+
+  /// Calls `allocator.allocate(bytes, stream)` and `allocator.deallocate(pointer, bytes, stream)` at
+  /// most once per call, and keeps nothing. The allocator must outlive the context, and must not
+  /// hand the memory to work outside the stream's order.
+  template <class Allocator>
+  context(hipStream_t stream, Allocator& allocator) noexcept : context(stream) {
+    source_ = source::allocator;
+    allocator_ = detail::allocator_reference{&allocator};
+  }
+
+  /// Uses a buffer of any alignment and contents, which is the caller's again between calls.
+  template <class Integer>
+  context(hipStream_t stream, void* buffer, Integer bytes) noexcept : context(stream) {
+    source_ = source::fixed;
+    fixed_ = buffer;
+    bytes_ = buffer == nullptr ? 0 : detail::clamp_count(bytes, SIZE_MAX);
+  }
+
+  hipStream_t stream() const { return stream_; }
+
+  /// -1 if there was no device.
+  int device() const { return device_; }
+
+  /// The lanes in a wave of the device, or 0 if there is none.
+  int wave_size() const { return detail::wave_size_of(device_); }
+
+  /// Makes calls ask the runtime who owns each span and result pointer, and give `errc::device` for
+  /// plain host memory or another device's. Off by default, since each pointer costs a runtime call.
+  void check_pointers(bool enabled) { checks_pointers_ = enabled; }
+  bool checks_pointers() const { return checks_pointers_; }
+
+  /// Makes sure of that much scratch, as a capture needs: an owning context cannot grow during one.
+  template <class Integer>
+  status reserve(Integer bytes) {
+    return reserve_for("context::reserve", detail::clamp_count(bytes, SIZE_MAX));
+  }
+
+  /// Waits for the GPU and frees an owning context's scratch. Its graphs must not run again.
+  status release() {
+    if (owned_.size() == 0) {
+      return {};
+    }
+    status outcome = detail::require_no_capture(stream_, "context::release", "end that first");
+    if (!outcome.ok()) {
+      return outcome;
+    }
+    const hipError_t error = owned_.release();
+    if (error != hipSuccess) {
+      return detail::failure(errc::runtime, error, "context::release", "cannot free the scratch");
+    }
+    return {};
+  }
+
+ private:
+  friend class detail::call;
+  template <class Calls>
+  friend scratch_size scratch_bytes(const context& ctx, Calls&& calls);
+
+  enum class source { owned, allocator, fixed, measuring };
+
+  status require_device(const char* caller) const {
+    int current = -1;
+    const hipError_t error = hipGetDevice(&current);
+    if (error != hipSuccess) {
+      return detail::failure(errc::runtime, error, caller, "there is no GPU to use");
+    }
+    if (current != device_) {
+      return detail::failure(errc::device, hipSuccess, caller,
+                             "the context belongs to device %d, but device %d is current", device_,
+                             current);
+    }
+    return {};
+  }
+
+  status reserve_for(const char* caller, std::size_t bytes) {
+    if (source_ == source::measuring) {
+      bytes_ = detail::greater_of(bytes_, bytes);
+    } else if (source_ == source::fixed && bytes > bytes_) {
+      return detail::failure(errc::scratch, hipSuccess, caller,
+                             "the scratch buffer has %zu bytes, but %zu are needed", bytes_, bytes);
+    } else if (source_ == source::owned && bytes > owned_.size()) {
+      const status outcome = require_device(caller);
+      return outcome.ok() ? owned_.reserve(bytes, stream_, caller) : outcome;
+    }
+    return {};
+  }
+
+  hipStream_t stream_;
+  int device_ = -1;
+  bool checks_pointers_ = false;
+  source source_ = source::owned;
+  detail::growing_buffer owned_;
+  detail::allocator_reference allocator_;
+  void* fixed_ = nullptr;
+  std::size_t bytes_ = 0;  // The fixed buffer's size, or the most measured so far.
+};
+
+/// Runs `calls(c)`, which returns a status, on a context that only measures: nothing is launched and
+/// no pointer is looked at. The size also serves in-place use and any smaller input.
+template <class Calls>
+scratch_size scratch_bytes(const context& ctx, Calls&& calls) {
+  context measuring{ctx.stream_};
+  measuring.device_ = ctx.device_;
+  measuring.source_ = context::source::measuring;
+  status outcome = calls(measuring);
+  return {std::move(outcome), measuring.bytes_};
+}
+
+}  // namespace waveprim

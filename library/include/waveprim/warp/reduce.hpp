@@ -1,0 +1,109 @@
+// Reductions across a logical warp, with any associative operator, in lane order. Every lane gets
+// the result. Each takes `valid(n)`. For a given width, float results have the same bits on every
+// GPU.
+#pragma once
+
+#include "waveprim/core/tile.hpp"
+#include "waveprim/warp/scan.hpp"
+
+namespace waveprim {
+namespace detail {
+
+template <class Operator, class T>
+WAVEPRIM_HOST_DEVICE constexpr platform::wave_reduction wave_reduction_for() {
+  using kind = platform::wave_reduction;
+  if (!platform::has_wave_reduction || !is_integer<T> || sizeof(T) > 4) {
+    return kind::none;
+  }
+  return std::is_same_v<Operator, plus>      ? kind::add
+         : std::is_same_v<Operator, minimum> ? kind::minimum
+         : std::is_same_v<Operator, maximum> ? kind::maximum
+         : std::is_same_v<Operator, bit_and> ? kind::bit_and
+         : std::is_same_v<Operator, bit_or>  ? kind::bit_or
+         : std::is_same_v<Operator, bit_xor> ? kind::bit_xor
+                                             : kind::none;
+}
+
+/// Combines neighbours, then neighbouring pairs and so on: the tree of a scan's last lane.
+template <int Step = 1, int Width, class T, class Operator>
+WAVEPRIM_DEVICE T butterfly(logical_warp<Width> warp, const T& value, Operator& op) {
+  if constexpr (Step >= logical_warp<Width>::width) {
+    return value;
+  } else {
+    return butterfly<Step * 2>(warp, combine(op, from_other_half<Step>(warp, value), value), op);
+  }
+}
+
+/// `Whole` says that every lane is present. Only lanes that are present call.
+template <bool Whole, int Width, class T, class Operator>
+WAVEPRIM_DEVICE T reduce_lanes(logical_warp<Width> warp, const T& value, Operator& op) {
+  constexpr auto instruction = wave_reduction_for<Operator, T>();
+  // A butterfly needs no broadcast, but a whole wave64 gets that for free and has no last step.
+  constexpr bool by_butterfly =
+      Whole && is_commutative<Operator, T> && logical_warp<Width>::width <= 32;
+  if constexpr (instruction != platform::wave_reduction::none) {
+    using word = std::conditional_t<is_signed_integer<T>, int, unsigned>;
+    return static_cast<T>(platform::reduce_wave<instruction, word>(value, warp.members()));
+  } else if constexpr (by_butterfly) {
+    return butterfly(warp, value, op);
+  } else {
+    return from_one_lane(warp, scan_lanes(warp, value, op), warp.count - 1);
+  }
+}
+
+/// `heads` has a bit for each lane that starts a segment; lane 0 always does.
+template <int Width, class T, class Operator>
+WAVEPRIM_DEVICE T reduce_segments(logical_warp<Width> warp, const T& value, std::uint64_t heads,
+                                  Operator& op) {
+  const int lane = static_cast<int>(warp.lane());
+  const int start = platform::highest_bit((heads | 1) & low_bits(lane + 1));
+  const std::uint64_t tails = heads >> 1 | std::uint64_t{1} << (warp.count - 1);
+  const int end = lane + platform::lowest_bit(tails >> lane);
+  return from_lane(warp, scan_lanes<true>(warp, value, op, lane - start), end);
+}
+
+}  // namespace detail
+
+/// The combination of all lanes' values.
+template <int Width = whole_wave, class T, class Operator, class... Options>
+WAVEPRIM_DEVICE T warp_reduce(const T& value, Operator op, Options... options) {
+  detail::accepts<detail::valid_option>::check(options...);
+  constexpr bool whole = !detail::has_option<detail::valid_option, Options...>;
+  const auto warp = detail::make_warp<Width>(options...);
+  if (!warp.has_me()) {
+    return value;
+  }
+  return detail::reduce_lanes<whole>(warp, value, op);
+}
+
+/// Several reductions at once: `results[i]` combines all lanes' `values[i]`. They may be one array.
+template <int Width = whole_wave, class Tile, class Operator, class... Options>
+WAVEPRIM_DEVICE void warp_reduce_each(const Tile& values, Tile& results, Operator op,
+                                      Options... options) {
+  static_assert(detail::is_tile<Tile>, "waveprim: warp_reduce_each takes arrays or tiles");
+  // The chains are independent, so their steps interleave and hide each other's latency.
+  WAVEPRIM_UNROLL
+  for (int i = 0; i < detail::items_of<Tile>; ++i) {
+    results[i] = warp_reduce<Width>(values[i], op, options...);
+  }
+}
+
+/// The combination of this lane's segment. A lane with `head` set starts a segment.
+template <int Width = whole_wave, class T, class Operator, class... Options>
+WAVEPRIM_DEVICE T warp_head_segmented_reduce(const T& value, bool head, Operator op,
+                                             Options... options) {
+  detail::accepts<detail::valid_option>::check(options...);
+  const auto warp = detail::make_warp<Width>(options...);
+  return warp.has_me() ? detail::reduce_segments(warp, value, warp.ballot(head), op) : value;
+}
+
+/// The combination of this lane's segment. A lane with `tail` set ends a segment.
+template <int Width = whole_wave, class T, class Operator, class... Options>
+WAVEPRIM_DEVICE T warp_tail_segmented_reduce(const T& value, bool tail, Operator op,
+                                             Options... options) {
+  detail::accepts<detail::valid_option>::check(options...);
+  const auto warp = detail::make_warp<Width>(options...);
+  return warp.has_me() ? detail::reduce_segments(warp, value, warp.ballot(tail) << 1, op) : value;
+}
+
+}  // namespace waveprim

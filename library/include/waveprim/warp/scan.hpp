@@ -1,0 +1,116 @@
+// Scans across a logical warp, with any associative operator. Each takes `valid(n)`, and
+// `total_to(&total)`, which gives every lane the combination of the initial value and all items.
+// For a given width, float results have the same bits on every GPU.
+#pragma once
+
+#include "waveprim/core/iterators.hpp"
+#include "waveprim/core/running.hpp"
+#include "waveprim/warp/shuffle.hpp"
+
+namespace waveprim {
+namespace detail {
+
+/// The inclusive scan. With `Segmented`, a lane combines with only the `reach` lanes below it.
+/// Lanes read downwards only, so absent lanes and other segments never reach the operator.
+template <bool Segmented = false, int Step = 1, int Width, class T, class Operator>
+WAVEPRIM_DEVICE T scan_lanes(logical_warp<Width> warp, T value, Operator& op, int reach = 0) {
+  constexpr int width = logical_warp<Width>::width;
+  constexpr unsigned row = platform::row_lanes;
+  if constexpr (Step >= width) {
+    return value;
+  } else {
+    // Filling in the identity lets the move and the operator become one instruction.
+    constexpr bool fill = platform::fills_for_free && has_identity<Operator, T> && !Segmented &&
+                          width >= static_cast<int>(row);
+    const auto filler = copy_bits<words_of<T>>(empty_fold<T>(op).value);
+    const T below = move_words(value, [&](unsigned word, int index) {
+      return platform::scan_source<Step, fill>(word, filler.at[index], warp.members());
+    });
+    const unsigned lane = warp.lane();
+    const bool has_source = Step < row ? lane % row >= Step : (lane & Step) != 0;
+    const int distance = Step < row ? Step : static_cast<int>(lane % Step) + 1;
+    if (fill || (has_source && (!Segmented || distance <= reach))) {
+      value = combine(op, below, value);
+    }
+    return scan_lanes<Segmented, Step * 2>(warp, value, op, reach);
+  }
+}
+
+template <class T, class Initial, class Operator>
+WAVEPRIM_DEVICE running<T> starting_from(const Initial& initial, Operator& op) {
+  if constexpr (std::is_same_v<Initial, no_initial>) {
+    return empty_fold<T>(op);
+  } else {
+    return {convert<T>(initial), true};
+  }
+}
+
+template <class T, class... Options>
+WAVEPRIM_DEVICE void report_total(const T& total, Options... options) {
+  using unwanted = total_option<discard_iterator>;
+  write(find_option<total_kind>(unwanted{}, options...).output, 0, total);
+}
+
+}  // namespace detail
+
+template <class T>
+struct scan_result {
+  T inclusive;
+  T exclusive;
+};
+
+namespace detail {
+
+template <int Width, class T, class Initial, class Operator, class... Options>
+WAVEPRIM_DEVICE T inclusive_lanes(const T& value, const Initial& initial, Operator& op,
+                                  Options... options) {
+  accepts<valid_option, total_kind>::check(options...);
+  const auto warp = make_warp<Width>(options...);
+  if (!warp.has_me()) {
+    return value;
+  }
+  const T inclusive = starting_from<T>(initial, op).before(scan_lanes(warp, value, op), op);
+  if constexpr (has_option<total_kind, Options...>) {
+    report_total(from_one_lane(warp, inclusive, warp.count - 1), options...);
+  }
+  return inclusive;
+}
+
+}  // namespace detail
+
+/// The combination of the values of this lane and all below it.
+template <int Width = whole_wave, class T, class Operator, class... Options,
+          detail::if_options<Options...> = 0>
+WAVEPRIM_DEVICE T warp_inclusive_scan(const T& value, Operator op, Options... options) {
+  return detail::inclusive_lanes<Width>(value, detail::no_initial{}, op, options...);
+}
+
+/// The same with `initial`, which all lanes share and which converts to `T`, on the far left.
+template <int Width = whole_wave, class T, class Initial, class Operator, class... Options,
+          detail::if_operand<Operator> = 0>
+WAVEPRIM_DEVICE T warp_inclusive_scan(const T& value, const Initial& initial, Operator op,
+                                      Options... options) {
+  return detail::inclusive_lanes<Width>(value, initial, op, options...);
+}
+
+/// The inclusive and the exclusive scan at once.
+template <int Width = whole_wave, class T, class Initial, class Operator, class... Options>
+WAVEPRIM_DEVICE scan_result<T> warp_scan(const T& value, const Initial& initial, Operator op,
+                                         Options... options) {
+  const T inclusive = detail::inclusive_lanes<Width>(value, initial, op, options...);
+  const auto warp = detail::make_warp<Width>(options...);
+  if (!warp.has_me()) {
+    return {value, value};
+  }
+  const T below = detail::from_lane_below(warp, inclusive);
+  return {inclusive, warp.lane() == 0 ? detail::convert<T>(initial) : below};
+}
+
+/// The combination of `initial` and the values of all lanes below this one.
+template <int Width = whole_wave, class T, class Initial, class Operator, class... Options>
+WAVEPRIM_DEVICE T warp_exclusive_scan(const T& value, const Initial& initial, Operator op,
+                                      Options... options) {
+  return warp_scan<Width>(value, initial, op, options...).exclusive;
+}
+
+}  // namespace waveprim

@@ -1,0 +1,57 @@
+// Votes across a logical warp. Each takes `valid(n)`; absent lanes do not vote.
+#pragma once
+
+#include "waveprim/warp/lanes.hpp"
+
+namespace waveprim {
+
+/// The lanes that vote true.
+template <int Width = whole_wave, class... Options>
+WAVEPRIM_DEVICE basic_lane_mask<Width> warp_ballot(bool vote, Options... options) {
+  detail::accepts<detail::valid_option>::check(options...);
+  const auto warp = detail::make_warp<Width>(options...);
+  return basic_lane_mask<Width>{warp.has_me() ? warp.ballot(vote) : 0};
+}
+
+template <int Width = whole_wave, class... Options>
+WAVEPRIM_DEVICE bool warp_any(bool vote, Options... options) {
+  return warp_ballot<Width>(vote, options...).any();
+}
+
+template <int Width = whole_wave, class... Options>
+WAVEPRIM_DEVICE bool warp_all(bool vote, Options... options) {
+  return !warp_any<Width>(!vote, options...);
+}
+
+/// The lanes whose value has the same bytes as this lane's, padding included.
+template <int Width = whole_wave, class T, class... Options>
+WAVEPRIM_DEVICE basic_lane_mask<Width> warp_match_any(const T& value, Options... options) {
+  detail::accepts<detail::valid_option>::check(options...);
+  const auto warp = detail::make_warp<Width>(options...);
+  if (!warp.has_me()) {
+    return basic_lane_mask<Width>{0};
+  }
+  constexpr int bits = 8 * detail::lesser<int>(sizeof(T), 4);
+  const auto words = detail::copy_bits<detail::words_of<T>>(value);
+  std::uint64_t equal = warp.members();
+  WAVEPRIM_UNROLL
+  for (const unsigned word : words.at) {
+    equal &= detail::platform::match<bits>(word, warp.members());
+  }
+  return basic_lane_mask<Width>{equal >> warp.first_lane()};
+}
+
+/// The lanes that are running this call together. Any lanes may call.
+template <int Width = whole_wave>
+WAVEPRIM_DEVICE basic_lane_mask<Width> active_lanes() {
+  return basic_lane_mask<Width>{detail::platform::active_lanes() >>
+                                detail::logical_warp<Width>::first_lane()};
+}
+
+/// True in the lowest of the `active_lanes`. Any lanes may call.
+template <int Width = whole_wave>
+WAVEPRIM_DEVICE bool warp_elect() {
+  return active_lanes<Width>().rank() == 0;
+}
+
+}  // namespace waveprim

@@ -1,0 +1,45 @@
+# Registers tests: once for a real GPU, or once for each simulated one.
+
+find_package(GTest REQUIRED CONFIG)
+
+set(WAVEPRIM_TEST_ON "auto" CACHE STRING "Where tests run: gpu, wavesim or auto")
+set(test_device "${WAVEPRIM_TEST_ON}")
+if(test_device STREQUAL "auto")
+  if(HIP_PLATFORM STREQUAL "nvidia" OR EXISTS /dev/kfd)
+    set(test_device gpu)
+  else()
+    set(test_device wavesim)
+  endif()
+endif()
+
+if(test_device STREQUAL "gpu")
+  set(test_places gpu)
+else()
+  set(test_places gfx90a gfx1030)
+endif()
+
+# The command prefix that runs a program on `place`.
+function(waveprim_runner result place)
+  if(place STREQUAL "gpu")
+    set(${result} env PARENT_SCOPE)
+  else()
+    set(${result} "${PROJECT_SOURCE_DIR}/scripts/wavesim" --arch ${place} PARENT_SCOPE)
+  endif()
+endfunction()
+
+# waveprim_add_test(NAME SOURCES FILE... [LIBRARIES TARGET...] [PEER] [SIMULATOR_ONLY])
+# Builds the target NAME_test, and adds a test NAME.PLACE for each place.
+function(waveprim_add_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 test "PEER;SIMULATOR_ONLY" "" "SOURCES;LIBRARIES")
+  if(test_SIMULATOR_ONLY AND test_device STREQUAL "gpu")
+    return()
+  endif()
+  add_executable(${name}_test ${test_SOURCES})
+  waveprim_compile_for_gpu(${name}_test)
+  target_link_libraries(${name}_test PRIVATE waveprim_support GTest::gtest_main ${test_LIBRARIES}
+                                             $<$<BOOL:${test_PEER}>:waveprim_peer>)
+  foreach(place IN LISTS test_places)
+    waveprim_runner(runner ${place})
+    add_test(NAME ${name}.${place} COMMAND ${runner} $<TARGET_FILE:${name}_test> --gtest_brief=1)
+  endforeach()
+endfunction()
