@@ -24,7 +24,7 @@ find_library(WAVESIM_LLVM LLVM-15 HINTS /usr/lib/llvm-15/lib REQUIRED)
 find_path(WAVESIM_MSGPACK_INCLUDE msgpack.hpp REQUIRED)
 
 # No contraction: a multiply and an add must round twice where the GPU's do.
-add_compile_options(-O2 -Wall -Wextra -fopenmp-simd -ffp-contract=off -fno-math-errno
+add_compile_options(-O2 -Wall -Wextra -ffp-contract=off -fno-math-errno
   -fno-trapping-math -fno-strict-aliasing -fno-semantic-interposition)
 if(EXISTS /proc/cpuinfo)
   file(STRINGS /proc/cpuinfo cpu_flags REGEX "^flags.* avx2 .*bmi2" LIMIT_COUNT 1)
@@ -39,6 +39,9 @@ target_include_directories(wavesim_engine PUBLIC . include)
 target_include_directories(wavesim_engine SYSTEM PRIVATE
   ${WAVESIM_LLVM_INCLUDE} ${WAVESIM_MSGPACK_INCLUDE})
 target_compile_definitions(wavesim_engine PRIVATE MSGPACK_NO_BOOST)
+# These have hot loops of unknown length, which -O2 does not vectorise.
+set_source_files_properties(amdgpu/access.cpp amdgpu/dispatch.cpp amdgpu/lds_opcodes.cpp
+  amdgpu/memory_opcodes.cpp core/counters.cpp PROPERTIES COMPILE_OPTIONS -O3)
 target_link_libraries(wavesim_engine PUBLIC ${WAVESIM_LLVM})
 
 include(hip/exports.cmake)

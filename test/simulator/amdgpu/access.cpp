@@ -37,13 +37,31 @@ const allocation* find_allocation(launch_context& context, u64 address) {
   throw wave_fault{state.context->memory.explain(address, bytes), lane};
 }
 
-// The quick path: one test for all lanes, on the sign bits of their distances to either end.
+// Notes whether the lanes cover one range in order, which makes every later step short.
+void detect_contiguous(lane_addresses& access, u64 width) {
+  if (!access.is_dense || access.address[1] != access.address[0] + width) {
+    return;
+  }
+  u64 strays = 0;
+  u64 expected = access.address[0];
+  for (std::size_t i = 0; i < (access.count & ~31u); ++i, expected += width) {
+    strays |= access.address[i] ^ expected;
+  }
+  access.is_contiguous = strays == 0;
+}
+
+// One test for all lanes, on the sign bits of their distances to either end.
 bool all_within(const lane_addresses& access, u64 base, u64 size, unsigned width) {
+  const auto distances = [&](std::size_t i) {
+    return (access.address[i] - base) | (base + size - width - access.address[i]);
+  };
   u64 signs = 0;
-  const u64* addresses = access.address;
-#pragma omp simd reduction(| : signs)
-  for (unsigned i = 0; i < access.count; ++i) {
-    signs |= (addresses[i] - base) | (base + size - width - addresses[i]);
+  if (access.is_contiguous) {
+    signs = distances(0) | distances(access.count - 1);
+  } else {
+    for (std::size_t i = 0; i < access.count; ++i) {
+      signs |= distances(i);
+    }
   }
   return signs >> 63 == 0;
 }
@@ -82,7 +100,10 @@ void count_global(counters& counts, const instruction& decoded, const lane_addre
   counts.bytes_read += decoded.reads ? bytes : 0;
   counts.bytes_written += decoded.writes ? bytes : 0;
   counts.wide_bytes += decoded.width == 16 ? bytes : 0;
-  counts.line_bytes += u64{line_size} * distinct_lines(access.address, access.count, decoded.width);
+  counts.line_bytes +=
+      line_size * (access.is_contiguous
+                       ? lines_in_range(access.address[0], bytes)
+                       : distinct_lines(access.address, access.count, decoded.width));
 }
 
 // LDS serves 128 bytes a cycle, so it takes 32, 16 or 8 lanes at a time. The groups are runs of
@@ -91,18 +112,22 @@ void count_bank_conflicts(wave& state, const instruction& decoded, const lane_ad
   const unsigned group_shift = decoded.width <= 4 ? 5 : decoded.width == 8 ? 4 : 3;
   const bool paired = group_shift == 3 && !decoded.writes && state.context->chip.generation == 9;
   u64& conflicts = state.context->counts.lds_bank_conflicts;
-  if (access.is_dense && !paired) {
-    for (unsigned first = 0; first < access.count; first += 1 << group_shift) {
-      conflicts += bank_conflicts(access.address + first, 1 << group_shift, decoded.width);
+  if (access.count <= 1) {
+    return;
+  }
+  if (!paired) {
+    for (unsigned first = 0, end = 0; first < access.count; first = end) {
+      const unsigned group_end = ((access.lane[first] >> group_shift) + 1) << group_shift;
+      end = __builtin_popcountll(access.lanes & low_bits(group_end));
+      conflicts += bank_conflicts(access.address + first, end - first, decoded.width);
     }
     return;
   }
-  u64 groups[8][32];
+  u64 groups[8][8];
   unsigned sizes[8] = {};
   for (unsigned i = 0; i < access.count; ++i) {
     const unsigned lane = access.lane[i];
-    const unsigned group =
-        paired ? lane / 32 * 4 + ((lane / 4 % 4) ^ (lane / 16 % 2)) : lane >> group_shift;
+    const unsigned group = lane / 32 * 4 + ((lane / 4 % 4) ^ (lane / 16 % 2));
     groups[group][sizes[group]++] = access.address[i];
   }
   for (unsigned group = 0; group < 8; ++group) {
@@ -114,9 +139,9 @@ void count_bank_conflicts(wave& state, const instruction& decoded, const lane_ad
 
 }  // namespace
 
-lane_addresses::lane_addresses(u64 lanes)
-    : is_dense(lanes == low_bits(32) || lanes == low_bits(64)) {
-  if (is_dense) {
+lane_addresses::lane_addresses(u64 active)
+    : lanes(active), is_dense(lanes == low_bits(32) || lanes == low_bits(64)) {
+  if ((lanes & (lanes + 1)) == 0) {
     count = __builtin_popcountll(lanes);
     std::memcpy(lane, lane_numbers.data(), sizeof lane);
   } else {
@@ -131,6 +156,7 @@ void resolve_global(wave& state, const instruction& decoded, lane_addresses& acc
     return;
   }
   launch_context& context = *state.context;
+  detect_contiguous(access, decoded.width);
   check_atomic_alignment(decoded, access);
   const allocation* block = find_allocation(context, access.address[0]);
   if (block == nullptr || block->kind != memory_kind::arguments) {
@@ -149,11 +175,15 @@ void resolve_global(wave& state, const instruction& decoded, lane_addresses& acc
     address = address_of(block->at(address));
   }
   access.to_host = 0;
+  access.is_contiguous = false;
 }
 
 void resolve_lds(wave& state, const instruction& decoded, lane_addresses& access) {
+  detect_contiguous(access, decoded.width);
   check_segment("LDS", state.lds_bytes, decoded, access);
-  count_bank_conflicts(state, decoded, access);
+  if (!access.is_contiguous) {
+    count_bank_conflicts(state, decoded, access);
+  }
   access.to_host = address_of(state.lds);
 }
 

@@ -148,7 +148,7 @@ operand assembly::take_operand(value_type type) {
     unknown("form of " + mnemonic);
   }
   std::string_view text = operands_[next_operand_++];
-  operand result;
+  operand result{};
   result.type = type;
   result.sign_extends = strip_around(text, "sext(", ")");
   result.negated = strip_around(text, "neg(", ")") ||

@@ -72,6 +72,15 @@ T reverse_bits(T value) {
   return (bits & 0x5555555555555555) << 1 | (bits >> 1 & 0x5555555555555555);
 }
 
+// Unlike the builtin, this vectorises.
+constexpr u32 count_ones(u32 bits) {
+  bits -= bits >> 1 & 0x55555555;
+  bits = (bits & 0x33333333) + (bits >> 2 & 0x33333333);
+  bits = (bits + (bits >> 4)) & 0x0f0f0f0f;
+  bits += bits >> 8;
+  return (bits + (bits >> 16)) & 63;
+}
+
 // The searches give -1 when they find nothing.
 inline i32 first_one_from_low(u64 value) { return value == 0 ? -1 : __builtin_ctzll(value); }
 

@@ -1,6 +1,7 @@
 #include "amdgpu/dispatch.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "amdgpu/wave.hpp"
 
@@ -74,6 +75,7 @@ class amdgpu_slot final : public block_slot {
     for (u64 thread = 0; thread < volume(owner.work.block); thread += owner.program.wave_size) {
       if (spare_waves().empty()) {
         waves_.emplace_back(new wave);  // Not make_unique, which would touch every register.
+        std::iota(waves_.back()->vector(lane_number_register), std::end(waves_.back()->vectors), 0);
       } else {
         waves_.push_back(std::move(spare_waves().back()));
         spare_waves().pop_back();
@@ -102,18 +104,33 @@ class amdgpu_slot final : public block_slot {
   slice run(unsigned wave_index, unsigned steps) override {
     wave& state = *waves_[wave_index];
     code_object& code = owner_.program.code;
-    unsigned by_class[instruction_class_count] = {};
+    // One 12-bit count for each class, so that all stay in a register.
+    constexpr unsigned count_bits = 12;
+    steps = std::min<unsigned>(steps, low_bits(count_bits));
+    u64 by_class = 0;
     unsigned done = 0;
-    for (state.state = wave_state::running; state.state == wave_state::running && done < steps;
-         ++done) {
+    state.state = wave_state::running;
+    state.last_pc = state.pc;
+    for (const instruction* current = &code.instruction_at(state.pc);;) {
+      const u64 fall_through = state.pc += current->size;
+      __builtin_prefetch(current->following);
+      __builtin_prefetch(reinterpret_cast<const void*>(address_of(current->following) + 64));
+      by_class += u64{1} << count_bits * static_cast<unsigned>(current->counted_as);
+      current->execute(state, *current);
+      if (++done == steps || state.state != wave_state::running) {
+        break;
+      }
       state.last_pc = state.pc;
-      const instruction& next = code.instruction_at(state.pc);
-      state.pc += next.size;
-      ++by_class[static_cast<unsigned>(next.counted_as)];
-      next.execute(state, next);
+      if (state.pc != fall_through) {
+        current = &code.instruction_at(state.pc);
+      } else if (current->following != nullptr) {
+        current = current->following;
+      } else {
+        current = current->following = &code.instruction_at(state.pc);
+      }
     }
     const auto count = [&](instruction_class kind) {
-      return by_class[static_cast<unsigned>(kind)];
+      return by_class >> count_bits * static_cast<unsigned>(kind) & low_bits(count_bits);
     };
     counters& counts = owner_.context.counts;
     counts.vector_instructions += count(instruction_class::vector);
@@ -280,10 +297,7 @@ void amdgpu_dispatch::start_wave(wave& state, unsigned index, const extent& bloc
   store(&state.scalars[exec], low_bits(volume(work.block) - first_thread) & state.all_lanes);
 
   const auto poison = [&](unsigned first, unsigned count) {
-    u32* words = state.vector(first);
-#pragma omp simd
-    for (unsigned i = 0; i < count * max_lanes; ++i)
-      words[i] = register_poison;
+    std::fill_n(state.vector(first), std::size_t{count} * max_lanes, register_poison);
   };
   poison(0, program.vector_registers);
   poison(first_accumulation_register, program.accumulation_registers);

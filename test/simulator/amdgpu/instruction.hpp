@@ -28,6 +28,8 @@ enum scalar_register : u16 {
 };
 
 inline constexpr u16 first_accumulation_register = 256;
+// Not on the hardware: holds each lane's number, for the instructions that depend on it.
+inline constexpr u16 lane_number_register = 512;
 
 // How an instruction reads or writes an operand.
 enum class value_type : u8 { none, b16, f16, b32, f32, b64, i64, f64, lane_mask };
@@ -65,28 +67,33 @@ struct operand {
   // Modifiers, in the order in which they apply to a source.
   u8 field_offset = 0;
   u8 field_bits = 32;
-  bool sign_extends = false;
-  bool widens_half = false;
-  bool absolute = false;
-  bool negated = false;
+  bool sign_extends : 1;
+  bool widens_half : 1;
+  bool absolute : 1;
+  bool negated : 1;
 
-  bool is_direct = false;  // A vector register with no modifier, which can be used where it lies.
+  // The two quick cases, both free of modifiers.
+  bool is_direct : 1;        // A vector register, which can be used where it lies.
+  bool is_uniform_word : 1;  // A scalar register or a constant.
 };
 
 // Data-parallel primitives: the first source comes from another lane.
 struct lane_routing {
-  static constexpr i8 no_lane = -1;
-  std::array<i8, 64> source;
-  u64 enabled_lanes;  // From the row and bank masks.
-  bool zero_fills;    // Bound control: a lane with no source reads 0, instead of sitting out.
+  std::array<u8, 64> source;
+  u64 supplied_lanes;  // Those that have a source.
+  u64 enabled_lanes;   // From the row and bank masks.
+  bool zero_fills;     // Bound control: a lane with no source reads 0, instead of sitting out.
   bool reads_inactive;
 };
 
 enum class instruction_class : u8 { vector, scalar, lds, memory, control };
-inline constexpr unsigned instruction_class_count = 5;
 
-struct instruction {
+// What most instructions need comes first, to fit in two cache lines.
+struct alignas(64) instruction {
   handler execute = nullptr;
+  mutable const instruction* following = nullptr;  // Known once a wave has gone there.
+  lane_function compute = nullptr;
+
   u8 size = 0;
   instruction_class counted_as = instruction_class::control;
   u8 source_count = 0;
@@ -97,21 +104,21 @@ struct instruction {
   bool writes_exec = false;
   bool is_routed = false;
   float output_scale = 1;
-  lane_function compute = nullptr;
 
   // Memory.
-  transfer_function transfer = nullptr;
   u8 width = 0;  // Bytes for each lane.
   bool reads = false;
   bool writes = false;
   bool polls = false;
   i32 offset = 0;  // Also the immediate of branches and other scalar instructions.
   i32 second_offset = 0;
+  transfer_function transfer = nullptr;
 
-  operand result;
-  operand flags;  // The lane mask that a compare or carry writes.
-  std::array<operand, 4> sources;
-  std::array<operand, 3> high_sources;  // For the upper half of a packed instruction.
+  operand result{};
+  std::array<operand, 4> sources{};
+  operand flags{};                        // The lane mask that a compare or carry writes.
+  std::array<operand, 3> high_sources{};  // For the upper half of a packed instruction.
+  operand scalar_offset{};                // Of a buffer instruction.
   lane_routing routing{};
 };
 

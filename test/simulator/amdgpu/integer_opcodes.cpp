@@ -149,7 +149,9 @@ u32 permuted_byte(u64 bytes, u32 selector) {
 void define_bit_operations() {
   define_vector("v_mov_b32 v_accvgpr_read_b32 v_accvgpr_write_b32 v_accvgpr_mov_b32",
                 [](u32 a) { return a; });
-  define_vector("v_cndmask_b32", [](u32 a, u32 b, bool second) { return second ? b : a; });
+  define_vector("v_cndmask_b32", [](u32 a, u32 b, bool second) {
+    return a ^ ((a ^ b) & -static_cast<u32>(second));
+  });
   define_vector("v_not_b32", [](u32 a) { return ~a; });
   define_vector("v_and_b32", [](u32 a, u32 b) { return a & b; });
   define_vector("v_or_b32", [](u32 a, u32 b) { return a | b; });
@@ -169,7 +171,19 @@ void define_bit_operations() {
     return extract_field(a, offset & 31, width & 31);
   });
   define_vector("v_bfrev_b32", [](u32 a) { return reverse_bits(a); });
-  define_vector("v_bcnt_u32_b32", [](u32 a, u32 b) { return __builtin_popcount(a) + b; });
+  define_vector("v_bcnt_u32_b32", [](u32 a, u32 b) { return count_ones(a) + b; });
+  define_vector(
+      "v_mbcnt_lo_u32_b32",
+      [](u32 a, u32 b, u32 lane) {
+        return count_ones(lane < 32 ? a & ~(~0u << (lane & 31)) : a) + b;
+      },
+      reads_lane_number);
+  define_vector(
+      "v_mbcnt_hi_u32_b32",
+      [](u32 a, u32 b, u32 lane) {
+        return count_ones(lane < 32 ? 0 : a & ~(~0u << (lane & 31))) + b;
+      },
+      reads_lane_number);
   define_vector("v_ffbl_b32", [](u32 a) { return first_one_from_low(a); });
   define_vector("v_ffbh_u32", [](u32 a) { return first_one_from_high(a); });
   define_vector("v_ffbh_i32", [](i32 a) { return first_unlike_sign(a); });

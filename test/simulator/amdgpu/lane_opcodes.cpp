@@ -5,7 +5,7 @@ namespace wavesim::amdgpu {
 namespace {
 
 constexpr int row_size = 16;
-constexpr int no_lane = lane_routing::no_lane;
+constexpr int no_lane = -1;
 
 // Gives the lane that `lane` reads, from the control's value.
 struct dpp_control {
@@ -36,8 +36,11 @@ constexpr dpp_control dpp_controls[] = {
 // Returns whether the text has a control.
 bool take_control(assembly& text, lane_routing& routing) {
   const auto fill = [&](auto source) {
-    for (int lane = 0; lane < static_cast<int>(max_lanes); ++lane) {
-      routing.source[lane] = source(lane);
+    for (int lane = 0; lane < static_cast<int>(text.chip.wave_size); ++lane) {
+      if (const int from = source(lane); from != no_lane) {
+        routing.source[lane] = from;
+        routing.supplied_lanes |= u64{1} << lane;
+      }
     }
     return true;
   };
@@ -79,16 +82,6 @@ void define(std::string_view name, handler execute) {
 
 unsigned chosen_lane(const wave& state, const instruction& decoded) {
   return state.read<u32>(decoded.sources[1]) % state.lanes;
-}
-
-template <unsigned FirstLane>
-void count_lower_lanes(wave& state, const instruction& decoded) {
-  for_each_lane(state.active(), [&](unsigned lane) {
-    const u32 lower = low_bits(lane) >> FirstLane;
-    state.vector(decoded.result.index)[lane] =
-        __builtin_popcount(read_any(state, decoded.sources[0], lane) & lower) +
-        read_any(state, decoded.sources[1], lane);
-  });
 }
 
 // Each lane picks one of 16 lanes, from its own row or from the other row of its pair.
@@ -159,8 +152,7 @@ void define_lane_opcodes() {
     state.vector(decoded.result.index)[chosen_lane(state, decoded)] =
         state.read<u32>(decoded.sources[0]);
   });
-  define("v_mbcnt_lo_u32_b32", count_lower_lanes<0>);
-  define("v_mbcnt_hi_u32_b32", count_lower_lanes<32>);
+
   define_row_permute("v_permlane16_b32", permute_rows<0>);
   define_row_permute("v_permlanex16_b32", permute_rows<row_size>);
 

@@ -23,11 +23,11 @@ void access_two(wave& state, const instruction& decoded) {
   lane_addresses second(state.active());
   locate(state, decoded, decoded.offset, first);
   locate(state, decoded, decoded.second_offset, second);
-  instruction other = decoded;
-  other.result.index += decoded.width / 4;
-  other.sources[data_source] = decoded.sources[compare_source];
+  second.register_offset =
+      decoded.reads ? decoded.width / 4
+                    : decoded.sources[compare_source].index - decoded.sources[data_source].index;
   decoded.transfer(state, decoded, first);
-  decoded.transfer(state, other, second);
+  decoded.transfer(state, decoded, second);
 }
 
 void take_operands(assembly& text, instruction& decoded, bool returns) {
@@ -69,18 +69,24 @@ template <class Source>
 void gather(wave& state, const instruction& decoded, const operand& data, Source source) {
   const u64 active = state.active();
   const u32* values = state.vector(data.index);
+  const unsigned lanes = state.lanes & ~31u;
+  u32 offered[max_lanes] = {};
+  merge_lanes(offered, values, active, lanes);
   u32 gathered[max_lanes];
-  for (unsigned lane = 0; lane < state.lanes; ++lane) {
-    const unsigned from = source(lane) & (state.lanes - 1);
-    gathered[lane] = values[from] & -static_cast<u32>(active >> from & 1);
+  for (std::size_t lane = 0; lane < lanes; ++lane) {
+    gathered[lane] = source(lane) & (lanes - 1);
   }
-  merge_lanes(state.vector(decoded.result.index), gathered, active, state.lanes);
+#pragma GCC unroll 8
+  for (std::size_t lane = 0; lane < lanes; ++lane) {
+    gathered[lane] = offered[gathered[lane]];
+  }
+  merge_lanes(state.vector(decoded.result.index), gathered, active, lanes);
 }
 
 void permute_backward(wave& state, const instruction& decoded) {
   const u32* addresses = state.vector(decoded.sources[address_source].index);
   gather(state, decoded, decoded.sources[data_source],
-         [&](unsigned lane) { return (addresses[lane] + decoded.offset) / 4; });
+         [&](std::size_t lane) { return (addresses[lane] + decoded.offset) / 4; });
 }
 
 // Where several lanes send to one, the highest wins.

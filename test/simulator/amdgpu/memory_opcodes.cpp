@@ -58,13 +58,10 @@ u64 descriptor_base(const wave& state, const operand& descriptor) {
   return state.read<u64>(descriptor) & low_bits(48);
 }
 
-// The descriptor's 48 bits of base cannot hold the private aperture, whose bit falls in the stride.
+// A kernel's scratch descriptor is the one that dispatch gave it, with offsets added.
 bool is_scratch_descriptor(const wave& state, const operand& descriptor) {
   return state.scalars[descriptor.index + 1] == private_aperture;
 }
-
-// A buffer instruction has one operand more than the others, and keeps it here.
-const operand& scalar_offset(const instruction& decoded) { return decoded.high_sources[0]; }
 
 void access_buffer(wave& state, const instruction& decoded) {
   const operand& descriptor = decoded.sources[base_source];
@@ -73,7 +70,7 @@ void access_buffer(wave& state, const instruction& decoded) {
   }
   // The scalar parts count bytes of the whole wave; the others count bytes of one lane.
   const u32 start =
-      (state.read<u32>(descriptor) + state.read<u32>(scalar_offset(decoded))) / state.lanes +
+      (state.read<u32>(descriptor) + state.read<u32>(decoded.scalar_offset)) / state.lanes +
       decoded.offset;
   const operand& address = decoded.sources[address_source];
   const u32* words = state.vector(address.index);
@@ -128,7 +125,7 @@ void bind_buffer(assembly& text, instruction& decoded, const transfer& kind) {
   }
   decoded.sources[address_source] = text.take_operand(value_type::b32);
   decoded.sources[base_source] = text.take_operand(value_type::b64);
-  decoded.high_sources[0] = text.take_operand(value_type::b32);
+  decoded.scalar_offset = text.take_operand(value_type::b32);
 }
 
 i64 scalar_load_offset(const wave& state, const instruction& decoded) {

@@ -7,23 +7,35 @@ namespace wavesim::amdgpu {
 namespace {
 
 // Calls `action` with each lane and its host address.
-template <class Action>
+template <std::size_t Width, class Action>
 void for_each_access(const lane_addresses& access, Action action) {
-  const unsigned count = access.count;
+  const std::size_t count = access.count;
   const u64 to_host = access.to_host;
+  if (access.is_contiguous) {
+    std::byte* first = access.data(0);
+#pragma GCC ivdep
+    for (std::size_t lane = 0; lane < (count & ~31u); ++lane) {
+      action(lane, first + lane * Width);
+    }
+  } else if (access.is_dense) {
 #pragma GCC unroll 4
-  for (unsigned i = 0; i < count; ++i) {
-    action(access.lane[i], reinterpret_cast<std::byte*>(access.address[i] + to_host));
+    for (std::size_t lane = 0; lane < (count & ~31u); ++lane) {
+      action(lane, reinterpret_cast<std::byte*>(access.address[lane] + to_host));
+    }
+  } else {
+    for (std::size_t i = 0; i < count; ++i) {
+      action(access.lane[i], reinterpret_cast<std::byte*>(access.address[i] + to_host));
+    }
   }
 }
 
 template <class T, unsigned Words>
 void load_words(wave& state, const instruction& decoded, const lane_addresses& access) {
-  u32* target = state.vector(decoded.result.index);
-  for_each_access(access, [=](std::size_t lane, const std::byte* data) {
+  u32* target = state.vector(decoded.result.index + access.register_offset);
+  for_each_access<sizeof(T) * Words>(access, [=](std::size_t lane, const std::byte* data) {
 #pragma GCC unroll 4
     for (std::size_t word = 0; word < Words; ++word) {
-      target[word * max_lanes + lane] = static_cast<i64>(load<T>(data + 4 * word));
+      target[word * max_lanes + lane] = static_cast<u32>(load<T>(data + 4 * word));
     }
   });
 }
@@ -31,7 +43,7 @@ void load_words(wave& state, const instruction& decoded, const lane_addresses& a
 template <class T, unsigned Shift>
 void load_half(wave& state, const instruction& decoded, const lane_addresses& access) {
   u32* target = state.vector(decoded.result.index);
-  for_each_access(access, [=](std::size_t lane, const std::byte* data) {
+  for_each_access<sizeof(T)>(access, [=](std::size_t lane, const std::byte* data) {
     const u32 value = static_cast<u16>(load<T>(data));
     target[lane] = (target[lane] & ~(0xffffu << Shift)) | value << Shift;
   });
@@ -39,8 +51,8 @@ void load_half(wave& state, const instruction& decoded, const lane_addresses& ac
 
 template <class T, unsigned Words, unsigned Shift>
 void store_words(wave& state, const instruction& decoded, const lane_addresses& access) {
-  const u32* source = state.vector(decoded.sources[data_source].index);
-  for_each_access(access, [=](std::size_t lane, std::byte* data) {
+  const u32* source = state.vector(decoded.sources[data_source].index + access.register_offset);
+  for_each_access<sizeof(T) * Words>(access, [=](std::size_t lane, std::byte* data) {
 #pragma GCC unroll 4
     for (std::size_t word = 0; word < Words; ++word) {
       store<T>(data + 4 * word, source[word * max_lanes + lane] >> Shift);

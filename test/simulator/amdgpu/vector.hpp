@@ -26,13 +26,14 @@ struct flagged {
 
 enum vector_trait : unsigned {
   no_traits = 0,
-  accumulates = 1,    // The result register is also the last source.
-  reads_vcc = 2,      // The last source is VCC, which the text does not show.
-  keeps_high = 4,     // A 16-bit result leaves the other half alone, on gfx9 too.
-  mixes_halves = 8,   // Each source is a float or a half, as op_sel_hi says.
-  writes_high = 16,   // The result goes to the upper half.
-  packed_dot = 32,    // Has the modifiers of a packed instruction, but reads whole words.
-  updates_exec = 64,  // v_cmpx.
+  accumulates = 1,          // The result register is also the last source.
+  reads_vcc = 2,            // The last source is VCC, which the text does not show.
+  keeps_high = 4,           // A 16-bit result leaves the other half alone, on gfx9 too.
+  mixes_halves = 8,         // Each source is a float or a half, as op_sel_hi says.
+  writes_high = 16,         // The result goes to the upper half.
+  packed_dot = 32,          // Has the modifiers of a packed instruction, but reads whole words.
+  updates_exec = 64,        // v_cmpx.
+  reads_lane_number = 128,  // As its last source.
 };
 
 struct vector_operation {
@@ -47,7 +48,7 @@ struct vector_operation {
 template <class T>
 T read_lane(const u32* words, std::size_t lane) {
   if constexpr (std::is_same_v<T, bool>) {
-    return words[lane] != 0;
+    return (words[lane] & 1) != 0;
   } else if constexpr (sizeof(T) == 8) {
     return from_bits<T>(words[lane] | u64{words[lane + max_lanes]} << 32);
   } else {
@@ -83,12 +84,14 @@ lane_function loop_over_lanes(Operation operation, std::index_sequence<Index...>
   static const Operation stored = operation;
   return [](const lane_arrays& arrays) {
     const lane_arrays local = arrays;
-    // The mask tells the compiler that no lanes are left over after its vector loop.
-    const std::size_t lanes = local.lanes & ~31u;
+    // Rows of a fixed length become straight vector code.
+    for (std::size_t first = 0; first < local.lanes; first += 32) {
 #pragma GCC ivdep
-    for (std::size_t lane = 0; lane < lanes; ++lane) {
-      write_lane(local.result, local.flags, lane,
-                 stored(read_lane<Sources>(local.sources[Index], lane)...));
+#pragma GCC unroll 4
+      for (std::size_t i = 0; i < 32; ++i) {
+        write_lane(local.result, local.flags, first + i,
+                   stored(read_lane<Sources>(local.sources[Index], first + i)...));
+      }
     }
   };
 }
@@ -123,7 +126,7 @@ void define_vector(std::string_view names, Operation operation, unsigned traits 
   define_vector(names, per_lane(operation), traits);
 }
 
-void execute_vector(wave& state, const instruction& decoded);
+handler choose_vector_handler(const instruction& decoded, unsigned lanes);
 void execute_packed(wave& state, const instruction& decoded);
 
 // Copies the chosen lanes, and leaves the others.

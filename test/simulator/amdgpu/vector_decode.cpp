@@ -68,6 +68,10 @@ void take_sources(assembly& text, instruction& decoded, const vector_operation& 
       source.kind = operand_kind::scalar;
       source.type = value_type::lane_mask;
       source.index = vcc;
+    } else if (is_last && (traits & reads_lane_number) != 0) {
+      source.kind = operand_kind::vector;
+      source.type = value_type::b32;
+      source.index = lane_number_register;
     } else if ((traits & packed_dot) != 0) {
       source = take_packed_source(text, i, is_last ? operation.sources[i] : value_type::f16);
       source.type = operation.sources[i];
@@ -112,13 +116,14 @@ void take_output_modifiers(assembly& text, instruction& decoded,
 }
 
 void mark_direct(operand& part) {
-  part.is_direct =
-      part.kind == operand_kind::vector && part.field_bits == 32 && !part.absolute && !part.negated;
+  const bool plain = part.field_bits == 32 && !part.absolute && !part.negated;
+  part.is_direct = plain && part.kind == operand_kind::vector;
+  part.is_uniform_word = plain && part.kind != operand_kind::vector && !is_wide(part.type) &&
+                         part.type != value_type::lane_mask;
 }
 
 void bind_vector(assembly& text, instruction& decoded, const vector_operation& operation,
                  unsigned traits) {
-  decoded.execute = execute_vector;
   decoded.writes_exec = (traits & updates_exec) != 0;
   if (operation.result != value_type::none) {
     decoded.result = text.take_result(operation.result);
@@ -140,6 +145,7 @@ void bind_vector(assembly& text, instruction& decoded, const vector_operation& o
   if (!decoded.clamps && decoded.output_scale == 1) {
     mark_direct(decoded.result);
   }
+  decoded.execute = choose_vector_handler(decoded, text.chip.wave_size);
 }
 
 operand packed_element(operand source, bool high, bool negated) {

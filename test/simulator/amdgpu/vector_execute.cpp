@@ -35,23 +35,29 @@ void broadcast(u32* target, u32 value, unsigned lanes) {
 void expand_mask(u32* target, u64 mask, unsigned lanes) {
   for (unsigned first = 0; first < lanes; first += row) {
     const u32 bits = mask >> first;
-    generate(target + first, row, [=](std::size_t lane) { return bits & lane_bits[lane]; });
+    generate(target + first, row,
+             [=](std::size_t lane) { return -static_cast<u32>((bits & lane_bits[lane]) != 0); });
   }
 }
 
-u64 pack_mask(const u32* flags, unsigned lanes) {
+inline u64 pack_mask(const u32* flags, unsigned lanes) {
   u64 mask = 0;
-  for (std::size_t first = 0; first < lanes; first += row) {
-    u32 bits = 0;
-    for (std::size_t lane = 0; lane < row; ++lane) {
-      bits |= flags[first + lane] & lane_bits[lane];
-    }
-    mask |= u64{bits} << first;
+#ifdef __AVX__
+  using eight_words [[gnu::vector_size(32)]] = float;
+#pragma GCC unroll 8
+  for (std::size_t first = 0; first < lanes; first += 8) {
+    mask |= static_cast<u64>(__builtin_ia32_movmskps256(load<eight_words>(flags + first))) << first;
   }
+#else
+  for (std::size_t lane = 0; lane < lanes; ++lane) {
+    mask |= u64{flags[lane] & 1} << lane;
+  }
+#endif
   return mask;
 }
 
-const u32* apply_modifiers(const operand& source, const u32* values, u32* buffer, unsigned lanes) {
+[[gnu::noinline]] const u32* apply_modifiers(const operand& source, const u32* values, u32* buffer,
+                                             unsigned lanes) {
   if (source.field_bits != 32) {
     const unsigned left = 32 - source.field_bits - source.field_offset;
     const unsigned right = 32 - source.field_bits;
@@ -83,7 +89,7 @@ const u32* apply_modifiers(const operand& source, const u32* values, u32* buffer
   return values;
 }
 
-const u32* prepare(wave& state, const operand& source, u32* buffer) {
+[[gnu::noinline]] const u32* prepare(wave& state, const operand& source, u32* buffer) {
   const u32* values = buffer;
   if (source.kind == operand_kind::vector) {
     values = state.vector(source.index);
@@ -107,16 +113,19 @@ const u32* fetch(wave& state, const operand& source, u32* buffer) {
 u64 route(const wave& state, const instruction& decoded, const u32* values, u32* routed) {
   const lane_routing& routing = decoded.routing;
   const u64 readable = routing.reads_inactive ? state.all_lanes : state.active();
-  const bool wide = is_wide(decoded.sources[0].type);
-  u64 supplied = 0;
-  for (unsigned lane = 0; lane < state.lanes; ++lane) {
-    const unsigned from = routing.source[lane] & (max_lanes - 1);
-    const u32 valid = (routing.source[lane] != lane_routing::no_lane) & (readable >> from);
-    supplied |= u64{valid} << lane;
-    routed[lane] = values[from] & -valid;
-    if (wide) {
-      routed[lane + max_lanes] = values[from + max_lanes] & -valid;
-    }
+  u64 supplied = routing.supplied_lanes;
+  if (readable != state.all_lanes) {
+    for_each_lane(supplied, [&](unsigned lane) {
+      supplied ^= (~readable >> routing.source[lane] & 1) << lane;
+    });
+  }
+  for (unsigned top = 0; top <= (is_wide(decoded.sources[0].type) ? max_lanes : 0);
+       top += max_lanes) {
+    alignas(64) u32 moved[max_lanes];
+    generate(moved, state.lanes,
+             [&](std::size_t lane) { return values[top + routing.source[lane]]; });
+    broadcast(routed + top, 0, state.lanes);
+    merge_lanes(routed + top, moved, supplied, state.lanes);
   }
   return state.active() & routing.enabled_lanes & (routing.zero_fills ? state.all_lanes : supplied);
 }
@@ -207,6 +216,64 @@ void run(wave& state, const instruction& decoded) {
   run(state, moved);
 }
 
+void execute_general(wave& state, const instruction& decoded) {
+  if (state.indexes_registers) {
+    run_indexed(state, decoded);
+  } else {
+    run(state, decoded);
+  }
+}
+
+// The same as run(), for the great majority of instructions, with every loop count known.
+template <unsigned Lanes, unsigned Sources, bool HasResult, bool HasFlags>
+void execute_plain(wave& state, const instruction& decoded) {
+  if (state.indexes_registers) {
+    run_indexed(state, decoded);
+    return;
+  }
+  alignas(64) lane_buffer buffers[Sources];
+  alignas(64) lane_buffer values;
+  alignas(64) u32 flags[Lanes];
+  const u64 chosen = state.active();
+  const bool in_place = chosen == low_bits(Lanes);
+  u32* target = state.vector(decoded.result.index);
+  lane_arrays arrays{{}, in_place ? target : values, flags, Lanes};
+#pragma GCC unroll 3
+  for (unsigned i = 0; i < Sources; ++i) {
+    const operand& source = decoded.sources[i];
+    if (source.is_uniform_word) {
+      broadcast(buffers[i], state.read<u32>(source), Lanes);
+      arrays.sources[i] = buffers[i];
+    } else {
+      arrays.sources[i] = fetch(state, source, buffers[i]);
+    }
+  }
+  decoded.compute(arrays);
+  if (HasResult && !in_place) {
+    merge_lanes(target, values, chosen, Lanes);
+    if (is_wide(decoded.result.type)) {
+      merge_lanes(target + max_lanes, values + max_lanes, chosen, Lanes);
+    }
+  }
+  if constexpr (HasFlags) {
+    state.set_mask(decoded.flags.index, pack_mask(flags, Lanes) & chosen);
+  }
+}
+
+template <unsigned Lanes>
+handler choose_plain_handler(const instruction& decoded) {
+  if (decoded.result.kind == operand_kind::none) {
+    return execute_plain<Lanes, 2, false, true>;
+  }
+  if (decoded.flags.kind != operand_kind::none) {
+    return decoded.source_count == 2 ? execute_plain<Lanes, 2, true, true>
+                                     : execute_plain<Lanes, 3, true, true>;
+  }
+  return decoded.source_count == 1   ? execute_plain<Lanes, 1, true, false>
+         : decoded.source_count == 2 ? execute_plain<Lanes, 2, true, false>
+                                     : execute_plain<Lanes, 3, true, false>;
+}
+
 }  // namespace
 
 void offset_register(operand& base, u32 index) {
@@ -226,12 +293,13 @@ void merge_lanes(u32* target, const u32* values, u64 chosen, unsigned lanes) {
   }
 }
 
-void execute_vector(wave& state, const instruction& decoded) {
-  if (state.indexes_registers) {
-    run_indexed(state, decoded);
-  } else {
-    run(state, decoded);
+handler choose_vector_handler(const instruction& decoded, unsigned lanes) {
+  const bool has_result = decoded.result.kind != operand_kind::none;
+  if (decoded.is_routed || decoded.writes_exec || decoded.source_count > 3 ||
+      (has_result && !decoded.result.is_direct)) {
+    return execute_general;
   }
+  return lanes == 64 ? choose_plain_handler<64>(decoded) : choose_plain_handler<32>(decoded);
 }
 
 void execute_packed(wave& state, const instruction& decoded) {

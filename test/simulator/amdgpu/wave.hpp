@@ -10,7 +10,7 @@
 namespace wavesim::amdgpu {
 
 inline constexpr unsigned max_lanes = 64;
-inline constexpr unsigned vector_register_count = 512;
+inline constexpr unsigned vector_register_count = lane_number_register + 1;
 
 // The upper halves of flat addresses that lead to LDS and to a lane's private memory.
 inline constexpr u32 lds_aperture = 0x1'0000;

@@ -4,6 +4,8 @@
 #include <cinttypes>
 #include <cstdio>
 
+#include "core/engine.hpp"
+
 namespace wavesim {
 namespace {
 
@@ -109,40 +111,34 @@ unsigned distinct_lines(const std::uint64_t* addresses, unsigned count, unsigned
 unsigned bank_conflicts(const std::uint64_t* addresses, unsigned count, unsigned width) {
   constexpr unsigned banks = 32;
   const unsigned words = (width + 3) / 4;
-
-  std::uint32_t used = 0;
-  std::uint32_t differing = 0;
-  for (unsigned i = 0; i < count; ++i) {
-    used |= 1u << addresses[i] / 4 % banks;
-    differing |= addresses[i] ^ addresses[0];
+  std::uint32_t covered = 0;
+  for (std::size_t i = 0; i < count; ++i) {
+    covered |= 1u << static_cast<std::uint32_t>(addresses[i]) / 4 % banks;
   }
-  if (differing < 4) {
-    return 0;
-  }
-  std::uint32_t covered = used;
   for (unsigned word = 1; word < words; ++word) {
-    covered |= used << word | used >> (banks - word);
+    covered |= covered << 1 | covered >> (banks - 1);
   }
   if (static_cast<unsigned>(__builtin_popcount(covered)) == count * words) {
     return 0;
   }
 
-  // A bank serves one distinct word a cycle, to any number of lanes.
-  std::uint32_t queue[banks][32];
+  // A bank serves one distinct word a cycle, to any number of lanes. Each word remembers the last
+  // call that saw it, which spares clearing the table.
+  static std::uint32_t seen_in[max_lds_bytes / 4 + 4];
+  static std::uint32_t calls = 0;
+  const std::uint32_t call = ++calls;
   std::uint8_t depth[banks] = {};
-  std::uint8_t deepest = 1;
-  for (unsigned i = 0; i < count; ++i) {
-    for (std::uint32_t word = addresses[i] / 4; word < addresses[i] / 4 + words; ++word) {
-      const unsigned bank = word % banks;
-      bool queued = false;
-      for (unsigned earlier = 0; earlier < depth[bank]; ++earlier) {
-        queued |= queue[bank][earlier] == word;
-      }
-      if (!queued) {
-        queue[bank][depth[bank]++] = word;
-        deepest = std::max(deepest, depth[bank]);
-      }
+  for (unsigned part = 0; part < words; ++part) {
+#pragma GCC unroll 4
+    for (std::size_t i = 0; i < count; ++i) {
+      const std::uint64_t word = addresses[i] / 4 + part;
+      depth[word % banks] += seen_in[word] != call;
+      seen_in[word] = call;
     }
+  }
+  std::uint8_t deepest = 1;
+  for (const std::uint8_t cycles : depth) {
+    deepest = std::max(deepest, cycles);
   }
   return deepest - 1;
 }

@@ -89,7 +89,7 @@ class grid_run {
   // Short turns interleave waves between neighbouring instructions; long ones let a wave run far
   // ahead of the others. Each finds races that the other misses.
   unsigned draw_turn() {
-    constexpr unsigned longest[] = {4, 32, 256, 4096};
+    constexpr unsigned longest[] = {4, 32, 256, 1024, 4096, 4096};
     return 1 + random_.below(longest[random_.below(std::size(longest))]);
   }
 
