@@ -219,8 +219,8 @@ void define_mixed_precision() {
     };
     return product(a, b) + product(a >> 16, b >> 16) + c;
   });
-  define_vector("v_dot2_f32_f16", dot, packed_dot);
-  define_vector("v_dot2c_f32_f16", dot, accumulates);
+  define_vector("v_dot2_f32_f16", dot, sums_halves);
+  define_vector("v_dot2c_f32_f16", dot, sums_halves | accumulates);
 }
 
 }  // namespace

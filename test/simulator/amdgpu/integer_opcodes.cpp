@@ -237,10 +237,11 @@ template <unsigned Bits>
 void define_dot_products() {
   const std::string dot = "v_dot" + std::to_string(32 / Bits);
   const std::string size = std::to_string(Bits);
+  constexpr unsigned traits = Bits == 16 ? sums_halves : no_traits;
   const vector_operation with_signs = accumulating<Bits, i32>(product);
-  define_vector(dot + "_u32_u" + size, accumulating<Bits, u32>(product), packed_dot);
-  define_vector(dot + "_i32_i" + size, with_signs, packed_dot);
-  define_vector(dot + "c_i32_i" + size, with_signs, accumulates);
+  define_vector(dot + "_u32_u" + size, accumulating<Bits, u32>(product), traits);
+  define_vector(dot + "_i32_i" + size, with_signs, traits);
+  define_vector(dot + "c_i32_i" + size, with_signs, traits | accumulates);
 }
 
 void define_field_sums() {

@@ -35,7 +35,8 @@ void load_words(wave& state, const instruction& decoded, const lane_addresses& a
   for_each_access<sizeof(T) * Words>(access, [=](std::size_t lane, const std::byte* data) {
 #pragma GCC unroll 4
     for (std::size_t word = 0; word < Words; ++word) {
-      target[word * max_lanes + lane] = static_cast<u32>(load<T>(data + 4 * word));
+      // NOLINTNEXTLINE(bugprone-signed-char-misuse): signed loads extend the sign.
+      target[word * max_lanes + lane] = load<T>(data + 4 * word);
     }
   });
 }

@@ -31,7 +31,7 @@ enum vector_trait : unsigned {
   keeps_high = 4,           // A 16-bit result leaves the other half alone, on gfx9 too.
   mixes_halves = 8,         // Each source is a float or a half, as op_sel_hi says.
   writes_high = 16,         // The result goes to the upper half.
-  packed_dot = 32,          // Has the modifiers of a packed instruction, but reads whole words.
+  sums_halves = 32,         // A dot product, whose first two sources are packed.
   updates_exec = 64,        // v_cmpx.
   reads_lane_number = 128,  // As its last source.
 };
@@ -128,6 +128,7 @@ void define_vector(std::string_view names, Operation operation, unsigned traits 
 
 handler choose_vector_handler(const instruction& decoded, unsigned lanes);
 void execute_packed(wave& state, const instruction& decoded);
+void execute_half_dot(wave& state, const instruction& decoded);
 
 // Copies the chosen lanes, and leaves the others.
 void merge_lanes(u32* target, const u32* values, u64 chosen, unsigned lanes);

@@ -32,8 +32,14 @@ bool take_selection(assembly& text, const char* name, operand& part) {
 operand take_packed_source(assembly& text, unsigned position, value_type type) {
   constexpr u32 literal = 255;
   operand source = text.take_operand(type);
-  if ((text.words[1] >> 9 * position & 511) == literal) {
+  const bool is_short_form = text.words[0] >> 31 == 0;
+  if (!is_short_form && (text.words[1] >> 9 * position & 511) == literal) {
     source.constant = text.words[2];
+  } else if (is_short_form && position == 0 && (text.words[0] & 511) == literal) {
+    source.constant = text.words[1];
+  } else if (is_short_form && source.kind == operand_kind::constant && source.constant != 0) {
+    // Clang 15 emits these on gfx9 by looking at the lower half alone, so the upper one is lost.
+    text.unknown("meaning of an inline constant in " + text.mnemonic);
   }
   return source;
 }
@@ -72,9 +78,7 @@ void take_sources(assembly& text, instruction& decoded, const vector_operation& 
       source.kind = operand_kind::vector;
       source.type = value_type::b32;
       source.index = lane_number_register;
-    } else if ((traits & packed_dot) != 0) {
-      source = take_packed_source(text, i, is_last ? operation.sources[i] : value_type::f16);
-      source.type = operation.sources[i];
+
     } else {
       source = text.take_operand(operation.sources[i]);
     }
@@ -84,7 +88,7 @@ void take_sources(assembly& text, instruction& decoded, const vector_operation& 
 void take_fields(assembly& text, instruction& decoded, unsigned traits) {
   take_selection(text, "src0_sel", decoded.sources[0]);
   take_selection(text, "src1_sel", decoded.sources[1]);
-  const u32 halves = (traits & packed_dot) != 0 ? 0 : text.take_list("op_sel");
+  const u32 halves = text.take_list("op_sel");
   for (unsigned i = 0; i < decoded.source_count; ++i) {
     if (bit(halves, i)) {
       select_half(decoded.sources[i], true);
@@ -163,7 +167,8 @@ operand packed_element(operand source, bool high, bool negated) {
 
 void bind_packed(assembly& text, instruction& decoded, const vector_operation& operation,
                  unsigned traits) {
-  decoded.execute = execute_packed;
+  const bool is_dot = (traits & sums_halves) != 0;
+  decoded.execute = is_dot ? execute_half_dot : execute_packed;
   decoded.result = text.take_result(operation.result);
   decoded.source_count = operation.source_count;
   const u32 low_takes_high = text.take_list("op_sel");
@@ -171,10 +176,9 @@ void bind_packed(assembly& text, instruction& decoded, const vector_operation& o
   const u32 low_negated = text.take_list("neg_lo");
   const u32 high_negated = text.take_list("neg_hi");
   for (unsigned i = 0; i < operation.source_count; ++i) {
-    const operand source = (traits & accumulates) == 0
-                               ? take_packed_source(text, i, operation.sources[i])
-                           : i == 2 ? decoded.result
-                                    : text.take_operand(operation.sources[i]);
+    const value_type type = is_dot && i < 2 ? value_type::f16 : operation.sources[i];
+    const bool is_result = i == 2 && (traits & accumulates) != 0;
+    const operand source = is_result ? decoded.result : take_packed_source(text, i, type);
     decoded.sources[i] = packed_element(source, bit(low_takes_high, i), bit(low_negated, i));
     decoded.high_sources[i] = packed_element(source, bit(high_takes_high, i), bit(high_negated, i));
   }
@@ -210,7 +214,7 @@ void define_vector(std::string_view names, const vector_operation& operation, un
     defined_operations()[name] = operation;
   }
   define_opcode(names, instruction_class::vector, [=](assembly& text, instruction& decoded) {
-    bind_vector(text, decoded, operation, traits);
+    ((traits & sums_halves) != 0 ? bind_packed : bind_vector)(text, decoded, operation, traits);
   });
 }
 

@@ -302,6 +302,22 @@ handler choose_vector_handler(const instruction& decoded, unsigned lanes) {
   return lanes == 64 ? choose_plain_handler<64>(decoded) : choose_plain_handler<32>(decoded);
 }
 
+void execute_half_dot(wave& state, const instruction& decoded) {
+  alignas(64) lane_buffer buffers[3];
+  alignas(64) lane_buffer values;
+  for (unsigned i = 0; i < 2; ++i) {
+    const u32* low = fetch(state, decoded.sources[i], buffers[i]);
+    const u32* high = fetch(state, decoded.high_sources[i], values);
+    generate(buffers[i], state.lanes,
+             [=](std::size_t lane) { return low[lane] | high[lane] << 16; });
+  }
+  decoded.compute({{buffers[0], buffers[1], fetch(state, decoded.sources[2], buffers[2])},
+                   values,
+                   nullptr,
+                   state.lanes});
+  commit(state, decoded, values, state.active());
+}
+
 void execute_packed(wave& state, const instruction& decoded) {
   alignas(64) lane_buffer buffers[3];
   alignas(64) u32 halves[2][max_lanes];

@@ -27,7 +27,8 @@ T ordered_minimum(T a, T b) {
 
 template <class Integer, class T>
 __host__ __device__ Integer converted_if_it_fits(T value) {
-  constexpr auto limit = static_cast<T>(std::numeric_limits<Integer>::max() / 2 + 1) * 2;
+  constexpr auto limit =
+      static_cast<T>(Integer{1} << (std::numeric_limits<Integer>::digits - 1)) * 2;
   return value > (std::is_signed_v<Integer> ? -limit : -1) && value < limit
              ? static_cast<Integer>(value)
              : 7;
@@ -160,6 +161,19 @@ TEST(floats, half_precision) {
       rounded_to_half(rounded_to_half(value(a >> 16) * value(b >> 16)) - value(c >> 16)));
   EXPECT_DEFINED_AS(unsigned, pick(as_halves(a) + _Float16(1), c % 2 != 0),
                     rounded_to_half(value(a >> 16 * (c % 2)) + 1));
+  // Few enough bits that the sums are exact, in whatever order they are made.
+  constexpr unsigned few = 0x83008300;
+  constexpr unsigned one = 0x3c003c00;
+  EXPECT_DEFINED_AS(
+      unsigned,
+      __builtin_amdgcn_fdot2(as_halves((a & few) | one), -as_halves((b & few) | one), 16, false),
+      float(16 - value((a & few) | one) * value((b & few) | one) -
+            value(((a & few) | one) >> 16) * value(((b & few) | one) >> 16)));
+  EXPECT_DEFINED_AS(
+      unsigned,
+      __builtin_amdgcn_fdot2(as_halves((a & few) | one), as_halves(0x42004500), float(c % 8 + 16),
+                             false),
+      float(c % 8 + 16 + 5 * value((a & few) | one) + 3 * value(((a & few) | one) >> 16)));
 }
 
 }  // namespace

@@ -132,6 +132,14 @@ TEST(integers, intrinsics) {
   EXPECT_DEFINED_AS(
       u32, __builtin_amdgcn_udot4(a, 0x01010101, c, true),
       u32(std::min<u64>(u64{sum_over<u8>(a, 0x01010101, std::multiplies())} + c, UINT32_MAX)));
+  EXPECT_DEFINED_AS(u32,
+                    u32(__builtin_amdgcn_sdot2(bit_cast<shorts>(a),
+                                               bit_cast<shorts>(b << 16 | b >> 16), c, false)),
+                    sum_over<i16>(a, b << 16 | b >> 16, std::multiplies()) + c);
+  EXPECT_DEFINED_AS(u32,
+                    __builtin_amdgcn_udot2(bit_cast<unsigned_shorts>(a),
+                                           bit_cast<unsigned_shorts>(0x00010001), c, false),
+                    (a >> 16) + (a & 0xffff) + c);
   EXPECT_DEFINED_AS(u32, __builtin_amdgcn_perm(a, b, c & 0x0f0f0f0f),
                     pick_bytes(a, b, c & 0x0f0f0f0f));
   EXPECT_DEFINED_AS(u32, __builtin_amdgcn_alignbyte(a, b, c), u32((u64{a} << 32 | b) >> c % 4 * 8));

@@ -20,7 +20,7 @@ __host__ __device__ To bit_cast(const From& value) {
 template <class T>
 std::uint64_t bits(T value) {
   std::uint64_t result = 0;
-  std::memcpy(&result, &value, sizeof value);
+  std::memcpy(&result, static_cast<const void*>(&value), sizeof(T));
   return result;
 }
 
@@ -95,7 +95,7 @@ template <class T, class Result>
   auto count = static_cast<unsigned>(inputs[0].size());
   const device_array<T> a(inputs[0]), b(inputs[1]), c(inputs[2]);
   const device_array<Result> output(count);
-  void* pointers[] = {a.data(), b.data(), c.data(), output.data()};
+  std::uint64_t pointers[] = {bits(a.data()), bits(b.data()), bits(c.data()), bits(output.data())};
   char stateless_function = 0;
   void* arguments[] = {&pointers[0], &pointers[1], &pointers[2],
                        &pointers[3], &count,       &stateless_function};
@@ -126,8 +126,11 @@ void expect_equal_functions(const char* what, Device /*device*/, Host host, int 
 
 }  // namespace wavesim::testing
 
-#define WAVESIM_FUNCTION(side, T, ...) \
-  [] side([[maybe_unused]] T a, [[maybe_unused]] T b, [[maybe_unused]] T c) { return __VA_ARGS__; }
+#define WAVESIM_FUNCTION(side, T, ...)                                \
+  [] side(T a, T b, T c) {                                            \
+    static_cast<void>(a), static_cast<void>(b), static_cast<void>(c); \
+    return __VA_ARGS__;                                               \
+  }
 
 // The expression sees three operands of type T, named a, b and c.
 #define EXPECT_SAME_WHEN(uniform, tolerance, T, ...)                                 \
