@@ -22,7 +22,8 @@ costs count_costs(const definition& which, std::size_t items) {
   const wp::scratch_size scratch = wp::scratch_bytes(ctx, run.ours);
   scratch.status.check();
   ctx.reserve(scratch.bytes).check();
-  costs result{items, run.input_bytes, run.least_bytes, false, counted([&] { run.ours(ctx).check(); }), {}};
+  costs result{
+      items, run.input_bytes, run.least_bytes, false, counted([&] { run.ours(ctx).check(); }), {}};
   if (run.peer) {
     run.prepare_peer();
     result.peer = counted([&] { run.run_peer(ctx.stream()); });
@@ -45,7 +46,8 @@ std::vector<std::string> missed_targets(const definition& which, const costs& co
   at_most("traffic", ours.line_bytes, which.limits.traffic * least);
   at_most("launches", ours.launches + ours.memsets, 1);
   if (counted.peer) {
-    at_most("instructions", ours.instructions, which.limits.instructions * counted.peer->instructions);
+    at_most("instructions", ours.instructions,
+            which.limits.instructions * counted.peer->instructions);
   }
   if (which.limits.is_guarded) {
     constexpr double mebibyte = 1024 * 1024;

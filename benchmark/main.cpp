@@ -46,7 +46,8 @@ int compare(const std::vector<std::string>& arguments) {
     throw std::runtime_error("no case has '" + filter + "' in its name");
   }
 
-  std::printf("waveprim beside %s on %s, %zu items\n", comparison::peer_name(), arch.c_str(), items);
+  std::printf("waveprim beside %s on %s, %zu items\n", comparison::peer_name(), arch.c_str(),
+              items);
   const std::vector<comparison::row> rows = wavesim::active()
                                                 ? comparison::report_counts(cases, items)
                                                 : comparison::report_times(cases, items);

@@ -8,15 +8,15 @@ namespace {
 
 std::string as_json(const wavesim::counters& counts) {
   std::ostringstream text;
-  text << R"({"instructions": )" << counts.instructions                 //
-       << R"(, "line_bytes": )" << counts.line_bytes                    //
-       << R"(, "launches": )" << counts.launches                        //
-       << R"(, "memsets": )" << counts.memsets                          //
-       << R"(, "blocks": )" << counts.blocks                            //
-       << R"(, "wide_bytes": )" << counts.wide_bytes                    //
-       << R"(, "lds_bank_conflicts": )" << counts.lds_bank_conflicts    //
-       << R"(, "lds_bytes": )" << counts.lds_bytes                      //
-       << R"(, "vector_registers": )" << counts.vector_registers        //
+  text << R"({"instructions": )" << counts.instructions               //
+       << R"(, "line_bytes": )" << counts.line_bytes                  //
+       << R"(, "launches": )" << counts.launches                      //
+       << R"(, "memsets": )" << counts.memsets                        //
+       << R"(, "blocks": )" << counts.blocks                          //
+       << R"(, "wide_bytes": )" << counts.wide_bytes                  //
+       << R"(, "lds_bank_conflicts": )" << counts.lds_bank_conflicts  //
+       << R"(, "lds_bytes": )" << counts.lds_bytes                    //
+       << R"(, "vector_registers": )" << counts.vector_registers      //
        << R"(, "private_bytes": )" << counts.private_bytes << "}";
   return text.str();
 }

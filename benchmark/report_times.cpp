@@ -78,8 +78,8 @@ double copy_microseconds(hipStream_t stream, std::size_t bytes) {
   const support::device_array<unsigned char> source{std::max<std::size_t>(bytes / 2, 1)};
   const support::device_array<unsigned char> target{source.size()};
   return median_microseconds(stream, [&] {
-    check_hip(
-        hipMemcpyAsync(target.data(), source.data(), source.size(), hipMemcpyDeviceToDevice, stream));
+    check_hip(hipMemcpyAsync(target.data(), source.data(), source.size(), hipMemcpyDeviceToDevice,
+                             stream));
   });
 }
 
@@ -118,7 +118,8 @@ std::vector<row> report_times(const std::vector<definition>& cases, std::size_t 
     }
     std::printf(" %7.0f%%\n", 100 * copy / ours);
     std::fflush(stdout);
-    rows.push_back({which.name, match, as_json(ours, copy), run.peer ? as_json(peer, copy) : "null"});
+    rows.push_back(
+        {which.name, match, as_json(ours, copy), run.peer ? as_json(peer, copy) : "null"});
   }
   return rows;
 }

@@ -1,5 +1,25 @@
 include(support/tests.cmake)
 
+waveprim_add_test(operators SOURCES core/operators_test.cpp)
+waveprim_add_test(views SOURCES core/views_test.cpp)
+waveprim_add_test(padding SOURCES core/padding_test.cpp)
+waveprim_add_test(warp SOURCES warp/lanes_test.cpp warp/reduce_scan_test.cpp)
+waveprim_add_test(block SOURCES block/reduce_scan_test.cpp block/shuffle_test.cpp block/tiles_test.cpp)
+waveprim_add_test(context SOURCES runtime/context_test.cpp)
+foreach(name reduce arg_reduce scan select reproducible rules)
+  waveprim_add_test(${name} SOURCES device/${name}_test.cpp)
+endforeach()
+waveprim_add_test(peer SOURCES device/peer_test.cpp LIBRARIES comparison_core comparison_cases)
+waveprim_add_test(large SOURCES device/large_test.cpp SLOW)
+
+add_subdirectory(project)
+
 if(HIP_PLATFORM STREQUAL "amd")
+  waveprim_add_test(block_peer SOURCES block/peer_test.cpp PEER)
+
+  # The lane moves that an AMD GPU newer than the library would get.
+  waveprim_add_test(portable_warp SOURCES warp/lanes_test.cpp warp/reduce_scan_test.cpp)
+  target_compile_definitions(portable_warp_test PRIVATE WAVEPRIM_PORTABLE_LANES)
+
   add_subdirectory(simulator/tests)
 endif()

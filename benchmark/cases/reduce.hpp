@@ -31,8 +31,8 @@ void reduce_case(trial& run) {
   run.peer = [=](void* scratch, std::size_t& bytes, hipStream_t stream) {
     const auto op = peer_operator<Operator, Result>();
 #if WAVEPRIM_NVIDIA
-    return cub::DeviceReduce::Reduce(scratch, bytes, input.data(), result.peer, peer_size(input), op,
-                                     initial, stream);
+    return cub::DeviceReduce::Reduce(scratch, bytes, input.data(), result.peer, peer_size(input),
+                                     op, initial, stream);
 #else
     return rocprim::reduce(scratch, bytes, input.data(), result.peer, initial, input.size(), op,
                            stream);
@@ -61,10 +61,10 @@ void arg_reduce_case(trial& run) {
   const auto index = run.outputs<std::int64_t>(1);
   const auto value = run.outputs<T>(1);
   run.peer = [=](void* scratch, std::size_t& bytes, hipStream_t stream) {
-    return Greatest ? cub::DeviceReduce::ArgMax(scratch, bytes, input.data(), value.peer, index.peer,
-                                                peer_size(input), stream)
-                    : cub::DeviceReduce::ArgMin(scratch, bytes, input.data(), value.peer, index.peer,
-                                                peer_size(input), stream);
+    return Greatest ? cub::DeviceReduce::ArgMax(scratch, bytes, input.data(), value.peer,
+                                                index.peer, peer_size(input), stream)
+                    : cub::DeviceReduce::ArgMin(scratch, bytes, input.data(), value.peer,
+                                                index.peer, peer_size(input), stream);
   };
   auto* const our_index = index.ours;
   T* const our_value = value.ours;

@@ -114,8 +114,9 @@ void unique_by_key_case(trial& run) {
   };
   run.peer = [=](void* scratch, std::size_t& bytes, hipStream_t stream) {
 #if WAVEPRIM_NVIDIA
-    return cub::DeviceSelect::UniqueByKey(scratch, bytes, keys.data(), values.data(), kept_keys.peer,
-                                          kept_values.peer, count.peer, peer_size(keys), stream);
+    return cub::DeviceSelect::UniqueByKey(scratch, bytes, keys.data(), values.data(),
+                                          kept_keys.peer, kept_values.peer, count.peer,
+                                          peer_size(keys), stream);
 #else
     return rocprim::unique_by_key(scratch, bytes, keys.data(), values.data(), kept_keys.peer,
                                   kept_values.peer, count.peer, keys.size(),

@@ -31,8 +31,8 @@ T untouched() {
   return item.value;
 }
 
-/// Starts `offset` items into its allocation and ends exactly with it, so that the simulator reports
-/// any access past the end.
+/// Starts `offset` items into its allocation and ends exactly with it, so that the simulator
+/// reports any access past the end.
 template <class T>
 class device_array {
  public:

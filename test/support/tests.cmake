@@ -27,10 +27,11 @@ function(waveprim_runner result place)
   endif()
 endfunction()
 
-# waveprim_add_test(NAME SOURCES FILE... [LIBRARIES TARGET...] [PEER] [SIMULATOR_ONLY])
-# Builds the target NAME_test, and adds a test NAME.PLACE for each place.
+# waveprim_add_test(NAME SOURCES FILE... [LIBRARIES TARGET...] [PEER] [SIMULATOR_ONLY] [SLOW])
+# Builds the target NAME_test, and adds a test NAME.PLACE for each place. SLOW labels those that
+# take minutes on the simulator.
 function(waveprim_add_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 test "PEER;SIMULATOR_ONLY" "" "SOURCES;LIBRARIES")
+  cmake_parse_arguments(PARSE_ARGV 1 test "PEER;SIMULATOR_ONLY;SLOW" "" "SOURCES;LIBRARIES")
   if(test_SIMULATOR_ONLY AND test_device STREQUAL "gpu")
     return()
   endif()
@@ -41,5 +42,8 @@ function(waveprim_add_test name)
   foreach(place IN LISTS test_places)
     waveprim_runner(runner ${place})
     add_test(NAME ${name}.${place} COMMAND ${runner} $<TARGET_FILE:${name}_test> --gtest_brief=1)
+    if(test_SLOW AND NOT place STREQUAL "gpu")
+      set_tests_properties(${name}.${place} PROPERTIES LABELS slow)
+    endif()
   endforeach()
 endfunction()

@@ -78,7 +78,7 @@ class block_exchange : detail::block_requirements<T, Threads> {
     using namespace detail;
     require_tile<Tile, T, Items>();
     if constexpr (layout_of<Tile> == layout::blocked) {
-      image_.set_row(platform::thread_rank(), &items[0]);
+      image_.set_row(platform::thread_rank(), items);
     } else {
       WAVEPRIM_UNROLL
       for (int i = 0; i < Items; ++i) {
@@ -92,7 +92,7 @@ class block_exchange : detail::block_requirements<T, Threads> {
     using namespace detail;
     require_tile<Tile, T, Items>();
     if constexpr (layout_of<Tile> == layout::blocked && std::is_same_v<Count, whole_tile>) {
-      image_.get_row(platform::thread_rank(), &items[0]);
+      image_.get_row(platform::thread_rank(), items);
     } else {
       WAVEPRIM_UNROLL
       for (int i = 0; i < Items; ++i) {

@@ -32,11 +32,13 @@ struct tile_image {
   WAVEPRIM_DEVICE void set(unsigned index, const T& item) const {
     store_item(at(index * sizeof(T)), item);
   }
-  WAVEPRIM_DEVICE void get_row(unsigned row, T* items) const {
-    load_items<widest_unit(row_bytes), Items>(at(row * row_bytes), items);
+  template <class Tile>
+  WAVEPRIM_DEVICE void get_row(unsigned row, Tile& items) const {
+    load_bytes<row_bytes, row_bytes>(at(row * row_bytes), &items);
   }
-  WAVEPRIM_DEVICE void set_row(unsigned row, const T* items) const {
-    store_items<widest_unit(row_bytes), Items>(at(row * row_bytes), items);
+  template <class Tile>
+  WAVEPRIM_DEVICE void set_row(unsigned row, const Tile& items) const {
+    store_bytes<row_bytes, row_bytes, T>(at(row * row_bytes), &items);
   }
 };
 
@@ -85,7 +87,8 @@ WAVEPRIM_DEVICE unsigned place_of(int i) {
 }
 
 /// `Threads` threads copy the first `bytes` of at most `MaxBytes`, 16 at a time but for the end.
-/// `source(offset)` and `target(offset)` give addresses, and each `Packet` says how they are aligned.
+/// `source(offset)` and `target(offset)` give addresses, and each `Packet` says how they are
+/// aligned.
 template <unsigned Threads, unsigned MaxBytes, class SourcePacket, class TargetPacket, class Source,
           class Target>
 WAVEPRIM_DEVICE void copy_wide(unsigned rank, unsigned bytes, Source source, Target target) {

@@ -26,7 +26,7 @@ template <class... Bases, int Items, unsigned Room>
 inline constexpr bool loads_wide<zip_iterator<Bases...>, Items, Room> =
     (loads_wide<Bases, Items, Room> && ...);
 
-/// Each thread reads its own items. Like every load, it keeps those past `count`.
+/// Each thread reads its own items. It keeps those past `count`.
 template <int Threads, class Iterator, class Tile, class Count>
 WAVEPRIM_DEVICE void load_direct(Iterator input, Tile& items, Count count) {
   WAVEPRIM_UNROLL
@@ -69,8 +69,10 @@ WAVEPRIM_DEVICE void fill_image(unsigned rank, Iterator input, tile_image<T, Ite
 
 /// Loads a blocked tile through `Room` bytes of LDS per thread. A view's arrays come in as they
 /// are, 16 bytes at a time, and the view is applied afterwards. Each `transfer_group` keeps to its
-/// own part of the storage and may reuse it at once.
-template <int Threads, unsigned Room, class Iterator, class Tile, class Count>
+/// own part of the storage and may reuse it at once. Items past `count` are unspecified unless
+/// `KeepsRest`.
+template <int Threads, unsigned Room, bool KeepsRest = false, class Iterator, class Tile,
+          class Count>
 WAVEPRIM_DEVICE void load_blocked(unsigned char* storage, Iterator input, Tile& items,
                                   Count count) {
   using T = tile_item_t<Tile>;
@@ -90,9 +92,9 @@ WAVEPRIM_DEVICE void load_blocked(unsigned char* storage, Iterator input, Tile& 
   if constexpr (length == 1 || is_generated<Iterator>) {
     load_direct<Threads>(input, items, count);
   } else if constexpr (wide && is_instance<transform_iterator, Iterator>) {
-    blocked<item_t<decltype(input.base)>, length> base;
+    dense_tile<item_t<decltype(input.base)>, length> base;
     load_blocked<Threads, Room>(storage, input.base, base, count);
-    for_each_mine([&](int i) { items[i] = convert<T>(input.apply(base[i])); });
+    for_each_mine([&](int i) { items[i] = convert<T>(input.apply(item_at(base, i))); });
   } else if constexpr (wide && is_instance<zip_iterator, Iterator>) {
     using zipped = item_t<Iterator>;
     blocked<zipped, length> rows;
@@ -110,10 +112,14 @@ WAVEPRIM_DEVICE void load_blocked(unsigned char* storage, Iterator input, Tile& 
     fill_image<group::size>(group::rank(), input + first * length, image,
                             after(first * length, count));
     group::barrier();
-    blocked<staged, length> row;
-    image.get_row(group::rank(), row.items);
+    if constexpr (std::is_same_v<staged, T> && (!KeepsRest || std::is_same_v<Count, whole_tile>)) {
+      image.get_row(group::rank(), items);
+    } else {
+      dense_tile<staged, length> row;
+      image.get_row(group::rank(), row);
+      for_each_mine([&](int i) { items[i] = convert<T>(item_at(row, i)); });
+    }
     group::barrier();
-    for_each_mine([&](int i) { items[i] = convert<T>(row[i]); });
   }
 }
 
@@ -150,8 +156,8 @@ class block_load : detail::block_requirements<T, Threads> {
     }
     const auto count = valid_items<Threads * Items>(options...);
     if constexpr (layout_of<Tile> == layout::blocked) {
-      load_blocked<Threads, tile_image<T, Items>::bytes_per_thread>(shared_.image.bytes, input,
-                                                                    items, count);
+      load_blocked<Threads, tile_image<T, Items>::bytes_per_thread, true>(shared_.image.bytes,
+                                                                          input, items, count);
     } else {
       load_direct<Threads>(input, items, count);
     }

@@ -64,7 +64,13 @@ WAVEPRIM_DEVICE T scan_tile(scan_storage<T, Threads>& shared, const Input& input
     }
     lanes_below = from_lane_below(warp, inclusive);
   }
+
   const warps_folded<T> folded = fold_warps<warps>(shared.totals, threads, op);
+
+  running<T> in_tile = folded.before_mine;
+  in_tile.append(fold_if(warp.lane() != 0 && warp.has_me(), lanes_below, op), op);
+  // Settled now, or every warp's total would stay in registers throughout the callback.
+  in_tile.value = opaque(in_tile.value);
 
   running<T> prefix = empty_fold<T>(op);
   if constexpr (is_instance<prefix_callback, Initial>) {
@@ -75,15 +81,14 @@ WAVEPRIM_DEVICE T scan_tile(scan_storage<T, Threads>& shared, const Input& input
   const T total = prefix.before(folded.all.value, op);
 
   if (warp.has_me()) {
-    prefix.append(folded.before_mine, op);
-    prefix.append(fold_if(warp.lane() != 0, lanes_below, op), op);
+    prefix.append(in_tile, op);
     const auto mine = after(platform::thread_rank() * items, count);
     WAVEPRIM_UNROLL
     for (int i = 0; i < items; ++i) {
       if (is_within(i, mine)) {
         const T before = prefix.value;
         prefix.append(input[i], op);
-        output[i] = Inclusive ? prefix.value : before;
+        output[i] = choose(Inclusive, prefix.value, before);
       }
     }
   }

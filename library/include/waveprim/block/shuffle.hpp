@@ -58,13 +58,14 @@ class block_shuffle : detail::block_requirements<T, Threads> {
  private:
   template <class Integer>
   WAVEPRIM_DEVICE static bool is_negative(Integer distance) {
-    static_assert(detail::is_integer<Integer>, "waveprim: a distance must be an integer");
-    return !(distance > 0) && distance != 0;
+    const auto value = detail::to_integer(distance);
+    return !(value > 0) && value != 0;
   }
 
   template <class Integer>
   WAVEPRIM_DEVICE static auto magnitude(Integer distance) {
-    const auto bits = static_cast<detail::rules::wrapping_t<Integer>>(distance);
+    const auto value = detail::to_integer(distance);
+    const auto bits = static_cast<detail::bits_t<decltype(value)>>(value);
     return is_negative(distance) ? ~bits + 1 : bits;
   }
 

@@ -73,18 +73,22 @@ WAVEPRIM_DEVICE void store_blocked(unsigned char* storage, Iterator output, cons
     });
   } else {
     using staged = std::conditional_t<wide, stored_t<Iterator>, T>;
-    const auto mine = after(platform::thread_rank() * length, count);
-    blocked<staged, length> row;
-    WAVEPRIM_UNROLL
-    for (int i = 0; i < length; ++i) {
-      // A conversion may be the user's code, which sees only real items.
-      if (std::is_same_v<staged, T> || is_within(i, mine)) {
-        row[i] = convert<staged>(items[i]);
-      }
-    }
+
     const unsigned first = group::first_thread();
     const tile_image<staged, length> image{storage + first * Room};
-    image.set_row(group::rank(), row.items);
+    if constexpr (std::is_same_v<staged, T>) {
+      image.set_row(group::rank(), items);
+    } else {
+      const auto mine = after(platform::thread_rank() * length, count);
+      dense_tile<staged, length> row;
+      WAVEPRIM_UNROLL
+      for (int i = 0; i < length; ++i) {
+        if (is_within(i, mine)) {
+          row[i] = convert<staged>(items[i]);
+        }
+      }
+      image.set_row(group::rank(), row);
+    }
     group::barrier();
     drain_image<group::size>(group::rank(), output + first * length, image,
                              after(first * length, count));

@@ -19,14 +19,14 @@ template <class T, int Threads>
 struct block_requirements {
   static_assert(Threads >= 1 && Threads <= platform::max_block_threads,
                 "waveprim: a block has 1 to 1024 threads");
-  static_assert(std::is_trivially_copyable_v<T>,
+  static_assert(is_plain_data<T>,
                 "waveprim: only trivially copyable values can move between threads");
 };
 
 template <class... Options>
 WAVEPRIM_DEVICE void closing_barrier(Options... /*options*/) {
   if constexpr (!has_option<no_barrier_option, Options...>) {
-    platform::block_barrier();
+    platform::full_barrier();
   }
 }
 
@@ -89,16 +89,17 @@ struct block_warps {
     if constexpr (are_whole<Count>) {
       return {};
     } else {
-      return {count_of(Width, after(index() * Width, static_cast<int>(count_of(Threads, threads))))};
+      return {
+          count_of(Width, after(index() * Width, static_cast<int>(count_of(Threads, threads))))};
     }
   }
 };
 
 /// Whole waves, unless the tree must be the same on every GPU.
 template <int Threads, bool Reproducible>
-using warps_for = block_warps<Threads, (Reproducible || Threads <= common_width
-                                            ? common_width
-                                            : platform::wave_lanes)>;
+using warps_for =
+    block_warps<Threads,
+                (Reproducible || Threads <= common_width ? common_width : platform::wave_lanes)>;
 
 template <class T, int Threads>
 using warp_totals = shared_array<T, divide_up(Threads, common_width)>;
@@ -109,7 +110,8 @@ struct warps_folded {
   running<T> all;
 };
 
-/// Waits for each warp that has some of the first `threads` threads to set its total, and folds them.
+/// Waits for each warp that has some of the first `threads` threads to set its total, and folds
+/// them.
 template <class Warps, class T, std::size_t Room, class Count, class Operator>
 WAVEPRIM_DEVICE warps_folded<T> fold_warps(const shared_array<T, Room>& totals, Count threads,
                                            Operator& op) {
@@ -118,8 +120,8 @@ WAVEPRIM_DEVICE warps_folded<T> fold_warps(const shared_array<T, Room>& totals, 
   warps_folded<T> folded{empty_fold<T>(op), empty_fold<T>(op)};
   WAVEPRIM_UNROLL
   for (unsigned index = 0; index < Warps::count; ++index) {
-    if (index == mine) {
-      folded.before_mine = folded.all;
+    if (index > 0) {
+      folded.before_mine = choose(index == mine, folded.all, folded.before_mine);
     }
     if (is_within(index * Warps::warp::width, threads)) {
       folded.all.append(totals.get(index), op);

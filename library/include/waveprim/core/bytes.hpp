@@ -10,41 +10,42 @@ inline constexpr unsigned wide_bytes = 16;
 /// `Bytes` bytes, a power of two, that move in one instruction and may stand for any type.
 template <std::size_t Bytes, std::size_t Alignment = Bytes>
 struct __attribute__((may_alias, aligned(Alignment))) packet {
-  using word = typename unsigned_of_size<lesser<std::size_t>(Alignment, 4)>::type;
-  word words[Bytes / sizeof(word)];
+  using word = typename unsigned_of_size<lesser<std::size_t>(Bytes, 4)>::type;
+  typename platform::word_vector<word, Bytes / sizeof(word), Alignment>::type words;
 };
 
 /// Accesses memory that is aligned like `Packet`.
 template <class Packet>
 WAVEPRIM_DEVICE packet<sizeof(Packet)> load_packet(const void* source) {
-  const Packet piece = *static_cast<const Packet*>(source);
-  return copy_bits<packet<sizeof(Packet)>>(piece);
+  packet<sizeof(Packet)> piece;
+  platform::copy_words(piece, *static_cast<const Packet*>(source));
+  return piece;
 }
 
 template <class Packet>
 WAVEPRIM_DEVICE void store_packet(void* target, const packet<sizeof(Packet)>& piece) {
-  *static_cast<Packet*>(target) = copy_bits<Packet>(piece);
+  platform::copy_words(*static_cast<Packet*>(target), piece);
 }
 
-/// Copies `Count` items between memory of that alignment and registers.
-template <std::size_t Alignment, int Count, class T>
-WAVEPRIM_DEVICE void load_items(const void* source, T* items) {
-  constexpr std::size_t unit = widest_unit(sizeof(T) * Count | Alignment);
+/// Copies between memory of that alignment and registers.
+template <std::size_t Alignment, std::size_t Bytes>
+WAVEPRIM_DEVICE void load_bytes(const void* source, void* registers) {
+  constexpr std::size_t unit = widest_unit(Bytes | Alignment);
   WAVEPRIM_UNROLL
-  for (std::size_t i = 0; i < sizeof(T) * Count / unit; ++i) {
-    const packet<unit> piece = static_cast<const packet<unit>*>(source)[i];
-    __builtin_memcpy(reinterpret_cast<char*>(items) + i * unit, &piece, unit);
+  for (std::size_t i = 0; i < Bytes / unit; ++i) {
+    const auto piece = load_packet<packet<unit>>(static_cast<const char*>(source) + i * unit);
+    __builtin_memcpy(static_cast<char*>(registers) + i * unit, &piece, unit);
   }
 }
 
-template <std::size_t Alignment, int Count, class T>
-WAVEPRIM_DEVICE void store_items(void* target, const T* items) {
-  constexpr std::size_t unit = widest_unit(sizeof(T) * Count | Alignment);
+template <std::size_t Alignment, std::size_t Bytes, class Item>
+WAVEPRIM_DEVICE void store_bytes(void* target, const void* registers) {
+  constexpr std::size_t unit = widest_unit(Bytes | Alignment);
   WAVEPRIM_UNROLL
-  for (std::size_t i = 0; i < sizeof(T) * Count / unit; ++i) {
+  for (std::size_t i = 0; i < Bytes / unit; ++i) {
     packet<unit> piece;
-    __builtin_memcpy(&piece, reinterpret_cast<const char*>(items) + i * unit, unit);
-    static_cast<packet<unit>*>(target)[i] = piece;
+    copy_data<Item, unit>(&piece, static_cast<const char*>(registers) + i * unit);
+    store_packet<packet<unit>>(static_cast<char*>(target) + i * unit, piece);
   }
 }
 
@@ -52,13 +53,13 @@ WAVEPRIM_DEVICE void store_items(void* target, const T* items) {
 template <class T>
 WAVEPRIM_DEVICE T load_item(const void* source) {
   uninitialized<T> item;
-  load_items<widest_unit(sizeof(T)), 1>(source, &item.value);
+  load_bytes<sizeof(T), sizeof(T)>(source, &item.value);
   return item.value;
 }
 
 template <class T>
 WAVEPRIM_DEVICE void store_item(void* target, const T& item) {
-  store_items<widest_unit(sizeof(T)), 1>(target, &item);
+  store_bytes<sizeof(T), sizeof(T), T>(target, &item);
 }
 
 /// The piece in which `T`s move to and from global memory, where `takes_packets` allows.

@@ -21,4 +21,17 @@ WAVEPRIM_HOST_DEVICE bits_t<Float> ordered_bits(const Float& value) {
   return static_cast<bits>(raw ^ (negative | bits{1} << top));
 }
 
+template <class Float>
+WAVEPRIM_HOST_DEVICE Float from_ordered_bits(bits_t<Float> ordered) {
+  using bits = bits_t<Float>;
+  constexpr bits sign = bits{1} << (8 * sizeof(bits) - 1);
+  return copy_bits<Float>(static_cast<bits>((ordered & sign) != 0 ? ordered ^ sign : ~ordered));
+}
+
+/// A key for finding the least or greatest float, by which any NaN wins.
+template <bool Greatest, class Float>
+WAVEPRIM_HOST_DEVICE bits_t<Float> extreme_key(const Float& value) {
+  return is_nan(value) ? static_cast<bits_t<Float>>(Greatest ? -1 : 0) : ordered_bits(value);
+}
+
 }  // namespace waveprim::detail

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "waveprim/core/operators.hpp"
+#include "waveprim/core/words.hpp"
 
 namespace waveprim::detail {
 
@@ -10,6 +11,9 @@ template <class T>
 struct running {
   T value;
   bool present;
+
+  // Makes functions return this in memory. See `has_hazardous_padding`.
+  WAVEPRIM_HOST_DEVICE ~running() {}
 
   /// The value with `item` on its right.
   template <class Operator>
@@ -34,6 +38,11 @@ struct running {
   }
 };
 
+template <class T>
+WAVEPRIM_DEVICE running<T> choose(bool first, running<T> a, running<T> b) {
+  return {choose(first, a.value, b.value), choose(first, a.present, b.present)};
+}
+
 /// A fold of no items. With an identity it is always present, and the checks compile away.
 template <class T, class Operator>
 WAVEPRIM_DEVICE running<T> empty_fold([[maybe_unused]] Operator& op) {
@@ -48,7 +57,7 @@ WAVEPRIM_DEVICE running<T> empty_fold([[maybe_unused]] Operator& op) {
 template <class T, class Operator>
 WAVEPRIM_DEVICE running<T> fold_if(bool present, const T& value, [[maybe_unused]] Operator& op) {
   if constexpr (has_identity<Operator, T>) {
-    return {present ? value : identity<T>(op), true};
+    return {choose(present, value, identity<T>(op)), true};
   } else {
     return {value, present};
   }

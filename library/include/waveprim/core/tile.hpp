@@ -22,6 +22,55 @@ struct tile {
   WAVEPRIM_HOST_DEVICE const T& operator[](int index) const { return items[index]; }
 };
 
+template <layout Layout, class T, int Items>
+inline constexpr bool has_hazardous_padding<tile<Layout, T, Items>> = has_hazardous_padding<T>;
+
+/// A blocked tile of 1- or 2-byte items that share registers. In an array each would take its own.
+template <class T, int Items>
+class packed_tile {
+  static constexpr int per_word = 4 / sizeof(T);
+  static constexpr int item_bits = 8 * sizeof(T);
+
+ public:
+  struct reference {
+    packed_tile& owner;
+    int index;
+
+    WAVEPRIM_DEVICE void operator=(const T& item) const {
+      const int shift = index % per_word * item_bits;
+      unsigned& word = owner.words_[index / per_word];
+      word = (word & ~(((1U << item_bits) - 1) << shift)) | copy_bits<unsigned>(item) << shift;
+      // Tiles are worked through in order. Hiding the finished word and the next one keeps the
+      // compiler from unpacking all items at once.
+      if (index % per_word == per_word - 1) {
+        word = platform::opaque(word);
+        if (index + 1 < Items) {
+          unsigned& next = owner.words_[(index + 1) / per_word];
+          next = platform::opaque(next);
+        }
+      }
+    }
+  };
+
+  WAVEPRIM_DEVICE reference operator[](int index) { return {*this, index}; }
+  WAVEPRIM_DEVICE T operator[](int index) const {
+    return copy_bits<T>(words_[index / per_word] >> index % per_word * item_bits);
+  }
+
+ private:
+  unsigned words_[Items / per_word] = {};
+};
+
+/// The blocked tile that takes the fewest registers. Read it through `item_at`.
+template <class T, int Items>
+using dense_tile = std::conditional_t<sizeof(T) <= 2 && sizeof(T) * Items % 4 == 0,
+                                      packed_tile<T, Items>, tile<layout::blocked, T, Items>>;
+
+template <class Tile>
+WAVEPRIM_DEVICE decltype(auto) item_at(const Tile& items, int index) {
+  return items[index];
+}
+
 template <class Tile>
 struct tile_traits {
   static constexpr layout arrangement = layout::none;
@@ -35,6 +84,9 @@ struct tile_traits<tile<Layout, T, Items>> {
   static constexpr int items = Items;
   using item = T;
 };
+
+template <class T, int Items>
+struct tile_traits<packed_tile<T, Items>> : tile_traits<tile<layout::blocked, T, Items>> {};
 
 template <class T, std::size_t Items>
 struct tile_traits<T[Items]> : tile_traits<tile<layout::blocked, std::remove_cv_t<T>, Items>> {};

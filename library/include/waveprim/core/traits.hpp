@@ -60,8 +60,14 @@ template <class T>
 inline constexpr bool is_number = is_integer<T> || is_float<T>;
 
 template <class Integer>
-inline constexpr bool is_signed_integer = static_cast<Integer>(-1) < static_cast<Integer>(1) &&
-                                          !std::is_same_v<Integer, bool>;
+inline constexpr bool is_signed_integer =
+    static_cast<Integer>(-1) < static_cast<Integer>(1) && !std::is_same_v<Integer, bool>;
+
+/// Whether a copy of the bytes is a copy of the value. The standard's trait would refuse HIP 5's
+/// vector types, and records that hold one, for their assignment operator alone.
+template <class T>
+inline constexpr bool is_plain_data =
+    std::is_trivially_copy_constructible_v<T> && std::is_trivially_destructible_v<T>;
 
 /// 16-bit floats compute as `float`.
 template <class T>
@@ -74,9 +80,10 @@ struct result_of {
                 "nvcc hides a __device__ lambda's result type from the host: give the lambda a "
                 "trailing return type, as in [] __device__ (int x) -> int { ... }");
   using type = plain_t<decltype(std::declval<Function&>()(std::declval<Arguments>()...))>;
-  static_assert(!std::is_void_v<type>,
-                "waveprim: this functor must return a value; under nvcc, a __device__ function must "
-                "also name its return type instead of using auto");
+  static_assert(
+      !std::is_void_v<type>,
+      "waveprim: this functor must return a value; under nvcc, a __device__ function must "
+      "also name its return type instead of using auto");
 };
 
 template <class T>
@@ -116,6 +123,50 @@ union uninitialized {
   WAVEPRIM_HOST_DEVICE uninitialized() {}
 };
 
+/// Whether `T` may have padding that the compiler poisons; a C struct's padding it leaves implicit.
+/// Two rules keep it from spreading: such a value becomes words only through `copy_data`, and a
+/// struct that holds one is either returned in memory or holds it in a `member`.
+template <class T>
+inline constexpr bool has_hazardous_padding = platform::poisons_padding && std::is_class_v<T> &&
+                                              !std::has_unique_object_representations_v<T> &&
+                                              !(std::is_trivial_v<T> && std::is_aggregate_v<T>) &&
+                                              !is_number<T> && platform::vector_type<T>::size == 0;
+
+/// Copies the bytes of `Item`s, hiding each from the compiler if some may be poison.
+template <class Item, std::size_t Bytes>
+WAVEPRIM_HOST_DEVICE void copy_data(void* target, const void* source) {
+#if WAVEPRIM_DEVICE_PASS
+  if constexpr (has_hazardous_padding<Item>) {
+    WAVEPRIM_UNROLL
+    for (std::size_t i = 0; i < Bytes; ++i) {
+      static_cast<unsigned char*>(target)[i] =
+          platform::opaque(static_cast<const unsigned char*>(source)[i]);
+    }
+    return;
+  }
+#endif
+  __builtin_memcpy(target, source, Bytes);
+}
+
+/// Holds a `T` within a struct that is returned in registers. Padding that travels as part of a
+/// wider integer is never poisoned. A `T` of over 8 bytes travels member by member anyway.
+template <class T, bool = has_hazardous_padding<T> && sizeof(T) <= 8>
+struct member {
+  T value;
+};
+
+template <class T>
+struct member<T, true> {
+  union {
+    typename unsigned_of_size<alignof(T)>::type units[sizeof(T) / alignof(T)];
+    T value;
+  };
+
+  member() = default;
+
+  WAVEPRIM_HOST_DEVICE constexpr member(const T& item) : value(item) {}
+};
+
 /// Copies as many bytes as both have; any that `To` has beyond those are zero.
 template <class To, class From>
 WAVEPRIM_HOST_DEVICE To copy_bits(const From& from) {
@@ -123,7 +174,7 @@ WAVEPRIM_HOST_DEVICE To copy_bits(const From& from) {
   if constexpr (sizeof(To) > sizeof(From)) {
     __builtin_memset(static_cast<void*>(&to.value), 0, sizeof(To));
   }
-  __builtin_memcpy(static_cast<void*>(&to.value), &from, lesser(sizeof(To), sizeof(From)));
+  copy_data<From, lesser(sizeof(To), sizeof(From))>(&to.value, &from);
   return to.value;
 }
 
@@ -177,10 +228,19 @@ WAVEPRIM_HOST_DEVICE T quiet_nan() {
   return convert<T>(copy_bits<float>(0x7fc0'0000U));
 }
 
+/// An integer, or what stands for one: an enumerator, or HIP 5's `blockDim.x`.
+template <class T>
+WAVEPRIM_HOST_DEVICE constexpr auto to_integer(const T& value) {
+  static_assert(is_integer<decltype(+value)>,
+                "waveprim: a length, count or distance must be an integer");
+  return +value;
+}
+
 /// Any integer as a length. Negative values stay negative, for calls to refuse.
-template <class Integer>
-WAVEPRIM_HOST_DEVICE constexpr std::int64_t to_length(Integer value) {
-  static_assert(is_integer<Integer> || std::is_enum_v<Integer>, "a length must be an integer");
+template <class T>
+WAVEPRIM_HOST_DEVICE constexpr std::int64_t to_length(const T& given) {
+  const auto value = to_integer(given);
+  using Integer = plain_t<decltype(value)>;
   if constexpr (sizeof(Integer) > sizeof(std::int64_t)) {
     if (static_cast<Integer>(static_cast<std::int64_t>(value)) != value) {
       return -1;
@@ -190,13 +250,14 @@ WAVEPRIM_HOST_DEVICE constexpr std::int64_t to_length(Integer value) {
 }
 
 /// Any integer, held to [0, limit].
-template <class Integer>
-WAVEPRIM_HOST_DEVICE constexpr std::uint64_t clamp_count(Integer value, std::uint64_t limit) {
-  static_assert(is_integer<Integer>, "a count must be an integer");
+template <class T>
+WAVEPRIM_HOST_DEVICE constexpr std::uint64_t clamp_count(const T& given, std::uint64_t limit) {
+  const auto value = to_integer(given);
   if (!(value > 0)) {
     return 0;
   }
-  return static_cast<bits_t<Integer>>(value) < limit ? static_cast<std::uint64_t>(value) : limit;
+  return static_cast<bits_t<decltype(value)>>(value) < limit ? static_cast<std::uint64_t>(value)
+                                                             : limit;
 }
 
 }  // namespace detail

@@ -9,9 +9,7 @@ namespace waveprim {
 namespace detail {
 
 template <std::size_t Index, class T>
-struct tuple_member {
-  T value;
-};
+struct tuple_member : member<T> {};
 
 template <class Indices, class... Types>
 struct tuple_members;
@@ -20,7 +18,7 @@ template <std::size_t... Indices, class... Types>
 struct tuple_members<std::index_sequence<Indices...>, Types...> : tuple_member<Indices, Types>... {
   tuple_members() = default;
   WAVEPRIM_HOST_DEVICE constexpr explicit tuple_members(const Types&... values)
-      : tuple_member<Indices, Types>{values}... {}
+      : tuple_member<Indices, Types>{{values}}... {}
 };
 
 }  // namespace detail
@@ -54,6 +52,11 @@ WAVEPRIM_HOST_DEVICE constexpr T&& get(detail::tuple_member<Index, T>&& member) 
 
 namespace detail {
 
+template <class... Types>
+inline constexpr bool has_hazardous_padding<tuple<Types...>> =
+    (has_hazardous_padding<Types> || ...) ||
+    (platform::poisons_padding && sizeof(tuple<Types...>) != (sizeof(Types) + ...));
+
 template <class T>
 inline constexpr bool is_tuple = false;
 template <class... Types>
@@ -64,7 +67,6 @@ WAVEPRIM_HOST_DEVICE type_tag<T> member_tag(const tuple_member<Index, T>*);
 
 template <std::size_t Index, class Tuple>
 using member_t = typename decltype(member_tag<Index>(static_cast<Tuple*>(nullptr)))::type;
-
 
 template <class Function, std::size_t... Indices>
 WAVEPRIM_DEVICE void for_each_index(Function function, std::index_sequence<Indices...>) {

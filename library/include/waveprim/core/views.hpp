@@ -33,7 +33,8 @@ inline constexpr bool has_device_length<indexed_view<Adaptor, Indices, Bases...>
 template <class Adaptor, class... Bases>
 WAVEPRIM_HOST_DEVICE constexpr auto make_view(Adaptor adaptor, Bases... bases) {
   require_ranges<Bases...>();
-  return indexed_view<Adaptor, std::index_sequence_for<Bases...>, Bases...>{{}, adaptor, {bases...}};
+  return indexed_view<Adaptor, std::index_sequence_for<Bases...>, Bases...>{
+      {}, adaptor, {bases...}};
 }
 
 template <class Function>
@@ -112,7 +113,8 @@ struct permute_adaptor {
 /// The `size` integers from `start` on, in its type, wrapping around.
 template <class T, class Integer>
 WAVEPRIM_HOST_DEVICE constexpr auto counting(T start, Integer size) {
-  static_assert(detail::is_integer<T>, "waveprim: counting takes an integer; transform it to floats");
+  static_assert(detail::is_integer<T>,
+                "waveprim: counting takes an integer; transform it to floats");
   return range<detail::counting_iterator<T>>{{start}, size};
 }
 

@@ -2,8 +2,8 @@
 //
 // The lowest index wins a tie. Floats follow `minimum` and `maximum`: the first NaN wins, and -0 is
 // below +0. Other types are ordered by `<`. No items give an index with all bits set, and the value
-// that `min` or `max` gives. Either output may be `discard`. An index type that is too small for the
-// input gives `errc::length`. Option: `tuning`.
+// that `min` or `max` gives. Either output may be `discard`. An index type that is too small for
+// the input gives `errc::length`. Option: `tuning`.
 #pragma once
 
 #include "waveprim/core/order.hpp"
@@ -15,9 +15,12 @@ namespace detail {
 
 template <class Key>
 struct candidate {
-  Key key;
+  member<Key> key;
   std::size_t index;
 };
+
+template <class Key>
+inline constexpr bool has_hazardous_padding<candidate<Key>> = has_hazardous_padding<Key>;
 
 /// Floats compete as integers, among which a NaN is simply the best.
 template <class T>
@@ -26,13 +29,13 @@ struct key_of : std::conditional_t<is_float<T>, unsigned_of_size<sizeof(T)>, typ
 template <bool Greatest>
 struct to_candidate {
   template <class T>
-  WAVEPRIM_DEVICE candidate<typename key_of<T>::type> operator()(const tuple<std::size_t, T>& indexed) const {
+  WAVEPRIM_DEVICE candidate<typename key_of<T>::type> operator()(
+      const tuple<std::size_t, T>& indexed) const {
     const T& item = get<1>(indexed);
     if constexpr (is_float<T>) {
-      const auto best = static_cast<bits_t<T>>(Greatest ? -1 : 0);
-      return {is_nan(item) ? best : ordered_bits(item), get<0>(indexed)};
+      return {{extreme_key<Greatest>(item)}, get<0>(indexed)};
     } else {
-      return {item, get<0>(indexed)};
+      return {{item}, get<0>(indexed)};
     }
   }
 };
@@ -41,17 +44,13 @@ template <bool Greatest>
 struct best_candidate {
   template <class Key>
   WAVEPRIM_DEVICE static bool beats(const candidate<Key>& a, const candidate<Key>& b) {
-    return Greatest ? b.key < a.key : a.key < b.key;
+    return Greatest ? b.key.value < a.key.value : a.key.value < b.key.value;
   }
 
   template <class Key>
   WAVEPRIM_DEVICE static candidate<Key> pick(bool second, const candidate<Key>& a,
                                              const candidate<Key>& b) {
-    candidate<Key> best = a;
-    if (second) {
-      best = b;
-    }
-    return best;
+    return {{choose(second, b.key.value, a.key.value)}, choose(second, b.index, a.index)};
   }
 
   template <class Key>

@@ -49,24 +49,29 @@ struct reduced {
   using type = accumulator_t<iterator_t<Input>, Output, Initial, Options...>;
 };
 
+/// The least and the greatest.
 template <class T>
 struct bounds {
-  T least;
-  T greatest;
+  member<T> least;
+  member<T> greatest;
 };
+
+template <class T>
+inline constexpr bool has_hazardous_padding<bounds<T>> = has_hazardous_padding<T>;
 
 template <class T>
 struct to_bounds {
   template <class Item>
   WAVEPRIM_DEVICE bounds<T> operator()(const Item& item) const {
-    return {convert<T>(item), convert<T>(item)};
+    return {{convert<T>(item)}, {convert<T>(item)}};
   }
 };
 
 struct widen_bounds {
   template <class T>
   WAVEPRIM_DEVICE bounds<T> operator()(const bounds<T>& a, const bounds<T>& b) const {
-    return {minimum{}(a.least, b.least), maximum{}(a.greatest, b.greatest)};
+    return {{minimum{}(a.least.value, b.least.value)},
+            {maximum{}(a.greatest.value, b.greatest.value)}};
   }
 };
 
@@ -81,8 +86,8 @@ struct write_bounds {
   template <class Iterator>
   WAVEPRIM_DEVICE void operator()(const running<bounds<T>>& total, Iterator /*items*/) const {
     if (total.present) {
-      write(min_output, 0, total.value.least);
-      write(max_output, 0, total.value.greatest);
+      write(min_output, 0, total.value.least.value);
+      write(max_output, 0, total.value.greatest.value);
     } else if constexpr (is_number<T>) {
       write(min_output, 0, highest<T>());
       write(max_output, 0, lowest<T>());
@@ -107,7 +112,8 @@ WAVEPRIM_LOCAL status sum(context& ctx, Input input, Output result, Options... o
   if constexpr (std::is_default_constructible_v<T>) {
     return detail::reduce_as<T>(ctx, "sum", input, result, T{}, plus{}, options...);
   } else {
-    return detail::reduce_as<T>(ctx, "sum", input, result, detail::no_initial{}, plus{}, options...);
+    return detail::reduce_as<T>(ctx, "sum", input, result, detail::no_initial{}, plus{},
+                                options...);
   }
 }
 

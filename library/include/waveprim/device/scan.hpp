@@ -1,9 +1,9 @@
 // Prefix scans of a whole sequence, in one pass.
 //
-// The operator need only be associative: the earlier item is always its left operand, and an initial
-// value, which may be `on_device`, is leftmost. The output may be exactly the input, and must be at
-// least as long. Float results may differ from run to run, unless `reproducible` is given.
-// Options: `total_to`, `reproducible`, `accumulate_as`, `tuning`.
+// The operator need only be associative: the earlier item is always its left operand, and an
+// initial value, which may be `on_device`, is leftmost. The output may be exactly the input, and
+// must be at least as long. Float results may differ from run to run, unless `reproducible` is
+// given. Options: `total_to`, `reproducible`, `accumulate_as`, `tuning`.
 #pragma once
 
 #include "waveprim/block/load.hpp"
@@ -16,11 +16,6 @@ namespace waveprim {
 namespace detail {
 
 inline constexpr int scan_threads = 256;
-
-/// Five 16-byte accesses per thread: an odd number needs no LDS padding, and three such tiles fill
-/// AMD's 64 KB. The tile is part of the reproducible tree, so no GPU may differ in it.
-template <class T>
-inline constexpr int scan_items = items_in(80, sizeof(T), 48);
 
 template <class Shape, class T, bool Inclusive, bool Reproducible, class Input, class Output,
           class Initial, class Operator, class TotalOutput>
@@ -40,12 +35,14 @@ struct scan_kernel {
   Operator op;
   TotalOutput total_output;
 
-  std::size_t blocks() const { return Shape::tiles_in(input.size()); }
-  static constexpr std::size_t signal_words(std::size_t tiles) { return chain::signal_words(tiles); }
+  static constexpr unsigned most_blocks = ~0U;
+  static constexpr std::size_t signal_words(std::size_t tiles) {
+    return chain::signal_words(tiles);
+  }
 
   WAVEPRIM_DEVICE void run(const grid_state& grid, storage& shared) {
     const auto items = input.begin();
-    const chain tiles = chain::template join<Input>(grid, shared.ticket, input.length());
+    const chain tiles = chain::join(grid, shared.ticket, Shape::cut(grid, input));
     const auto start = [&] { return load_initial<T>(initial, op); };
     const auto finish = [&](const T& total) { write(total_output, 0, total); };
     auto link = [&](const T& total) {
@@ -58,19 +55,52 @@ struct scan_kernel {
     };
 
     tiles.run(
-        [&](auto count) {
-          constexpr unsigned room = tile_image<T, Shape::items>::bytes_per_thread;
-          blocked<T, Shape::items> tile;
-          load_blocked<Shape::threads, room>(shared.image.bytes, items + tiles.start(), tile, count);
-          scan_tile<Inclusive, Reproducible>(shared.scan, tile, tile, count, running_prefix(link), op);
-          store_blocked<Shape::threads, room>(shared.image.bytes, output.begin() + tiles.start(),
-                                              tile, count);
+        [&](int count) {
+          scan_one_tile(shared, items + tiles.start(), output.begin() + tiles.start(), count, link);
         },
         start, finish);
   }
+
+ private:
+  template <class Link>
+  WAVEPRIM_DEVICE void scan_one_tile(storage& shared, iterator_t<Input> source,
+                                     iterator_t<Output> target, int present, Link& link) {
+    constexpr unsigned room = tile_image<T, Shape::items>::bytes_per_thread;
+    dense_tile<T, Shape::items> tile;
+    const auto load = [&](auto count) {
+      load_blocked<Shape::threads, room>(shared.image.bytes, source, tile, count);
+      const auto mine = after(platform::thread_rank() * Shape::items, count);
+      WAVEPRIM_UNROLL
+      for (int i = 0; i < Shape::items; ++i) {
+        if (!is_within(i, mine)) {
+          tile[i] = empty_fold<T>(op).value;
+        }
+      }
+    };
+    const auto scan = [&](auto count) {
+      scan_tile<Inclusive, Reproducible>(shared.scan, tile, tile, count, running_prefix(link), op);
+    };
+    const auto store = [&](auto count) {
+      store_blocked<Shape::threads, room>(shared.image.bytes, target, tile, count);
+    };
+
+    if constexpr (has_identity<Operator, T>) {
+      // Padded with the identity, a short tile needs no scan of its own.
+      Shape::with_count(present, load);
+      scan(whole_tile{});
+      Shape::with_count(present, store);
+    } else {
+      Shape::with_count(present, [&](auto count) {
+        load(count);
+        scan(count);
+        store(count);
+      });
+    }
+  }
 };
 
-template <bool Inclusive, class Input, class Output, class Initial, class Operator, class... Options>
+template <bool Inclusive, class Input, class Output, class Initial, class Operator,
+          class... Options>
 WAVEPRIM_LOCAL status scan(context& ctx, const Input& input, const Output& output, Initial initial,
                            Operator op, Options... options) {
   accepts<total_kind, reproducible_option, accumulator_kind, tuning_kind>::check(options...);
@@ -84,9 +114,9 @@ WAVEPRIM_LOCAL status scan(context& ctx, const Input& input, const Output& outpu
 
   using T = accumulator_t<iterator_t<Input>, iterator_t<Output>, Initial, Options...>;
   require_items<T>();
-  using shape = typename chosen_shape<scan_threads, scan_items<T>, Options...>::type;
-  using kernel = scan_kernel<shape, T, Inclusive, needs_fixed_tree<T, Operator, Options...>(), Input,
-                             Output, Initial, Operator, decltype(total)>;
+  using shape = typename chosen_shape<scan_threads, staged_items(sizeof(T)), Options...>::type;
+  using kernel = scan_kernel<shape, T, Inclusive, needs_fixed_tree<T, Operator, Options...>(),
+                             Input, Output, Initial, Operator, decltype(total)>;
   return launch(algorithm, kernel{input, output, initial, op, total});
 }
 

@@ -59,7 +59,8 @@ struct keep_run_heads : Part {
 /// A tile reads the key just before it, which the tile before may already have written back. That
 /// is harmless only if writing does not convert it.
 template <class Input, class Output>
-inline constexpr bool writes_same_keys = std::is_same_v<range_item_t<Input>, stored_t<iterator_t<Output>>>;
+inline constexpr bool writes_same_keys =
+    std::is_same_v<range_item_t<Input>, stored_t<iterator_t<Output>>>;
 
 template <class Input, class Output, class CountOutput, class Selector, class... Options>
 WAVEPRIM_LOCAL status select_items(context& ctx, const char* name, const Input& input,

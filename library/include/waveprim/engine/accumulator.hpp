@@ -48,8 +48,9 @@ WAVEPRIM_DEVICE running<T> load_initial(const Initial& initial, Operator& op) {
 /// Whether a call must keep to the reproducible tree, which only inexact operators need.
 template <class T, class Operator, class... Options>
 constexpr bool needs_fixed_tree() {
-  static_assert(!has_option<reproducible_option, Options...> || !has_option<tuning_kind, Options...>,
-                "waveprim: reproducible fixes the tile, so it cannot be combined with tuning");
+  static_assert(
+      !has_option<reproducible_option, Options...> || !has_option<tuning_kind, Options...>,
+      "waveprim: reproducible fixes the tile, so it cannot be combined with tuning");
   if constexpr (is_exact<Operator, T>) {
     return false;
   } else {

@@ -22,8 +22,9 @@ struct column_traits {
   using staged = std::conditional_t<is_wide, candidate, Item>;
 
   /// LDS per item. An item of more than a line is coalesced enough by itself.
-  static constexpr unsigned bytes =
-      is_discard<Output> || sizeof(staged) > line_bytes ? 0 : sizeof(staged);
+  static constexpr unsigned bytes = is_discard<Output> || sizeof(staged) > line_bytes
+                                        ? 0
+                                        : sizeof(staged);
 };
 
 template <class... Outputs, class... Items>
@@ -42,30 +43,31 @@ struct output_iterator : type_tag<iterator_t<Output>> {};
 template <class... Outputs>
 struct output_iterator<tuple<Outputs...>> : type_tag<zip_iterator<iterator_t<Outputs>...>> {};
 
-/// 64 bytes of the widest column per thread, and no more flags than scalar registers can hold.
+/// Fills LDS with the widest column, within 128 bytes of registers and 48 items per thread.
 template <class Input, class Output>
 constexpr int compaction_items() {
   constexpr unsigned staged = column_traits<Output, item_t<Input>>::bytes;
   constexpr unsigned loaded = fetch_traits<Input>::bytes;
-  constexpr int items = lesser(items_in(64, greater_of(staged, 1U), 32),
-                               items_in(128, greater_of(loaded, 1U), 32));
+  constexpr int items =
+      lesser(staged_items(greater_of(staged, 1U)), items_in(128, greater_of(loaded, 1U), 48));
   constexpr int neighbours = fetch_traits<Input>::neighbours;
-  return neighbours == 1 ? lesser(items, 16) : (items < neighbours ? items : items / neighbours * neighbours);
+  return neighbours == 1 ? lesser(items, 16)
+                         : (items < neighbours ? items : items / neighbours * neighbours);
 }
 
-/// A selector is called with an item, or if it `looks_behind` with the item before and the item; the
-/// first item is then always kept.
+/// A selector is called with an item, or if it `looks_behind` with the item before and the item;
+/// the first item is then always kept.
 template <class Shape, class Input, class Output, class CountOutput, class Selector>
 struct compaction_kernel {
   using shape = Shape;
   using item = range_item_t<Input>;
   using chain = tile_chain<Shape, std::uint64_t, false, 40>;
   static_assert(max_length >> 40 == 0);
+  static constexpr unsigned staged_bytes =
+      column_traits<typename output_iterator<Output>::type, item>::bytes;
 
   struct storage {
-    shared_array<unsigned char,
-                 column_traits<typename output_iterator<Output>::type, item>::bytes * Shape::size + line_bytes>
-        packed;
+    shared_array<unsigned char, staged_bytes * Shape::size + line_bytes> packed;
     warp_totals<unsigned, Shape::threads> totals;
     shared_prefix<std::uint64_t> prefix;
     typename chain::storage ticket;
@@ -76,19 +78,23 @@ struct compaction_kernel {
   CountOutput count_output;
   Selector selector;
 
-  std::size_t blocks() const { return Shape::tiles_in(input.size()); }
-  static constexpr std::size_t signal_words(std::size_t tiles) { return chain::signal_words(tiles); }
+  static constexpr unsigned most_blocks = ~0U;
+  static constexpr std::size_t signal_words(std::size_t tiles) {
+    return chain::signal_words(tiles);
+  }
 
   WAVEPRIM_DEVICE void run(const grid_state& grid, storage& shared) {
     const auto items = input.begin();
-    const chain tiles = chain::template join<Input>(grid, shared.ticket, input.length());
+    const chain tiles = chain::join(grid, shared.ticket, Shape::cut(grid, input));
     const auto none = [] { return running<std::uint64_t>{0, true}; };
     const auto finish = [&](std::uint64_t count) { write(count_output, 0, count); };
     tiles.run(
-        [&](auto count) {
-          compact_tile(grid, shared, items, tiles.start(), count, [&](unsigned kept) {
-            plus add;
-            return tiles.link(kept, add, none, finish).value;
+        [&](int present) {
+          Shape::with_count(present, [&](auto count) {
+            compact_tile(grid, shared, items, tiles.start(), count, [&](unsigned kept) {
+              plus add;
+              return tiles.link(kept, add, none, finish).value;
+            });
           });
         },
         none, finish);
@@ -97,28 +103,44 @@ struct compaction_kernel {
  private:
   using warps = typename Shape::warps;
   using warp = typename warps::warp;
-  static constexpr int length = row_length<iterator_t<Input>, Shape::items>;
-  static constexpr int rows = Shape::items / greater_of(length, 1);
-  static constexpr unsigned stride = warp::width * length;
-  using row_set = item_rows<iterator_t<Input>, rows, length, stride>;
+  using layout = warp_rows<Shape, iterator_t<Input>>;
+  using row_set = typename layout::items;
+  static constexpr int length = layout::length;
+  static constexpr int rows = layout::count;
+  static constexpr unsigned stride = layout::stride;
 
   /// Which of a thread's items are kept, and where in the tile's output each row's first goes.
+  /// The flags are opaque so that they stay bits: left alone, each would take a register.
   struct selection {
-    bool kept[rows][length];
+    unsigned flags[divide_up(Shape::items, 32)] = {};
     unsigned places[rows];
+    unsigned row_totals[rows];  // For the whole warp.
+
+    WAVEPRIM_DEVICE void mark(int row, int i, bool kept) {
+      unsigned& word = flags[row * length / 32];
+      word = opaque(word | opaque(unsigned{kept}) << (row * length % 32 + i));
+    }
+    WAVEPRIM_DEVICE unsigned in_row(int row) const {
+      return flags[row * length / 32] >> row * length % 32 & ((1U << length) - 1);
+    }
+    WAVEPRIM_DEVICE unsigned flag(int row, int i) const { return opaque(in_row(row) >> i & 1); }
   };
 
   template <class Count, class Link>
-  WAVEPRIM_DEVICE void compact_tile(const grid_state& grid, storage& shared, iterator_t<Input> items,
-                                    std::int64_t tile_start, Count count, Link link) {
-    const unsigned warp_offset = warps::index() * (warp::width * Shape::items);
-    const std::int64_t warp_start = tile_start + warp_offset;
-    const unsigned lane_offset = platform::thread_rank() % warp::width * length;
-    const auto mine = after(warp_offset + lane_offset, count);
-    const row_set loaded{items + warp_start + lane_offset, mine};
+  WAVEPRIM_DEVICE void compact_tile(const grid_state& grid, storage& shared,
+                                    iterator_t<Input> items, std::int64_t tile_start, Count count,
+                                    Link link) {
+    row_set loaded = layout::load(
+        items + tile_start, count,
+        warp_staging<staged_bytes>{shared.packed.bytes + layout::warp_offset() * staged_bytes});
 
     selection chosen;
-    choose(chosen, loaded, items, warp_start, mine);
+    mark_kept(chosen, loaded, items, tile_start + layout::warp_offset(),
+              after(layout::offset(), count));
+    WAVEPRIM_UNROLL
+    for (int row = 0; length > 4 && row < rows; ++row) {
+      loaded.repack(row);
+    }
     const unsigned warp_kept = rank_in_warp(chosen);
     if (warp::lane() == 0) {
       shared.totals.set(warps::index(), warp_kept);
@@ -130,16 +152,17 @@ struct compaction_kernel {
     plus add;
     const auto folded = fold_warps<warps>(shared.totals, whole_tile{}, add);
     const unsigned kept = uniform(folded.all.value);
-    const std::uint64_t before = uniform(share_prefix<Shape::threads>(shared.prefix, kept, link).value);
+    const std::uint64_t before =
+        uniform(share_prefix<Shape::threads>(shared.prefix, kept, link).value);
 
     write_output<true>(shared, output, before, kept, chosen, folded.before_mine.value,
-                 [&](int row, int i) { return loaded.at(row, i); });
+                       [&](int row, int i) { return loaded.at(row, i); });
   }
 
   template <class Count>
-  WAVEPRIM_DEVICE void choose(selection& chosen, const row_set& loaded,
-                              [[maybe_unused]] iterator_t<Input> items,
-                              [[maybe_unused]] std::int64_t warp_start, Count mine) {
+  WAVEPRIM_DEVICE void mark_kept(selection& chosen, const row_set& loaded,
+                                 [[maybe_unused]] iterator_t<Input> items,
+                                 [[maybe_unused]] std::int64_t warp_start, Count mine) {
     if constexpr (Selector::looks_behind) {
       const auto key_at = [&](int row, int i) {
         using key = decltype(Selector::key(loaded.at(row, i)));
@@ -155,22 +178,23 @@ struct compaction_kernel {
       for (int row = 0; row < rows; ++row) {
         const auto last = key_at(row, length - 1);
         const auto below = from_lane_below(warp{}, last);
-        auto previous = leads ? carried : below;
+        auto previous = choose(leads, carried, below);
         carried = from_one_lane(warp{}, last, warp::width - 1);
         WAVEPRIM_UNROLL
         for (int i = 0; i < length; ++i) {
           const bool is_first = row == 0 && i == 0 && leads && warp_start == 0;
           const auto key = i == length - 1 ? last : key_at(row, i);
-          chosen.kept[row][i] =
-              is_within(row * stride + i, mine) && (is_first || selector(previous, key));
+          chosen.mark(row, i,
+                      is_within(row * stride + i, mine) && (is_first || selector(previous, key)));
           previous = key;
         }
       }
     } else {
       WAVEPRIM_UNROLL
       for (int i = 0; i < Shape::items; ++i) {
-        chosen.kept[i / length][i % length] = is_within(i / length * stride + i % length, mine) &&
-                                              selector(loaded.at(i / length, i % length));
+        chosen.mark(i / length, i % length,
+                    is_within(i / length * stride + i % length, mine) &&
+                        selector(loaded.at(i / length, i % length)));
       }
     }
   }
@@ -181,9 +205,10 @@ struct compaction_kernel {
     if constexpr (length == 1) {
       WAVEPRIM_UNROLL
       for (int row = 0; row < rows; ++row) {
-        const auto votes = warp_ballot<warp::width>(chosen.kept[row][0]);
+        const auto votes = warp_ballot<warp::width>(chosen.flag(row, 0) != 0);
         chosen.places[row] = total + votes.rank();
-        total += votes.count();
+        chosen.row_totals[row] = votes.count();
+        total += chosen.row_totals[row];
       }
     } else {
       // Several rows' counts share a word, so that one scan serves them all.
@@ -195,11 +220,7 @@ struct compaction_kernel {
         unsigned counts = 0;
         WAVEPRIM_UNROLL
         for (int row = first; row < lesser(first + fields, rows); ++row) {
-          unsigned count = 0;
-          WAVEPRIM_UNROLL
-          for (int i = 0; i < length; ++i) {
-            count += chosen.kept[row][i];
-          }
+          const unsigned count = platform::count_bits(chosen.in_row(row));
           counts |= count << (row - first) * field_bits;
         }
         plus add;
@@ -209,7 +230,8 @@ struct compaction_kernel {
         for (int row = first; row < lesser(first + fields, rows); ++row) {
           const int shift = (row - first) * field_bits;
           chosen.places[row] = total + ((inclusive - counts) >> shift & field_mask);
-          total += totals >> shift & field_mask;
+          chosen.row_totals[row] = totals >> shift & field_mask;
+          total += chosen.row_totals[row];
         }
       }
     }
@@ -222,13 +244,17 @@ struct compaction_kernel {
                                             Put put) {
     WAVEPRIM_UNROLL
     for (int row = 0; row < rows; ++row) {
+      if (length > 1 && chosen.row_totals[row] == 0) {
+        continue;  // Spares a sparse selection most of its work.
+      }
       unsigned place = origin + chosen.places[row] * Scale;
       WAVEPRIM_UNROLL
       for (int i = 0; i < length; ++i) {
-        if (chosen.kept[row][i]) {
+        const unsigned flag = chosen.flag(row, i);
+        if (flag != 0) {
           put(place, at(row, i));
-          place += Scale;
         }
+        place += flag * Scale;
       }
     }
   }
@@ -239,22 +265,26 @@ struct compaction_kernel {
     using zipped = decltype(at(0, 0));
     for_each_index<std::tuple_size<zipped>::value>([&](auto index) {
       constexpr std::size_t which = decltype(index)::value;
-      work(index, [&](int row, int i) -> member_t<which, zipped> { return get<which>(at(row, i)); });
+      work(index,
+           [&](int row, int i) -> member_t<which, zipped> { return get<which>(at(row, i)); });
     });
   }
 
   /// Writes as many of the `kept` items as there is room for after the first `before`.
   template <bool IsFirst, class Target, class At>
-  WAVEPRIM_DEVICE static void write_output(storage& shared, const Target& target, std::uint64_t before, unsigned kept,
+  WAVEPRIM_DEVICE static void write_output(storage& shared, const Target& target,
+                                           std::uint64_t before, unsigned kept,
                                            const selection& chosen, unsigned warp_place, At at) {
     if constexpr (is_tuple<Target>) {
       for_each_member(at, [&](auto index, auto member_at) {
         constexpr std::size_t which = decltype(index)::value;
-        write_output<which == 0>(shared, get<which>(target), before, kept, chosen, warp_place, member_at);
+        write_output<which == 0>(shared, get<which>(target), before, kept, chosen, warp_place,
+                                 member_at);
       });
     } else if (kept > 0 && before < target.size()) {
       const auto count = static_cast<unsigned>(lesser<std::uint64_t>(kept, target.size() - before));
-      write_column<IsFirst>(shared, target.begin() + static_cast<std::int64_t>(before), count, chosen, warp_place, at);
+      write_column<IsFirst>(shared, target.begin() + static_cast<std::int64_t>(before), count,
+                            chosen, warp_place, at);
     }
   }
 
@@ -267,7 +297,8 @@ struct compaction_kernel {
     if constexpr (is_instance<zip_iterator, Column> && is_tuple<T>) {
       for_each_member(at, [&](auto index, auto member_at) {
         constexpr std::size_t which = decltype(index)::value;
-        write_column<IsFirst && which == 0>(shared, get<which>(target.bases), count, chosen, warp_place, member_at);
+        write_column<IsFirst && which == 0>(shared, get<which>(target.bases), count, chosen,
+                                            warp_place, member_at);
       });
     } else if constexpr (traits::bytes == 0) {
       for_each_kept<1>(chosen, warp_place, at, [&](unsigned place, const T& value) {
@@ -289,12 +320,12 @@ struct compaction_kernel {
       for_each_kept<sizeof(staged)>(
           chosen, skew + warp_place * sizeof(staged), at, [&](unsigned offset, const T& value) {
             const auto converted = convert<staged>(value);
-            store_items<alignof(staged), 1>(packed + offset, &converted);
+            store_bytes<alignof(staged), sizeof(staged), staged>(packed + offset, &converted);
           });
       platform::block_barrier();
       if constexpr (traits::is_wide) {
-        copy_out<alignof(staged)>(packed, reinterpret_cast<unsigned char*>(target) - skew, skew,
-                                  skew + count * sizeof(staged));
+        copy_out<staged>(packed, reinterpret_cast<unsigned char*>(target) - skew, skew,
+                         skew + count * sizeof(staged));
       } else {
         for (unsigned i = platform::thread_rank(); i < count; i += Shape::threads) {
           write(target, i, load_item<staged>(packed + i * sizeof(staged)));
@@ -304,24 +335,28 @@ struct compaction_kernel {
   }
 
   /// Copies the bytes from `begin` to `end` between two arrays that start on a line.
-  template <std::size_t Alignment>
+  template <class T>
   WAVEPRIM_DEVICE static void copy_out(const unsigned char* source, unsigned char* target,
                                        unsigned begin, unsigned end) {
     using wide = packet<wide_bytes>;
     const unsigned rank = platform::thread_rank();
     const unsigned wide_begin = round_up(begin, wide_bytes);
     const unsigned wide_end = end / wide_bytes * wide_bytes;
-    WAVEPRIM_NO_UNROLL
-    for (unsigned offset = rank * wide_bytes; offset < wide_end;
-         offset += Shape::threads * wide_bytes) {
-      if (offset >= wide_begin) {
+    constexpr unsigned round_bytes = Shape::threads * wide_bytes;
+    WAVEPRIM_UNROLL
+    for (unsigned first = 0; first < sizeof(T) * Shape::size + line_bytes; first += round_bytes) {
+      const unsigned offset = first + rank * wide_bytes;
+      if (offset >= wide_end) {
+        break;
+      }
+      if (first > 0 || offset >= wide_begin) {
         store_packet<wide>(target + offset, load_packet<wide>(source + offset));
       }
     }
-    // The first threads take the ragged start, and the next ones the ragged end.
-    using narrow = packet<widest_unit(Alignment)>;
+    // The first threads take the ragged start, and the last ones the ragged end.
+    using narrow = packet<widest_unit(alignof(T))>;
     constexpr unsigned pieces = wide_bytes / sizeof(narrow);
-    if (pieces > 1 && rank < 2 * pieces) {
+    if (pieces > 1 && rank - pieces >= Shape::threads - 2 * pieces) {
       const bool at_start = rank < pieces;
       const unsigned offset =
           (at_start ? begin : greater_of(wide_begin, wide_end)) + rank % pieces * sizeof(narrow);
@@ -338,9 +373,10 @@ WAVEPRIM_LOCAL status launch_compaction(call& algorithm, const Input& input, con
                                         CountOutput count, Selector selector,
                                         Options... /*options*/) {
   algorithm.integer_result("count", count, input.size());
-  using shape = typename chosen_shape<compaction_threads,
-                                      compaction_items<iterator_t<Input>, typename output_iterator<Output>::type>(),
-                                      Options...>::type;
+  using shape = typename chosen_shape<
+      compaction_threads,
+      compaction_items<iterator_t<Input>, typename output_iterator<Output>::type>(),
+      Options...>::type;
   return launch(algorithm, compaction_kernel<shape, Input, Output, CountOutput, Selector>{
                                input, output, count, selector});
 }

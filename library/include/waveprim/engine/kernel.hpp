@@ -2,6 +2,7 @@
 #pragma once
 
 #include "waveprim/block/warps.hpp"
+#include "waveprim/platform/memory.hpp"
 #include "waveprim/runtime/call.hpp"
 
 namespace waveprim::detail {
@@ -13,11 +14,43 @@ struct tile_shape {
   static constexpr unsigned size = static_cast<unsigned>(Threads) * static_cast<unsigned>(Items);
 
   /// Whole waves where the block has them.
-  using warps =
-      block_warps<Threads, (Threads % platform::wave_lanes == 0 ? platform::wave_lanes : common_width)>;
+  using warps = block_warps<Threads, (Threads % platform::wave_lanes == 0 ? platform::wave_lanes
+                                                                          : common_width)>;
 
-  WAVEPRIM_HOST_DEVICE static constexpr std::size_t tiles_in(std::size_t length) {
-    return divide_up<std::size_t>(length, size);
+  // Dividing by the size in two steps avoids a 64-bit division, which takes a hundred instructions.
+  static constexpr unsigned even_factor = size & (~size + 1);
+  static constexpr std::size_t most_items = std::size_t{even_factor} << 31;
+
+  WAVEPRIM_HOST_DEVICE static constexpr tiling cut(std::size_t length) {
+    const unsigned whole = static_cast<unsigned>(length / even_factor) / (size / even_factor);
+    const unsigned rest = static_cast<unsigned>(length) - whole * size;
+    return {whole + (rest > 0 ? 1 : 0), whole, static_cast<int>(rest)};
+  }
+
+  /// The tiles that `input` really has. All threads call, after `input.begin()` and before their
+  /// block draws a ticket: whoever draws the last may overwrite the word that holds the length.
+  template <class Input>
+  WAVEPRIM_DEVICE static tiling cut(const grid_state& grid, [[maybe_unused]] const Input& input) {
+    if constexpr (has_device_length<Input>) {
+      const tiling actual = cut(input.length());
+      if (grid.may_alias) {
+        platform::finish_loads();
+      }
+      platform::block_barrier();
+      return uniform(actual);
+    } else {
+      return grid.capacity;
+    }
+  }
+
+  /// Calls `work` with `whole_tile` if it can, so that the common case has no guards.
+  template <class Work>
+  WAVEPRIM_DEVICE static void with_count(int count, Work work) {
+    if (count == static_cast<int>(size)) {
+      work(whole_tile{});
+    } else {
+      work(count);
+    }
   }
 };
 
@@ -34,10 +67,16 @@ WAVEPRIM_HOST_DEVICE constexpr int items_in(std::size_t bytes, std::size_t item_
   return static_cast<int>(clamp<std::size_t>(bytes / item_bytes, 1, most));
 }
 
+/// Items per thread for a tile that passes through LDS: five or seven 16-byte accesses. An odd
+/// number needs no padding, and three or two tiles of 256 threads then fill AMD's 64 KB. This is
+/// part of every reproducible tree, so no GPU may differ in it.
+WAVEPRIM_HOST_DEVICE constexpr int staged_items(std::size_t item_bytes) {
+  return items_in(item_bytes < 8 ? 80 : 112, item_bytes, 80);
+}
+
 template <class... Items>
 constexpr void require_items() {
-  static_assert((std::is_trivially_copyable_v<Items> && ...),
-                "waveprim: items must be trivially copyable");
+  static_assert((is_plain_data<Items> && ...), "waveprim: items must be trivially copyable");
   static_assert(((sizeof(Items) <= max_item_bytes) && ...),
                 "waveprim: an item may have at most max_item_bytes (1024) bytes; work on indices "
                 "and use the permuted view instead");
@@ -50,8 +89,9 @@ struct runnable {
   using shape = typename Kernel::shape;
   static constexpr int most_items = 256;
   static constexpr bool has_valid_shape =
-      shape::threads > 0 && shape::threads <= platform::max_block_threads &&
-      shape::threads % common_width == 0 && shape::items > 0 && shape::items <= most_items;
+      shape::threads > 0 &&
+      shape::threads <= platform::max_block_threads&& shape::threads % common_width == 0 &&
+      shape::items > 0 && shape::items <= most_items;
 
   static constexpr std::size_t shared_bytes() {
     if constexpr (has_valid_shape) {
@@ -85,12 +125,16 @@ void run_kernel(grid_state grid, Kernel kernel) {
   kernel.run(grid, shared);
 }
 
-/// Launches `kernel`, whose `blocks()` and `signal_words(blocks)` size the grid and its scratch.
+/// Launches `kernel`, with a block per tile of its `input`, up to its `most_blocks`.
 template <class Kernel>
 WAVEPRIM_LOCAL status launch(call& algorithm, [[maybe_unused]] const Kernel& kernel) {
   if constexpr (runnable<Kernel>::value) {
-    const std::size_t blocks = kernel.blocks();
-    return algorithm.launch(run_kernel<Kernel>, blocks, Kernel::shape::threads,
+    algorithm.require(kernel.input.size() <= Kernel::shape::most_items, errc::length,
+                      "the input has %zu items, but this tile allows %zu", kernel.input.size(),
+                      Kernel::shape::most_items);
+    const tiling capacity = Kernel::shape::cut(kernel.input.size());
+    const unsigned blocks = lesser(capacity.tiles, Kernel::most_blocks);
+    return algorithm.launch(run_kernel<Kernel>, capacity, blocks, Kernel::shape::threads,
                             Kernel::signal_words(blocks), kernel);
   } else {
     return runnable<Kernel>::refuse(algorithm);

@@ -25,17 +25,8 @@ class tile_chain {
 
   static constexpr std::size_t signal_words(std::size_t tiles) { return slots::words_for(tiles); }
 
-  /// All threads call, having read `length`, and claim the next tile.
-  template <class Input>
-  WAVEPRIM_DEVICE static tile_chain join(const grid_state& grid, storage& shared,
-                                         std::size_t length) {
-    // The block with the last ticket may overwrite the word that the length came from.
-    if constexpr (has_device_length<Input>) {
-      if (grid.may_alias) {
-        platform::finish_loads();
-      }
-      platform::block_barrier();
-    }
+  /// All threads call, and claim the next tile.
+  WAVEPRIM_DEVICE static tile_chain join(const grid_state& grid, storage& shared, tiling input) {
     ticket drawn{0, 0};
     if (grid.blocks > 1) {
       if (platform::thread_rank() == 0) {
@@ -44,7 +35,7 @@ class tile_chain {
       platform::block_barrier();
       drawn = uniform(shared);
     }
-    const tile_chain chain{grid, drawn, length};
+    const tile_chain chain{grid, drawn, input};
     if (chain.is_last_ticket_) {
       chain.slots_.template sweep<Shape::threads>(grid);
     }
@@ -54,18 +45,15 @@ class tile_chain {
   /// The index of the tile's first item.
   WAVEPRIM_DEVICE std::int64_t start() const { return std::int64_t{tile_} * Shape::size; }
 
-  /// Calls `work` with the count of the tile's items, a `whole_tile` or an `int`. A device-side
+  /// Calls `work` with the count of the tile's items. A device-side
   /// length may leave a block without a tile; the last such block reports the total instead.
   template <class Work, class Start, class Finish>
   WAVEPRIM_DEVICE void run(Work work, Start start_value, Finish finish) const {
-    const std::int64_t left = length_ - start();
-    if (left >= Shape::size) {
-      work(whole_tile{});
-    } else if (left > 0) {
-      work(static_cast<int>(left));
+    if (tile_ < input_.tiles) {
+      work(tile_ < input_.whole_tiles ? static_cast<int>(Shape::size) : input_.rest);
     } else if (is_last_ticket_ && platform::thread_rank() == 0) {
       const running<T> total =
-          length_ == 0 ? start_value() : running<T>{wait_for_last_tile(), true};
+          input_.tiles == 0 ? start_value() : running<T>{wait_for_last_tile(), true};
       if (total.present) {
         finish(total.value);
       }
@@ -100,15 +88,15 @@ class tile_chain {
   }
 
  private:
-  WAVEPRIM_DEVICE tile_chain(const grid_state& grid, ticket drawn, std::size_t length)
-      : slots_(grid, static_cast<unsigned>(Shape::tiles_in(length)), drawn.epoch),
-        length_(static_cast<std::int64_t>(length)),
+  WAVEPRIM_DEVICE tile_chain(const grid_state& grid, ticket drawn, tiling input)
+      : slots_(grid, input.tiles, drawn.epoch),
+        input_(input),
         tile_(drawn.number),
         has_slots_(grid.blocks > 1),
         is_last_ticket_(drawn.number == grid.blocks - 1) {}
 
   struct window {
-    T value;
+    words_of<T> payload;
     int anchor;  // The highest lane that holds an inclusive prefix, or -1.
   };
 
@@ -121,7 +109,7 @@ class tile_chain {
       seen = slots_.peek(slot);
     }
     const std::uint64_t anchors = warp{}.ballot(seen.status == signal_status::inclusive);
-    return {seen.value, anchors == 0 ? -1 : platform::highest_bit(anchors)};
+    return {seen.payload, anchors == 0 ? -1 : platform::highest_bit(anchors)};
   }
 
   // Tile 0 only ever publishes an inclusive prefix, so neither walk goes past it.
@@ -131,8 +119,10 @@ class tile_chain {
     for (unsigned end = tile_;; end -= warp::width) {
       const window seen = read_window(end);
       const int reach = static_cast<int>(warp::lane()) - seen.anchor;
-      T total = seen.value;
-      if constexpr (has_identity<Operator, T>) {
+      T total = seen.payload.value();
+      if (seen.anchor == warp::width - 1) {
+        total = from_one_lane(warp{}, total, warp::width - 1);
+      } else if constexpr (has_identity<Operator, T>) {
         total = reduce_lanes<true>(warp{}, fold_if(reach >= 0, total, op).value, op);
       } else {
         total = from_one_lane(warp{}, scan_lanes<true>(warp{}, total, op, reach), warp::width - 1);
@@ -155,12 +145,12 @@ class tile_chain {
     for (unsigned end = tile_;; end = sum.present ? end + warp::width : end - warp::width) {
       const window seen = read_window(end);
       if (seen.anchor >= 0) {
-        sum = {from_one_lane(warp{}, seen.value, seen.anchor), true};
+        sum = {from_one_lane(warp{}, seen.payload, seen.anchor).value(), true};
       }
       if (sum.present) {
         WAVEPRIM_NO_UNROLL
         for (int lane = seen.anchor + 1; lane < warp::width; ++lane) {
-          sum.value = combine(op, sum.value, from_one_lane(warp{}, seen.value, lane));
+          sum.value = combine(op, sum.value, from_one_lane(warp{}, seen.payload, lane).value());
         }
         if (end == tile_) {
           return sum.value;
@@ -171,15 +161,15 @@ class tile_chain {
 
   WAVEPRIM_DEVICE T wait_for_last_tile() const {
     for (;; platform::back_off()) {
-      const reading seen = slots_.peek(static_cast<unsigned>(Shape::tiles_in(length_)) - 1);
+      const reading seen = slots_.peek(input_.tiles - 1);
       if (seen.status == signal_status::inclusive) {
-        return seen.value;
+        return seen.payload.value();
       }
     }
   }
 
   slots slots_;
-  std::int64_t length_;
+  tiling input_;
   unsigned tile_;
   bool has_slots_;
   bool is_last_ticket_;

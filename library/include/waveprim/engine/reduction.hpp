@@ -17,22 +17,49 @@ inline constexpr int reduction_threads = 256;
 /// Like the ordered tile, it is part of the reproducible tree, so no GPU may differ in it.
 inline constexpr unsigned most_reduction_blocks = 2048;
 
-/// In any order, a thread keeps 128 bytes of loads in flight. In order, a tile passes through LDS.
-template <class Iterator, class T, bool Ordered>
+/// What sets the rows of an unordered tile. A reproducible tree depends on the accumulator alone.
+template <class Iterator, class T, bool Reproducible>
+using reduction_fetch = fetch_traits<std::conditional_t<Reproducible, const T*, Iterator>>;
+
+/// In any order, a thread keeps 160 bytes of loads in flight. In order, a tile passes through LDS.
+template <class Iterator, class T, bool Ordered, bool Reproducible>
 constexpr int reduction_items() {
-  using fetch = fetch_traits<Iterator>;
+  using fetch = reduction_fetch<Iterator, T, Reproducible>;
   if (Ordered) {
-    return items_in(80, sizeof(T), 48);
+    return staged_items(sizeof(T));
   }
   if (fetch::bytes == 0) {
     return items_in(128, sizeof(T), 32);
   }
-  return items_in(128, fetch::bytes * fetch::neighbours, 8) * static_cast<int>(fetch::neighbours);
+  return items_in(160, fetch::bytes * fetch::neighbours, 10) * static_cast<int>(fetch::neighbours);
 }
 
 /// Whether `Operator::in_order` is cheaper for a right operand that is known to come later.
 template <class Operator>
 inline constexpr bool has_in_order_form = false;
+
+/// `minimum` or `maximum` of several floats. Three integer extremes of their bits show any NaN and
+/// order the zeros, in half the instructions that floats would take.
+template <bool Greatest, int Count, class At>
+WAVEPRIM_DEVICE float extreme_of_floats(At at) {
+  int most_positive = lowest<int>();
+  unsigned most_negative = 0;
+  unsigned nearest_zero = highest<unsigned>();
+  WAVEPRIM_UNROLL
+  for (int i = 0; i < Count; ++i) {
+    const auto bits = copy_bits<unsigned>(at(i));
+    most_positive = greater_of(most_positive, static_cast<int>(bits));
+    most_negative = greater_of(most_negative, bits);
+    nearest_zero = lesser(nearest_zero, bits);
+  }
+  if (most_positive > copy_bits<int>(highest<float>()) ||
+      most_negative > copy_bits<unsigned>(lowest<float>())) {
+    return quiet_nan<float>();
+  }
+  const unsigned farthest = Greatest ? static_cast<unsigned>(most_positive) : most_negative;
+  const bool is_on_wanted_side = (static_cast<int>(farthest) >= 0) == Greatest;
+  return copy_bits<float>(is_on_wanted_side ? farthest : nearest_zero);
+}
 
 /// `finish(total, input)` gets a `running<T>`, absent if there were no items, in one thread.
 template <class Shape, class T, bool Ordered, bool Reproducible, class Input, class Operator,
@@ -40,6 +67,10 @@ template <class Shape, class T, bool Ordered, bool Reproducible, class Input, cl
 struct reduction_kernel {
   using shape = Shape;
   using slots = signal_slots<T>;
+  using rows = warp_rows<Shape, iterator_t<Input>,
+                         std::conditional_t<Reproducible, block_warps<Shape::threads, common_width>,
+                                            typename Shape::warps>,
+                         reduction_fetch<iterator_t<Input>, T, Reproducible>::neighbours>;
   static constexpr int threads = Shape::threads;
 
   struct storage {
@@ -52,78 +83,66 @@ struct reduction_kernel {
   Operator op;
   Finish finish;
 
-  std::size_t blocks() const {
-    return lesser<std::size_t>(Shape::tiles_in(input.size()), most_reduction_blocks);
-  }
+  static constexpr unsigned most_blocks = most_reduction_blocks;
   static constexpr std::size_t signal_words(std::size_t blocks) { return slots::words_for(blocks); }
 
   WAVEPRIM_DEVICE void run(const grid_state& grid, storage& shared) {
-    // Shares follow the length, not the capacity, so that equal sequences get equal trees.
-    const std::size_t length = input.length();
     const auto items = input.begin();
-    const std::size_t share =
-        divide_up<std::size_t>(length, std::size_t{Shape::size} * most_reduction_blocks) *
-        Shape::size;
-    const std::size_t start = blockIdx.x * share;
-    const bool has_items = start < length;
+    // Shares follow the length, not the capacity, so that equal sequences get equal trees.
+    const tiling cut = Shape::cut(grid, input);
+    const unsigned share = divide_up(cut.tiles, most_blocks);
+    const unsigned first = blockIdx.x * share;
+    const unsigned end = lesser(first + share, cut.whole_tiles);
 
-    running<T> total{zeroed<T>(), false};
-    if (has_items) {
-      const std::size_t count = lesser(share, length - start);
-      total = {fold_share(shared, items + static_cast<std::int64_t>(start), count), true};
-    } else {
-      // The result may overwrite the word that other threads are still reading the length from.
-      platform::block_barrier();
+    running<T> total = empty_fold<T>(op);
+    WAVEPRIM_NO_UNROLL
+    for (unsigned tile = first; tile < end; ++tile) {
+      fold_tile(shared, total, items + std::int64_t{tile} * Shape::size, whole_tile{});
+    }
+    const int rest = cut.whole_tiles - first < share ? cut.rest : 0;
+    if (rest > 0) {
+      fold_tile(shared, total, items + std::int64_t{cut.whole_tiles} * Shape::size, rest);
+    }
+
+    // One barrier shares both the ticket and the warps' totals.
+    const bool leads = platform::thread_rank() == 0;
+    if (leads) {
+      shared.drawn = grid.blocks > 1 ? draw_ticket(grid) : ticket{0, 0};
+    }
+    total = fold_threads(shared, total, first < end ? threads : rows::threads_holding(rest));
+    const bool is_last = uniform(shared.drawn.number) == grid.blocks - 1;
+    if (!is_last && !leads) {
+      return;
     }
 
     if (grid.blocks > 1) {
-      if (platform::thread_rank() == 0) {
-        shared.drawn = draw_ticket(grid);
-        if (has_items) {
-          slots{grid, blocks_with_items(length, share), shared.drawn.epoch}.publish(
-              blockIdx.x, signal_status::inclusive, total.value);
-        }
+      const unsigned holders = share <= 1 ? cut.tiles : divide_up(cut.tiles, share);
+      const slots totals{grid, holders, shared.drawn.epoch};
+      if (leads && first < cut.tiles) {
+        totals.publish(blockIdx.x, signal_status::inclusive, total.value);
       }
-      platform::block_barrier();
-      if (uniform(shared.drawn.number) != grid.blocks - 1) {
+      if (!is_last) {
         return;
       }
-      total = fold_blocks(grid, shared, blocks_with_items(length, share));
+      totals.template sweep<threads>(grid);
+      total = fold_blocks(shared, totals, holders);
     }
-    if (platform::thread_rank() == 0) {
+    if (leads) {
       finish(total, items);
     }
   }
 
  private:
-  WAVEPRIM_DEVICE static unsigned blocks_with_items(std::size_t length, std::size_t share) {
-    const auto tiles = static_cast<unsigned>(Shape::tiles_in(length));
-    const auto tiles_each = static_cast<unsigned>(share / Shape::size);
-    return tiles_each <= 1 ? tiles : divide_up(tiles, tiles_each);
-  }
-
-  template <class Iterator>
-  WAVEPRIM_DEVICE T fold_share(storage& shared, Iterator items, std::size_t count) {
-    running<T> total = empty_fold<T>(op);
-    auto whole_tiles = static_cast<unsigned>(count / Shape::size);
-    const int rest = static_cast<int>(count % Shape::size);
-    [[maybe_unused]] const bool all_threads_hold_items = whole_tiles > 0;
-    WAVEPRIM_NO_UNROLL
-    for (; whole_tiles > 0; --whole_tiles) {
-      fold_tile(shared, total, items, whole_tile{});
-      items = items + Shape::size;
-    }
-    if (rest > 0) {
-      fold_tile(shared, total, items, rest);
-    }
+  /// The block's total, when the first `holders` threads have items. Always passes a barrier.
+  WAVEPRIM_DEVICE running<T> fold_threads(storage& shared, const running<T>& total,
+                                          [[maybe_unused]] int holders) {
     if constexpr (Ordered) {
-      return total.value;
+      platform::block_barrier();
+      return total;
     } else if constexpr (has_identity<Operator, T>) {
-      return reduce_threads<threads, false>(shared.totals, total.value, whole_tile{}, op).value;
+      return reduce_threads<threads, Reproducible>(shared.totals, total.value, whole_tile{}, op);
     } else {
-      constexpr int length = row_length<Iterator, Shape::items>;
-      const int holders = all_threads_hold_items ? threads : threads_holding<length>(rest);
-      return reduce_threads<threads, false>(shared.totals, total.value, holders, op).value;
+      return reduce_threads<threads, Reproducible>(shared.totals, total.value, holders, op);
     }
   }
 
@@ -132,23 +151,53 @@ struct reduction_kernel {
   WAVEPRIM_DEVICE void fold_tile([[maybe_unused]] storage& shared, running<T>& total,
                                  Iterator items, Count count) {
     if constexpr (Ordered) {
-      blocked<T, Shape::items> tile;
+      dense_tile<T, Shape::items> tile;
       load_blocked<threads, tile_image<T, Shape::items>::bytes_per_thread>(shared.image.bytes,
                                                                            items, tile, count);
       total.append(reduce_tile<threads, Reproducible>(shared.totals, tile, count, op).value, op);
       platform::block_barrier();
     } else {
-      constexpr int length = row_length<Iterator, Shape::items>;
-      constexpr unsigned stride = threads * length;
-      const unsigned offset = platform::thread_rank() * length;
-      const auto mine = after(offset, count);
-      const item_rows<Iterator, Shape::items / length, length, stride> rows{items + offset, mine};
-      WAVEPRIM_UNROLL
-      for (int i = 0; i < Shape::items; ++i) {
-        if (is_within(i / length * stride + i % length, mine)) {
-          append_later(total, convert<T>(rows.at(i / length, i % length)));
+      [[maybe_unused]] const auto mine = after(rows::offset(), count);
+      auto loaded = rows::load(items, count, warp_staging<0>{});
+      const auto at = [&](int i) {
+        return convert<T>(loaded.at(i / rows::length, i % rows::length));
+      };
+      if constexpr (std::is_same_v<Count, whole_tile>) {
+        // Apart from the total, so that no item needs to ask whether it is the first.
+        append_later(total, fold_items(loaded, at));
+      } else {
+        WAVEPRIM_UNROLL
+        for (int i = 0; i < Shape::items; ++i) {
+          pace(loaded, total, i);
+          if (is_within(i / rows::length * rows::stride + i % rows::length, mine)) {
+            append_later(total, at(i));
+          }
         }
       }
+    }
+  }
+
+  template <class At>
+  WAVEPRIM_DEVICE T fold_items([[maybe_unused]] typename rows::items& loaded, At at) {
+    if constexpr (is_float_extreme<Operator, T>) {
+      return extreme_of_floats<std::is_same_v<Operator, maximum>, Shape::items>(at);
+    } else {
+      running<T> total{at(0), true};
+      WAVEPRIM_UNROLL
+      for (int i = 1; i < Shape::items; ++i) {
+        pace(loaded, total, i);
+        append_later(total, at(i));
+      }
+      return total.value;
+    }
+  }
+
+  /// Comes before item `i`. The compiler would otherwise unpack or convert all items before adding
+  /// any.
+  WAVEPRIM_DEVICE static void pace(typename rows::items& loaded, running<T>& total, int i) {
+    if ((rows::length > 4 || sizeof(T) > 8) && rows::length > 1 && i % rows::length == 0) {
+      total.value = opaque(total.value);
+      loaded.repack(i / rows::length);
     }
   }
 
@@ -162,13 +211,15 @@ struct reduction_kernel {
   }
 
   /// Every block has drawn its ticket, so its total is published or about to be.
-  WAVEPRIM_DEVICE running<T> fold_blocks(const grid_state& grid, storage& shared, unsigned count) {
+  WAVEPRIM_DEVICE running<T> fold_blocks(storage& shared, const slots& totals, unsigned count) {
     constexpr int batch = items_in(32, sizeof(words_of<T>), 8);
-    const slots totals{grid, count, shared.drawn.epoch};
-    totals.template sweep<threads>(grid);
+
     running<T> total{zeroed<T>(), false};
     WAVEPRIM_NO_UNROLL
     for (unsigned first = 0; first < count; first += threads * batch) {
+      // Frees the storage, and keeps the leader's wave from polling before the leader has
+      // published.
+      platform::block_barrier();
       blocked<T, batch> tile;
       for (;; platform::back_off()) {
         bool ready = true;
@@ -177,7 +228,7 @@ struct reduction_kernel {
           // Repeating the last slot, unlike a branch, lets the loads go out together.
           const auto seen =
               totals.peek(lesser(first + platform::thread_rank() * batch + i, count - 1));
-          tile[i] = seen.value;
+          tile[i] = seen.payload.value();
           ready &= seen.status != signal_status::empty;
         }
         if (ready) {
@@ -186,7 +237,6 @@ struct reduction_kernel {
       }
       const int left = static_cast<int>(count - first);
       total.append(reduce_tile<threads, Reproducible>(shared.totals, tile, left, op).value, op);
-      platform::block_barrier();
     }
     return total;
   }
@@ -198,12 +248,14 @@ WAVEPRIM_LOCAL status launch_reduction(call& algorithm, const Input& input, Oper
                                        Finish finish, Options... /*options*/) {
   require_items<T>();
   constexpr bool reproducible = needs_fixed_tree<T, Operator, Options...>();
-  constexpr bool ordered = reproducible || !is_commutative<Operator, T>;
-  using shape = typename chosen_shape<reduction_threads,
-                                      reduction_items<iterator_t<Input>, T, ordered>(),
-                                      Options...>::type;
-  return launch(algorithm, reduction_kernel<shape, T, ordered, reproducible, Input, Operator, Finish>{
-                               input, op, finish});
+  constexpr bool ordered = !is_commutative<Operator, T>;
+  using shape =
+      typename chosen_shape<reduction_threads,
+                            reduction_items<iterator_t<Input>, T, ordered, reproducible>(),
+                            Options...>::type;
+  return launch(algorithm,
+                reduction_kernel<shape, T, ordered, reproducible, Input, Operator, Finish>{
+                    input, op, finish});
 }
 
 }  // namespace waveprim::detail

@@ -4,7 +4,7 @@
 // runs. That keeps narrow items from filling a register each.
 #pragma once
 
-#include "waveprim/block/warps.hpp"
+#include "waveprim/block/image.hpp"
 #include "waveprim/core/iterators.hpp"
 
 namespace waveprim::detail {
@@ -30,18 +30,20 @@ struct fetch_traits<zip_iterator<Bases...>> {
   static constexpr unsigned neighbours = widest_unit((fetch_traits<Bases>::neighbours | ...));
 };
 
-/// The row length for `Items` items per thread.
-template <class Iterator, int Items>
-inline constexpr int row_length =
-    static_cast<int>(widest_unit(fetch_traits<Iterator>::neighbours | static_cast<unsigned>(Items)));
+/// LDS that a warp may use while it loads, with room for items of `ItemBytes`.
+template <unsigned ItemBytes>
+struct warp_staging {
+  static constexpr unsigned item_bytes = ItemBytes;
+  unsigned char* bytes;
+};
 
 /// Row r is the `Length` items from `first[r * Stride]` on. Only those before `count` are read, and
 /// only those may be asked for.
 template <class Iterator, int Rows, int Length, unsigned Stride, class = void>
 class item_rows {
  public:
-  template <class Count>
-  WAVEPRIM_DEVICE item_rows(Iterator first, Count count) {
+  template <class Count, class Staging>
+  WAVEPRIM_DEVICE item_rows(Iterator first, Count count, Staging /*staging*/) {
     WAVEPRIM_UNROLL
     for (int i = 0; i < Rows * Length; ++i) {
       const unsigned place = i / Length * Stride + i % Length;
@@ -50,6 +52,9 @@ class item_rows {
   }
 
   WAVEPRIM_DEVICE item_t<Iterator> at(int row, int i) const { return items_[row * Length + i]; }
+
+  /// Keeps the compiler from unpacking a row before this point.
+  WAVEPRIM_DEVICE void repack(int /*row*/) {}
 
  private:
   blocked<item_t<Iterator>, Rows * Length> items_;
@@ -60,24 +65,26 @@ class item_rows<Iterator, Rows, Length, Stride,
                 std::enable_if_t<is_instance<counting_iterator, Iterator> ||
                                  is_instance<constant_iterator, Iterator>>> {
  public:
-  template <class Count>
-  WAVEPRIM_DEVICE item_rows(Iterator first, Count /*count*/) : first_(first) {}
+  template <class Count, class Staging>
+  WAVEPRIM_DEVICE item_rows(Iterator first, Count /*count*/, Staging /*staging*/) : first_(first) {}
 
   WAVEPRIM_DEVICE item_t<Iterator> at(int row, int i) const { return first_[row * Stride + i]; }
+  WAVEPRIM_DEVICE void repack(int /*row*/) {}
 
  private:
   Iterator first_;
 };
 
 template <class T, int Rows, int Length, unsigned Stride>
-class item_rows<T*, Rows, Length, Stride, std::enable_if_t<fetch_traits<T*>::is_packed>> {
+class item_rows<T*, Rows, Length, Stride,
+                std::enable_if_t<fetch_traits<T*>::is_packed && sizeof(T) * Length <= wide_bytes>> {
   using item = std::remove_cv_t<T>;
   static constexpr std::size_t row_bytes = sizeof(T) * Length;
   using row_packet = packet<row_bytes>;
 
  public:
-  template <class Count>
-  WAVEPRIM_DEVICE item_rows(const T* first, Count count) {
+  template <class Count, class Staging>
+  WAVEPRIM_DEVICE item_rows(const T* first, Count count, [[maybe_unused]] Staging staging) {
     if constexpr (!std::is_same_v<Count, whole_tile>) {
       // At most one row is cut short. All start as that one, and the whole ones are then replaced.
       const unsigned cut = count_of(Rows * Stride, count) / Stride * Stride;
@@ -86,6 +93,12 @@ class item_rows<T*, Rows, Length, Stride, std::enable_if_t<fetch_traits<T*>::is_
       WAVEPRIM_UNROLL
       for (int row = 0; row < Rows; ++row) {
         rows_[row] = edge;
+      }
+    }
+    if constexpr (std::is_same_v<Count, whole_tile> && row_bytes < wide_bytes &&
+                  sizeof(T) <= Staging::item_bytes) {
+      if (load_staged(first, staging.bytes)) {
+        return;
       }
     }
     if (takes_packets<row_bytes>(first)) {
@@ -98,21 +111,41 @@ class item_rows<T*, Rows, Length, Stride, std::enable_if_t<fetch_traits<T*>::is_
   }
 
   WAVEPRIM_DEVICE item at(int row, int i) const {
-    uninitialized<item> result;
-    __builtin_memcpy(static_cast<void*>(&result.value),
-                     reinterpret_cast<const char*>(&rows_[row]) + i * sizeof(T), sizeof(T));
-    return result.value;
+    return item_at(copy_bits<dense_tile<item, Length>>(rows_[row]), i);
   }
+  WAVEPRIM_DEVICE void repack(int row) { rows_[row] = opaque(rows_[row]); }
 
  private:
   template <class Count>
   WAVEPRIM_DEVICE static row_packet gather(const T* row, Count count) {
-    blocked<item, Length> items;
+    dense_tile<item, Length> items;
     WAVEPRIM_UNROLL
     for (int i = 0; i < Length; ++i) {
       items[i] = is_within(i, count) ? row[i] : zeroed<item>();
     }
     return copy_bits<row_packet>(items);
+  }
+
+  /// Beside a wider array, rows of this one are short. The warp then loads it 16 bytes at a time
+  /// all the same, and deals the rows out through LDS. Returns false if it is not aligned for that.
+  WAVEPRIM_DEVICE bool load_staged(const T* first, unsigned char* staging) {
+    constexpr int width = Stride / Length;
+    const unsigned lane = platform::thread_rank() % width;
+    const auto* source = reinterpret_cast<const unsigned char*>(first - lane * Length);
+    if (!takes_packets(source)) {
+      return false;
+    }
+    constexpr unsigned bytes = Rows * width * row_bytes;
+    copy_wide<width, bytes, global_packet<item>, packet<wide_bytes>>(
+        lane, bytes, [&](unsigned offset) { return source + offset; },
+        [&](unsigned offset) { return staging + offset; });
+    logical_warp<width>{}.barrier();
+    WAVEPRIM_UNROLL
+    for (unsigned row = 0; row < Rows; ++row) {
+      rows_[row] = load_packet<row_packet>(staging + (row * width + lane) * row_bytes);
+    }
+    logical_warp<width>{}.barrier();
+    return true;
   }
 
   template <class Count, class Load>
@@ -131,11 +164,12 @@ class item_rows<T*, Rows, Length, Stride, std::enable_if_t<fetch_traits<T*>::is_
 template <class Base, class Function, int Rows, int Length, unsigned Stride>
 class item_rows<transform_iterator<Base, Function>, Rows, Length, Stride> {
  public:
-  template <class Count>
-  WAVEPRIM_DEVICE item_rows(transform_iterator<Base, Function> first, Count count)
-      : first_(first), base_(first.base, count) {}
+  template <class Count, class Staging>
+  WAVEPRIM_DEVICE item_rows(transform_iterator<Base, Function> first, Count count, Staging staging)
+      : first_(first), base_(first.base, count, staging) {}
 
   WAVEPRIM_DEVICE auto at(int row, int i) const { return first_.apply(base_.at(row, i)); }
+  WAVEPRIM_DEVICE void repack(int row) { base_.repack(row); }
 
  private:
   transform_iterator<Base, Function> first_;
@@ -147,24 +181,58 @@ class item_rows<zip_iterator<Bases...>, Rows, Length, Stride> {
   using indices = std::index_sequence_for<Bases...>;
 
  public:
-  template <class Count>
-  WAVEPRIM_DEVICE item_rows(zip_iterator<Bases...> first, Count count)
-      : item_rows(first, count, indices{}) {}
+  template <class Count, class Staging>
+  WAVEPRIM_DEVICE item_rows(zip_iterator<Bases...> first, Count count, Staging staging)
+      : item_rows(first, count, staging, indices{}) {}
 
   WAVEPRIM_DEVICE tuple<item_t<Bases>...> at(int row, int i) const { return at(row, i, indices{}); }
+  WAVEPRIM_DEVICE void repack(int row) {
+    for_each_index<sizeof...(Bases)>(
+        [&](auto member) { get<decltype(member)::value>(columns_).repack(row); });
+  }
 
  private:
-  template <class Count, std::size_t... Indices>
-  WAVEPRIM_DEVICE item_rows(zip_iterator<Bases...> first, Count count,
+  template <class Count, class Staging, std::size_t... Indices>
+  WAVEPRIM_DEVICE item_rows(zip_iterator<Bases...> first, Count count, Staging staging,
                             std::index_sequence<Indices...>)
-      : columns_{item_rows<Bases, Rows, Length, Stride>{get<Indices>(first.bases), count}...} {}
+      : columns_{
+            item_rows<Bases, Rows, Length, Stride>{get<Indices>(first.bases), count, staging}...} {}
 
   template <std::size_t... Indices>
-  WAVEPRIM_DEVICE tuple<item_t<Bases>...> at(int row, int i, std::index_sequence<Indices...>) const {
+  WAVEPRIM_DEVICE tuple<item_t<Bases>...> at(int row, int i,
+                                             std::index_sequence<Indices...>) const {
     return {get<Indices>(columns_).at(row, i)...};
   }
 
   tuple<item_rows<Bases, Rows, Length, Stride>...> columns_;
+};
+
+/// A tile in which each warp holds consecutive items: row by row, and within a row lane by lane.
+template <class Shape, class Iterator, class Warps = typename Shape::warps,
+          unsigned Neighbours = fetch_traits<Iterator>::neighbours>
+struct warp_rows {
+  using warps = Warps;
+  static constexpr int width = warps::warp::width;
+  static constexpr int length =
+      static_cast<int>(widest_unit(Neighbours | static_cast<unsigned>(Shape::items)));
+  static constexpr int count = Shape::items / length;
+  static constexpr unsigned stride = width * length;
+  using items = item_rows<Iterator, count, length, stride>;
+
+  WAVEPRIM_DEVICE static unsigned warp_offset() { return warps::index() * (stride * count); }
+  WAVEPRIM_DEVICE static unsigned lane_offset() { return platform::thread_rank() % width * length; }
+  WAVEPRIM_DEVICE static unsigned offset() { return warp_offset() + lane_offset(); }
+
+  template <class Count, class Staging>
+  WAVEPRIM_DEVICE static items load(Iterator tile, Count present, Staging staging) {
+    return {tile + warp_offset() + lane_offset(), after(offset(), present), staging};
+  }
+
+  /// How many threads, from the first on, hold some of a tile's first `present` items.
+  WAVEPRIM_DEVICE static int threads_holding(int present) {
+    constexpr int per_warp = stride * count;
+    return present / per_warp * width + lesser(divide_up(present % per_warp, length), width);
+  }
 };
 
 }  // namespace waveprim::detail

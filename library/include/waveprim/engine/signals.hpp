@@ -1,9 +1,9 @@
 // How the blocks of one launch signal each other, with no fence and no clearing launch.
 //
 // The first word counts tickets in its low half and launches, the epoch, in its high half. Whoever
-// draws a launch's last ticket resets the count and advances the epoch. Every other word holds up to
-// 40 bits of a value under a tag of the epoch and a status, so a word from an earlier launch reads
-// as empty. The epoch lives on the device, so a replayed graph advances it too.
+// draws a launch's last ticket resets the count and advances the epoch. Every other word holds up
+// to 40 bits of a value under a tag of the epoch and a status, so a word from an earlier launch
+// reads as empty. The epoch lives on the device, so a replayed graph advances it too.
 #pragma once
 
 #include "waveprim/platform/memory.hpp"
@@ -42,7 +42,7 @@ class signal_slots {
 
  public:
   struct reading {
-    T value;
+    words_of<T> payload;
     signal_status status;
   };
 
@@ -81,7 +81,7 @@ class signal_slots {
       whole &= high >> 8 == first_tag;
     }
     const unsigned status = first_tag ^ epoch_ << 2;
-    return {copy_bits<T>(payload), static_cast<signal_status>(whole && status < 4 ? status : 0)};
+    return {payload, static_cast<signal_status>(whole && status < 4 ? status : 0)};
   }
 
   /// The block with the last ticket calls. Twice per cycle of the epoch it clears the words that

@@ -1,7 +1,7 @@
 // AMD's instructions across lanes. Lanes run in step there, so `members` goes unused.
 #pragma once
 
-#include "waveprim/platform/target.hpp"
+#include "waveprim/platform/numbers.hpp"
 
 #if !WAVEPRIM_NVIDIA
 
@@ -10,7 +10,8 @@ namespace waveprim::detail::platform {
 /// How many of the lanes below this one are in `lanes`.
 WAVEPRIM_DEVICE unsigned count_below(std::uint64_t lanes) {
   const unsigned low = __builtin_amdgcn_mbcnt_lo(static_cast<unsigned>(lanes), 0);
-  return wave_lanes == 32 ? low : __builtin_amdgcn_mbcnt_hi(static_cast<unsigned>(lanes >> 32), low);
+  return wave_lanes == 32 ? low
+                          : __builtin_amdgcn_mbcnt_hi(static_cast<unsigned>(lanes >> 32), low);
 }
 
 WAVEPRIM_DEVICE unsigned lane_id() {
@@ -53,7 +54,9 @@ WAVEPRIM_DEVICE unsigned uniform(unsigned word) { return __builtin_amdgcn_readfi
 // Data-parallel primitives: lane moves that are part of another instruction. A row is 16 lanes.
 namespace dpp {
 
-constexpr int quad_xor(int mask) { return mask | (1 ^ mask) << 2 | (2 ^ mask) << 4 | (3 ^ mask) << 6; }
+constexpr int quad_xor(int mask) {
+  return mask | (1 ^ mask) << 2 | (2 ^ mask) << 4 | (3 ^ mask) << 6;
+}
 constexpr int row_shift_up(int distance) { return 0x110 + distance; }
 inline constexpr int stay = quad_xor(0);
 inline constexpr int row_mirror = 0x140;
@@ -62,6 +65,7 @@ inline constexpr int wave_shift_up = 0x138;    // CDNA only.
 inline constexpr int from_row_below = 0x142;   // CDNA only.
 inline constexpr int from_lower_half = 0x143;  // CDNA only.
 
+inline constexpr int all_banks = 0b1111;
 inline constexpr int all_rows = 0b1111;
 inline constexpr int odd_rows = 0b1010;
 inline constexpr int upper_rows = 0b1100;
@@ -69,16 +73,20 @@ inline constexpr int upper_rows = 0b1100;
 /// With `Fill`, a lane that has no source or is outside `Rows` gets `fill`; without, anything.
 template <int Control, bool Fill = false, int Rows = all_rows>
 WAVEPRIM_DEVICE unsigned move(unsigned word, unsigned fill = 0) {
-  return __builtin_amdgcn_update_dpp(Fill ? fill : 0, word, Control, Fill ? Rows : all_rows, 0xf,
-                                     !Fill);
+  // The hardware can supply a zero itself, which spares setting the register first.
+  if (!Fill || (Rows == all_rows && __builtin_constant_p(fill) && fill == 0)) {
+    return __builtin_amdgcn_update_dpp(0, word, Control, all_rows, all_banks, true);
+  }
+  return __builtin_amdgcn_update_dpp(fill, word, Control, Rows, all_banks, false);
 }
 
 /// RDNA only: lane i reads the lane of the other row that nibble i of `Sources` names.
 template <std::uint64_t Sources>
 WAVEPRIM_DEVICE unsigned from_other_row(unsigned word) {
 #if defined(__GFX10__) || defined(__GFX11__) || defined(__GFX12__)
-  return __builtin_amdgcn_permlanex16(word, word, static_cast<unsigned>(Sources), Sources >> 32,
-                                      false, true);
+  // Clang 15 would sink a bare move into a branch that uses it, where its source lanes are off.
+  return opaque(__builtin_amdgcn_permlanex16(word, word, static_cast<unsigned>(Sources),
+                                             Sources >> 32, false, true));
 #else
   static_assert(Sources == 0 && Sources != 0, "this GPU cannot move words between rows");
   return word;

@@ -64,7 +64,8 @@ WAVEPRIM_DEVICE unsigned from_lane_below(unsigned word, [[maybe_unused]] std::ui
 #endif
 }
 
-/// Whether the compiler can tell that a lane distance is `expected`, so that a fixed move can serve.
+/// Whether the compiler can tell that a lane distance is `expected`, so that a fixed move can
+/// serve.
 WAVEPRIM_DEVICE bool is_known([[maybe_unused]] int distance, [[maybe_unused]] int expected) {
 #if WAVEPRIM_NVIDIA
   return false;  // All shuffles cost the same there.

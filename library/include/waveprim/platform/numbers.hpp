@@ -77,9 +77,8 @@ struct vector_type {
   WAVEPRIM_VECTOR_TYPE(stem##1) WAVEPRIM_VECTOR_TYPE(stem##2) WAVEPRIM_VECTOR_TYPE(stem##3)
 #define WAVEPRIM_NARROW_VECTORS(stem) WAVEPRIM_SHORT_VECTORS(stem) WAVEPRIM_VECTOR_TYPE(stem##4)
 #if CUDART_VERSION >= 13000
-#define WAVEPRIM_WIDE_VECTORS(stem)                                \
-  WAVEPRIM_NARROW_VECTORS(stem) WAVEPRIM_VECTOR_TYPE(stem##4_16a) \
-  WAVEPRIM_VECTOR_TYPE(stem##4_32a)
+#define WAVEPRIM_WIDE_VECTORS(stem) \
+  WAVEPRIM_NARROW_VECTORS(stem) WAVEPRIM_VECTOR_TYPE(stem##4_16a) WAVEPRIM_VECTOR_TYPE(stem##4_32a)
 #else
 #define WAVEPRIM_WIDE_VECTORS WAVEPRIM_NARROW_VECTORS
 #endif
@@ -160,6 +159,53 @@ WAVEPRIM_HOST_DEVICE Float extreme_number(Float a, Float b) {
   }
   const bool a_is_less = a < b || (a == b && __builtin_copysign(1.0, a) < 0);
   return a_is_less == Greatest ? b : a;
+#endif
+}
+
+/// `Count` words that the compiler moves as one value, and does not take apart to load separately.
+template <class Word, int Count, std::size_t Alignment>
+struct word_vector {
+#if WAVEPRIM_NVIDIA
+  using type = Word[Count];
+#else
+  // An alias declaration would lose the lowered alignment. NOLINTNEXTLINE(modernize-use-using)
+  typedef Word type __attribute__((ext_vector_type(Count), aligned(Alignment), may_alias));
+#endif
+};
+
+// Clang 15 cannot compile every vector of one byte.
+template <class Word>
+struct word_vector<Word, 1, sizeof(Word)> {
+  using type = Word;
+};
+
+/// Assigns one struct whose member `words` is a `word_vector` to another, in one access.
+template <class Target, class Source>
+WAVEPRIM_DEVICE void copy_words(Target& target, const Source& source) {
+#if WAVEPRIM_NVIDIA
+  target = source;
+#else
+  target.words = source.words;
+#endif
+}
+
+/// Hides a register's history, so that the compiler keeps it and not the many values that it packs.
+WAVEPRIM_DEVICE unsigned opaque(unsigned word) {
+#if WAVEPRIM_NVIDIA
+  asm volatile("" : "+r"(word));
+#elif WAVEPRIM_DEVICE_PASS
+  asm volatile("" : "+v"(word));
+#endif
+  return word;
+}
+
+/// Two registers as one. Given shifts instead, clang splits a 64-bit sum that uses it in two.
+WAVEPRIM_DEVICE std::uint64_t join_words(unsigned low, unsigned high) {
+#if WAVEPRIM_NVIDIA
+  return std::uint64_t{high} << 32 | low;
+#else
+  using pair = unsigned __attribute__((vector_size(8)));
+  return __builtin_bit_cast(std::uint64_t, pair{low, high});
 #endif
 }
 

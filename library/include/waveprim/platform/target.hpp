@@ -17,10 +17,15 @@
 #include <cstddef>
 #include <cstdint>
 
-#if defined(__CUDA_ARCH__) || (!WAVEPRIM_NVIDIA && defined(__HIP_DEVICE_COMPILE__))
+#if defined(__CUDA_ARCH__)
 #define WAVEPRIM_DEVICE_PASS 1
 #define WAVEPRIM_UNROLL _Pragma("unroll")
 #define WAVEPRIM_NO_UNROLL _Pragma("unroll 1")
+#elif !WAVEPRIM_NVIDIA && defined(__HIP_DEVICE_COMPILE__)
+#define WAVEPRIM_DEVICE_PASS 1
+#define WAVEPRIM_UNROLL _Pragma("unroll")
+#define WAVEPRIM_NO_UNROLL \
+  _Pragma("clang loop unroll(disable) interleave(disable) vectorize(disable)")
 #else
 #define WAVEPRIM_DEVICE_PASS 0
 #define WAVEPRIM_UNROLL
@@ -77,6 +82,14 @@ inline constexpr bool wide_access_needs_alignment = WAVEPRIM_NVIDIA;
 inline constexpr bool fast_math = true;
 #else
 inline constexpr bool fast_math = false;
+#endif
+
+/// Before version 17, clang marks the padding of a returned struct as poison, which then ruins any
+/// word that holds both padding and data. See `has_hazardous_padding`.
+#if !WAVEPRIM_NVIDIA && __clang_major__ < 17
+inline constexpr bool poisons_padding = true;
+#else
+inline constexpr bool poisons_padding = false;
 #endif
 
 /// nvcc hides a `__device__` lambda's result type from the host unless it is written out.

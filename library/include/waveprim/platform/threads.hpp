@@ -23,7 +23,20 @@ WAVEPRIM_DEVICE void assume_block_is_row() {
 #endif
 }
 
-WAVEPRIM_DEVICE void block_barrier() { __syncthreads(); }
+/// Orders all of a block's memory accesses.
+WAVEPRIM_DEVICE void full_barrier() { __syncthreads(); }
+
+/// Orders a block's LDS accesses. Global ones may stay in flight.
+WAVEPRIM_DEVICE void block_barrier() {
+#if defined(__GFX9__) || defined(__GFX10__) || defined(__GFX11__)
+  __builtin_amdgcn_fence(__ATOMIC_RELEASE, "wavefront");
+  asm volatile("s_waitcnt lgkmcnt(0)" : : : "memory");
+  __builtin_amdgcn_s_barrier();
+  __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront");
+#else
+  full_barrier();
+#endif
+}
 
 /// Orders the LDS accesses of the lanes in `members`, all of which call.
 WAVEPRIM_DEVICE void wave_barrier([[maybe_unused]] std::uint64_t members) {

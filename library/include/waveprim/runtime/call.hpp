@@ -20,7 +20,8 @@ auto output_range(Output output) {
     return range<discard_iterator>{output, max_length};
   } else {
     require_ranges<Output>();
-    static_assert(!has_device_length<Output>, "waveprim: only an input can have a device-side length");
+    static_assert(!has_device_length<Output>,
+                  "waveprim: only an input can have a device-side length");
     static_assert(!std::is_const_v<std::remove_pointer_t<iterator_t<Output>>>,
                   "waveprim: an output cannot be const");
     return output;
@@ -30,11 +31,19 @@ auto output_range(Output output) {
 template <class Output>
 using output_range_t = decltype(output_range(std::declval<Output>()));
 
-/// What a kernel needs in order to share `signal_words` with the rest of its grid.
+/// A sequence cut into tiles, of which only the last may be short.
+struct tiling {
+  unsigned tiles;
+  unsigned whole_tiles;
+  int rest;  // The items in the short tile.
+};
+
+/// What a kernel needs in order to share its input and `signal_words` with the rest of its grid.
 struct grid_state {
+  tiling capacity;
   signal_words words;  // Null in a grid of one block.
   unsigned blocks;
-  bool may_alias;  // An output may be something that the kernel reads.
+  unsigned may_alias;  // An output may be something that the kernel reads.
 };
 
 /// Remembers the first thing that is wrong, so that an algorithm reads as a list of requirements.
@@ -84,7 +93,8 @@ class call {
 
   template <class Iterator>
   void result(const char* name, Iterator output) {
-    static_assert(!is_range<Iterator>, "waveprim: a single result goes to a pointer or an iterator");
+    static_assert(!is_range<Iterator>,
+                  "waveprim: a single result goes to a pointer or an iterator");
     static_assert(!std::is_const_v<std::remove_pointer_t<Iterator>>,
                   "waveprim: an output cannot be const");
     memory(name, role::result, output, 1);
@@ -109,11 +119,14 @@ class call {
   /// For a call that has no kernel because it must fail.
   status refusal() { return std::move(status_); }
 
-  /// Runs `kernel(grid_state, arguments...)` on at least `blocks` blocks, with `words` signal words.
+  /// Runs `kernel(grid_state, arguments...)` on at least `blocks` blocks, with `words` signal
+  /// words.
   template <class... Parameters>
-  status launch(void (*kernel)(grid_state, Parameters...), std::size_t blocks, unsigned threads,
-                std::size_t words, typename type_tag<Parameters>::type... arguments) {
+  status launch(void (*kernel)(grid_state, Parameters...), tiling capacity, std::size_t blocks,
+                unsigned threads, std::size_t words,
+                typename type_tag<Parameters>::type... arguments) {
     grid_state state{};
+    state.capacity = capacity;
     void* pointers[] = {&state, &arguments...};
     return launch(reinterpret_cast<const void*>(kernel), blocks, threads, words, state, pointers);
   }
@@ -124,8 +137,8 @@ class call {
               [[maybe_unused]] Iterator first, [[maybe_unused]] std::size_t items) {
     if constexpr (std::is_pointer_v<Iterator>) {
       using T = std::remove_pointer_t<Iterator>;
-      regions_.add({name, use, const_cast<const std::remove_cv_t<T>*>(first), items, sizeof(T),
-                    alignof(T)});
+      regions_.add(
+          {name, use, const_cast<const std::remove_cv_t<T>*>(first), items, sizeof(T), alignof(T)});
     } else if constexpr (!is_generated<Iterator> && !is_discard<Iterator>) {
       has_unknown_memory_ = true;
     }
@@ -164,9 +177,7 @@ class call {
                 grid_state& state, void** arguments) {
     // HIP holds blocks times threads below 2^32 in each dimension, so large grids take rows.
     constexpr std::size_t longest_row = std::size_t{1} << 21;
-    constexpr std::size_t most_blocks = std::size_t{1} << 31;
-    require(blocks <= most_blocks, errc::length, "the input makes %zu tiles, more than %zu", blocks,
-            most_blocks);
+
     if (!status_.ok()) {
       return refusal();
     }

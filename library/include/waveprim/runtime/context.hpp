@@ -55,8 +55,8 @@ class context {
     }
   }
 
-  /// Calls `allocator.allocate(bytes, stream)` and `allocator.deallocate(pointer, bytes, stream)` at
-  /// most once per call, and keeps nothing. The allocator must outlive the context, and must not
+  /// Calls `allocator.allocate(bytes, stream)` and `allocator.deallocate(pointer, bytes, stream)`
+  /// at most once per call, and keeps nothing. The allocator must outlive the context, and must not
   /// hand the memory to work outside the stream's order.
   template <class Allocator>
   context(hipStream_t stream, Allocator& allocator) noexcept : context(stream) {
@@ -81,7 +81,8 @@ class context {
   int wave_size() const { return detail::wave_size_of(device_); }
 
   /// Makes calls ask the runtime who owns each span and result pointer, and give `errc::device` for
-  /// plain host memory or another device's. Off by default, since each pointer costs a runtime call.
+  /// plain host memory or another device's. Off by default, since each pointer costs a runtime
+  /// call.
   void check_pointers(bool enabled) { checks_pointers_ = enabled; }
   bool checks_pointers() const { return checks_pointers_; }
 
@@ -151,8 +152,8 @@ class context {
   std::size_t bytes_ = 0;  // The fixed buffer's size, or the most measured so far.
 };
 
-/// Runs `calls(c)`, which returns a status, on a context that only measures: nothing is launched and
-/// no pointer is looked at. The size also serves in-place use and any smaller input.
+/// Runs `calls(c)`, which returns a status, on a context that only measures: nothing is launched
+/// and no pointer is looked at. The size also serves in-place use and any smaller input.
 template <class Calls>
 scratch_size scratch_bytes(const context& ctx, Calls&& calls) {
   context measuring{ctx.stream_};

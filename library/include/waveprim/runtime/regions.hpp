@@ -40,7 +40,7 @@ struct region {
 
   bool may_replace(const region& other) const {
     return is_exactly(other) && ((use == role::in_place_output && other.use == role::input) ||
-            (use == role::result && other.use == role::operand));
+                                 (use == role::result && other.use == role::operand));
   }
 };
 

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "waveprim/core/options.hpp"
+#include "waveprim/core/words.hpp"
 #include "waveprim/platform/lanes.hpp"
 #include "waveprim/platform/threads.hpp"
 
@@ -42,7 +43,9 @@ struct logical_warp {
   unsigned count = width;
 
   WAVEPRIM_DEVICE static unsigned lane() { return platform::lane_id() % width; }
-  WAVEPRIM_DEVICE static unsigned first_lane() { return is_wave ? 0 : platform::lane_id() - lane(); }
+  WAVEPRIM_DEVICE static unsigned first_lane() {
+    return is_wave ? 0 : platform::lane_id() - lane();
+  }
   WAVEPRIM_DEVICE bool has_me() const { return lane() < count; }
   WAVEPRIM_DEVICE std::uint64_t members() const { return low_bits(count) << first_lane(); }
   WAVEPRIM_DEVICE void barrier() const { platform::wave_barrier(members()); }
@@ -56,26 +59,6 @@ struct logical_warp {
 template <int Width, class... Options>
 WAVEPRIM_DEVICE logical_warp<Width> make_warp(Options... options) {
   return {static_cast<unsigned>(valid_count(logical_warp<Width>::width, options...))};
-}
-
-/// A value as the 32-bit words that move between lanes.
-template <class T>
-struct words_of {
-  static_assert(std::is_trivially_copyable_v<T>,
-                "waveprim: only trivially copyable values can move between threads");
-  static constexpr int count = divide_up<int>(sizeof(T), 4);
-  unsigned at[count];
-};
-
-/// The value whose word i is `move(word, i)`.
-template <class T, class Move>
-WAVEPRIM_DEVICE T move_words(const T& value, Move move) {
-  auto words = copy_bits<words_of<T>>(value);
-  WAVEPRIM_UNROLL
-  for (int i = 0; i < words_of<T>::count; ++i) {
-    words.at[i] = move(words.at[i], i);
-  }
-  return copy_bits<T>(words);
 }
 
 /// Tells the compiler that the whole wave holds this value.
@@ -98,7 +81,8 @@ WAVEPRIM_DEVICE int warp_id() {
   return static_cast<int>(detail::platform::thread_rank() / detail::logical_warp<Width>::width);
 }
 
-/// A set of the lanes of a logical warp, 8 bytes on every GPU. It never holds a lane past the width.
+/// A set of the lanes of a logical warp, 8 bytes on every GPU. It never holds a lane past the
+/// width.
 template <int Width>
 class basic_lane_mask {
   using warp = detail::logical_warp<Width>;

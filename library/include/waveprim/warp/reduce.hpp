@@ -3,6 +3,7 @@
 // GPU.
 #pragma once
 
+#include "waveprim/core/order.hpp"
 #include "waveprim/core/tile.hpp"
 #include "waveprim/warp/scan.hpp"
 
@@ -24,6 +25,12 @@ WAVEPRIM_HOST_DEVICE constexpr platform::wave_reduction wave_reduction_for() {
                                              : kind::none;
 }
 
+/// The operators that mind NaN, and so are several times cheaper on a float's bits.
+template <class Operator, class T>
+inline constexpr bool is_float_extreme =
+    std::is_same_v<T, float> &&
+    (std::is_same_v<Operator, minimum> || std::is_same_v<Operator, maximum>);
+
 /// Combines neighbours, then neighbouring pairs and so on: the tree of a scan's last lane.
 template <int Step = 1, int Width, class T, class Operator>
 WAVEPRIM_DEVICE T butterfly(logical_warp<Width> warp, const T& value, Operator& op) {
@@ -41,7 +48,10 @@ WAVEPRIM_DEVICE T reduce_lanes(logical_warp<Width> warp, const T& value, Operato
   // A butterfly needs no broadcast, but a whole wave64 gets that for free and has no last step.
   constexpr bool by_butterfly =
       Whole && is_commutative<Operator, T> && logical_warp<Width>::width <= 32;
-  if constexpr (instruction != platform::wave_reduction::none) {
+  if constexpr (is_float_extreme<Operator, T>) {
+    const unsigned key = extreme_key<std::is_same_v<Operator, maximum>>(value);
+    return from_ordered_bits<float>(reduce_lanes<Whole>(warp, key, op));
+  } else if constexpr (instruction != platform::wave_reduction::none) {
     using word = std::conditional_t<is_signed_integer<T>, int, unsigned>;
     return static_cast<T>(platform::reduce_wave<instruction, word>(value, warp.members()));
   } else if constexpr (by_butterfly) {

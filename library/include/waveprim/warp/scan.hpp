@@ -57,6 +57,9 @@ template <class T>
 struct scan_result {
   T inclusive;
   T exclusive;
+
+  // Makes functions return this in memory. See `has_hazardous_padding`.
+  WAVEPRIM_HOST_DEVICE ~scan_result() {}
 };
 
 namespace detail {
@@ -103,7 +106,7 @@ WAVEPRIM_DEVICE scan_result<T> warp_scan(const T& value, const Initial& initial,
     return {value, value};
   }
   const T below = detail::from_lane_below(warp, inclusive);
-  return {inclusive, warp.lane() == 0 ? detail::convert<T>(initial) : below};
+  return {inclusive, detail::choose(warp.lane() == 0, detail::convert<T>(initial), below)};
 }
 
 /// The combination of `initial` and the values of all lanes below this one.

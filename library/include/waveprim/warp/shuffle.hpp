@@ -51,7 +51,7 @@ WAVEPRIM_DEVICE T shuffle_or_keep(const T& value, unsigned source, Move move, Op
   }
   const bool exists = source < warp.count;
   const T moved = move(warp, exists ? source : warp.lane());
-  return exists ? moved : value;
+  return choose(exists, moved, value);
 }
 
 }  // namespace detail

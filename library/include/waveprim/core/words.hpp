@@ -1,0 +1,52 @@
+// Any value as the 32-bit words that registers hold.
+#pragma once
+
+#include "waveprim/core/traits.hpp"
+
+namespace waveprim::detail {
+
+template <class T>
+struct words_of {
+  static_assert(is_plain_data<T>,
+                "waveprim: only trivially copyable values can move between threads");
+  static constexpr int count = divide_up<int>(sizeof(T), 4);
+  unsigned at[count];
+
+  WAVEPRIM_DEVICE T value() const {
+    if constexpr (count == 2 && is_integer<T>) {
+      return static_cast<T>(platform::join_words(at[0], at[1]));
+    } else {
+      return copy_bits<T>(*this);
+    }
+  }
+};
+
+/// The value whose word i is `move(word, i)`.
+template <class T, class Move>
+WAVEPRIM_DEVICE T move_words(const T& value, Move move) {
+  auto words = copy_bits<words_of<T>>(value);
+  WAVEPRIM_UNROLL
+  for (int i = 0; i < words_of<T>::count; ++i) {
+    words.at[i] = move(words.at[i], i);
+  }
+  return words.value();
+}
+
+/// The same value, which the compiler can neither trace back nor move past another such call.
+template <class T>
+WAVEPRIM_DEVICE T opaque(const T& value) {
+  return move_words(value, [](unsigned word, int) { return platform::opaque(word); });
+}
+
+/// `first ? a : b`. On records that would choose between addresses, which sends both to memory.
+template <class T>
+WAVEPRIM_DEVICE T choose(bool first, T a, T b) {
+  if constexpr (std::is_scalar_v<T>) {
+    return first ? a : b;
+  } else {
+    const auto others = copy_bits<words_of<T>>(b);
+    return move_words(a, [&](unsigned word, int i) { return choose(first, word, others.at[i]); });
+  }
+}
+
+}  // namespace waveprim::detail

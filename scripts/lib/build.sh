@@ -1,0 +1,103 @@
+# shellcheck shell=bash
+# Shared by the commands that build and run the project: which platform, which GPU, which packages.
+
+# shellcheck source=scripts/lib/common.sh
+source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
+
+simulated_archs=(gfx90a gfx1030)
+rocm=${ROCM_PATH:-/opt/rocm}
+jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
+
+# Each prints the first GPU's architecture, or nothing.
+amd_gpu() {
+  local tool
+  [[ -r /dev/kfd && -w /dev/kfd ]] || return 0
+  tool=$(command -v rocminfo || echo "$rocm/bin/rocminfo")
+  { "$tool" 2>/dev/null || true; } | awk '$1 == "Name:" && $2 ~ /^gfx/ && !seen++ { print $2 }'
+}
+
+nvidia_gpu() {
+  { nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null || true; } |
+    awk -F. 'NR == 1 && /^[0-9]+\.[0-9]+$/ { print "sm_" $1 $2 }'
+}
+
+has_nvcc() { command -v "${CUDACXX:-nvcc}" >/dev/null || [[ -x /usr/local/cuda/bin/nvcc ]]; }
+
+# Sets `platform`, and `gpu` to the architecture of a real GPU of that platform, if there is one.
+choose_platform() {
+  platform=${HIP_PLATFORM:-}
+  if [[ -z $platform ]]; then
+    platform=amd
+    if [[ -z $(amd_gpu) && -n $(nvidia_gpu) ]] && has_nvcc; then
+      platform=nvidia
+    fi
+  fi
+  case $platform in
+    amd) gpu=$(amd_gpu) ;;
+    nvidia) gpu=$(nvidia_gpu) ;;
+    *) fail "HIP_PLATFORM must be amd or nvidia, not '$platform'" ;;
+  esac
+}
+
+# Says where programs will run, and sets `archs` to those places.
+announce_device() {
+  if [[ -n $gpu ]]; then
+    archs=("$gpu")
+    say "Using the real GPU ($gpu)."
+  elif [[ $platform == amd ]]; then
+    archs=("${simulated_archs[@]}")
+    say "Using the wavesim simulator, not a GPU."
+  else
+    fail "no NVIDIA GPU was found, and wavesim runs only AMD code: unset HIP_PLATFORM to use it"
+  fi
+}
+
+require_tools() {
+  local packages=(
+    g++=g++ cmake=cmake ninja-build=ninja ccache=ccache git=git
+    "libgtest-dev=/usr/include/gtest/gtest.h:/usr/local/include/gtest/gtest.h"
+    "libbenchmark-dev=/usr/include/benchmark/benchmark.h:/usr/local/include/benchmark/benchmark.h"
+  )
+  if [[ $platform == nvidia ]]; then
+    has_nvcc || fail "please install the CUDA toolkit: nvcc was not found"
+  elif [[ ! -x $rocm/bin/hipcc ]]; then
+    packages+=(hipcc=hipcc "librocprim-dev=/usr/include/rocprim:$rocm/include/rocprim")
+  elif [[ ! -d $rocm/include/rocprim ]]; then
+    # Debian's packages would not match this ROCm.
+    fail "please install rocPRIM (rocprim-dev) for the ROCm in $rocm"
+  fi
+  require "${packages[@]}"
+}
+
+# configure [CMAKE_OPTION...]: sets `build_dir`, which is one per platform and real GPU.
+configure() {
+  local options=(-DWAVEPRIM_TEST_ON=gpu)
+  build_dir=$build_root/$platform${gpu:+-$gpu}
+  case $platform:$gpu in
+    amd:) options=(-DWAVEPRIM_TEST_ON=wavesim) ;;
+    amd:*) options+=("-DAMDGPU_TARGETS=$gpu") ;;
+    nvidia:sm_*) options+=("-DCMAKE_CUDA_ARCHITECTURES=${gpu#sm_}") ;;
+  esac
+  command -v ninja >/dev/null || options+=(-G "Unix Makefiles")
+  quietly cmake -S "$root" -B "$build_dir" --preset "$platform" "${options[@]}" "$@" ||
+    fail "could not configure $build_dir"
+}
+
+# build [TARGET...]: builds everything if no target is named, and the simulator if it is needed.
+build() {
+  if [[ $platform == amd && -z $gpu ]]; then
+    "$root/scripts/wavesim" --build || exit
+  fi
+  say "Building ${*:-everything} in $build_dir"
+  quietly cmake --build "$build_dir" --parallel "$jobs" --target "${@:-all}" ||
+    fail "the build failed"
+}
+
+# run_on ARCH PROGRAM [ARGS...]
+run_on() {
+  if [[ -n $gpu ]]; then
+    "${@:2}"
+  else
+    "$root/scripts/wavesim" --arch "$1" -- "${@:2}"
+  fi
+}

@@ -1,0 +1,113 @@
+// Records with padding, whose last members clang 15 loses if the library is careless with it.
+#include "support/checks.hpp"
+#include "support/reference.hpp"
+#include "waveprim/waveprim.hpp"
+
+namespace {
+
+using namespace support;
+
+/// The constructor matters: it makes the compiler spell the padding out.
+template <class First, class Second, class Third>
+struct padded {
+  First first;
+  Second second;
+  Third third;
+
+  __host__ __device__ padded(int a, int b, int c) : first(a), second(b), third(c) {}
+  static padded from(std::uint64_t bits) {
+    return {static_cast<int>(bits % 3), static_cast<int>(bits >> 8 & 63),
+            static_cast<int>(bits >> 16 & 63)};
+  }
+  __host__ __device__ int key() const { return (first * 64 + third) * 64 + second; }
+  __host__ __device__ bool operator==(padded other) const { return key() == other.key(); }
+  __host__ __device__ bool operator<(padded other) const { return key() < other.key(); }
+};
+
+struct mix {
+  template <class T>
+  __host__ __device__ T operator()(T a, T b) const {
+    return T(a.first ^ b.first, (a.second + b.second) & 63, (a.third + b.third) & 63);
+  }
+};
+
+struct doubled {
+  template <class T>
+  __host__ __device__ T operator()(T item) const {
+    return mix{}(item, item);
+  }
+};
+
+template <class T>
+class Padding : public testing::Test {
+ protected:
+  static constexpr int size = 8000;
+  wp::context ctx;
+  std::vector<T> values = random_runs<T>(size, 2);
+  device_array<T> input{values};
+  device_array<T> output{size};
+  device_array<int> count{1};
+};
+
+using padded_types = testing::Types<padded<int, std::uint8_t, std::uint8_t>,
+                                    padded<std::uint8_t, int, std::uint8_t>>;
+TYPED_TEST_SUITE(Padding, padded_types, );
+
+template <class T>
+__global__ void collectives(const T* input, T* output) {
+  __shared__ typename wp::block_scan<T, 128>::storage scanning;
+  __shared__ typename wp::block_shuffle<T, 128>::storage shuffling;
+  __shared__ typename wp::block_store<T, 128, 3>::storage storing;
+  const T value = doubled{}(input[threadIdx.x]);
+  T results[3] = {wp::warp_scan<32>(value, value, mix{}).inclusive,
+                  wp::block_scan<T, 128>{scanning}.inclusive(value, mix{}),
+                  wp::block_shuffle<T, 128>{shuffling}.rotate(wp::warp_shuffle_xor(value, 1), 2)};
+  wp::block_store<T, 128, 3>{storing}.store(results, output);
+}
+
+TYPED_TEST(Padding, Collectives) {
+  using T = TypeParam;
+  std::vector<T> items = slice(this->values, 0, 128);
+  std::transform(items.begin(), items.end(), items.begin(), doubled{});
+  run(collectives<T>, 1, 128, this->input.data(), this->output.data());
+  const auto results = this->output.read();
+  for (int t = 0; t < 128; ++t) {
+    EXPECT_EQ(results[3 * t], prefixes(items[t], &items[t / 32 * 32], t % 32 + 1, mix{}).back());
+    EXPECT_EQ(results[3 * t + 1], inclusive<T>(items.begin(), t + 1, mix{}).back());
+    EXPECT_EQ(results[3 * t + 2], items[(t + 2) % 128 ^ 1]);
+  }
+}
+
+TYPED_TEST(Padding, ScanAndReductions) {
+  using T = TypeParam;
+  const auto& items = this->values;
+  T* results = this->output.data();
+  const auto sums = inclusive<T>(items.begin(), items.size(), mix{});
+  wp::inclusive_scan(this->ctx, this->input.span(), this->output.span(), mix{}, wp::tuning<64, 2>)
+      .check();
+  EXPECT_EQ(this->output.read(), sums);
+
+  constexpr auto tile = wp::tuning<64, 2>;
+  wp::reduce(this->ctx, this->input.span(), results, items[0], wp::commutative(mix{}), tile)
+      .check();
+  wp::minmax(this->ctx, this->input.span(), results + 1, results + 2, tile).check();
+  wp::arg_max(this->ctx, this->input.span(), results + 3, this->count.data(), tile).check();
+  const auto greatest = std::max_element(items.begin(), items.end());
+  const std::vector<T> expected{mix{}(items[0], sums.back()),
+                                *std::min_element(items.begin(), items.end()), *greatest,
+                                *greatest};
+  EXPECT_EQ(slice(this->output.read(), 0, 4), expected);
+  EXPECT_EQ(this->count.front(), greatest - items.begin());
+}
+
+TYPED_TEST(Padding, ZippedSelection) {
+  std::vector<TypeParam> keys = this->values;
+  std::transform(keys.begin(), keys.end(), keys.begin(), doubled{});
+  keys.erase(std::unique(keys.begin(), keys.end()), keys.end());
+  wp::unique_by_key(this->ctx, wp::transformed(this->input.span(), doubled{}), this->input.span(),
+                    this->output.span(), wp::discard, this->count.data(), wp::tuning<64, 2>)
+      .check();
+  EXPECT_EQ(slice(this->output.read(), 0, this->count.front()), keys);
+}
+
+}  // namespace

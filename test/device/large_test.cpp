@@ -1,0 +1,82 @@
+// Lengths near 2^31 and past 2^32, on generated items. They take minutes on the simulator.
+#include "support/checks.hpp"
+#include "waveprim/waveprim.hpp"
+
+namespace {
+
+using namespace support;
+
+constexpr std::uint64_t past_32_bits = (std::uint64_t{1} << 32) + 1;
+
+struct is_second_or_last {
+  __device__ std::uint8_t operator()(std::uint64_t index) const {
+    return index == 1 || index == past_32_bits - 1 ? 1 : 0;
+  }
+};
+
+struct is_nonzero {
+  __device__ bool operator()(std::uint8_t item) const { return item != 0; }
+};
+
+/// An output that keeps only the last of `past_32_bits` items.
+struct last_item {
+  using value_type = std::uint8_t;
+  std::uint8_t* target;
+  std::int64_t first;
+
+  struct reference {
+    std::uint8_t* target;
+    __device__ void operator=(std::uint8_t item) const {
+      if (target != nullptr) {
+        *target = item;
+      }
+    }
+  };
+  __device__ reference operator[](std::int64_t index) const {
+    return {first + index == past_32_bits - 1 ? target : nullptr};
+  }
+  __device__ last_item operator+(std::int64_t distance) const { return {target, first + distance}; }
+};
+
+auto two_ones() {
+  return wp::transformed(wp::counting(std::uint64_t{0}, past_32_bits), is_second_or_last{});
+}
+
+TEST(Large, AScanDoesNotWrapItsIndex) {
+  wp::context ctx;
+  const device_array<std::uint8_t> last{1};
+  wp::inclusive_scan(ctx, two_ones(), wp::range{last_item{last.data(), 0}, past_32_bits},
+                     wp::plus{})
+      .check();
+  EXPECT_EQ(last.front(), 2);
+}
+
+TEST(Large, AReductionCountsEveryItem) {
+  wp::context ctx;
+  const device_array<std::uint64_t> total{1};
+  wp::sum(ctx, wp::constant(1, past_32_bits), total.data()).check();
+  EXPECT_EQ(total.front(), past_32_bits);
+}
+
+TEST(Large, SelectingNothingFromNearly2To31ItemsNeedsModestScratch) {
+  const device_array<int> count{1};
+  const auto select = [&](wp::context& ctx) {
+    return wp::select_if(ctx, wp::constant(std::uint8_t{0}, (1U << 31) - 2), wp::discard,
+                         count.data(), is_nonzero{});
+  };
+  wp::context ctx;
+  EXPECT_LT(wp::scratch_bytes(ctx, select).bytes, std::size_t{4} << 20);
+  select(ctx).check();
+  EXPECT_EQ(count.front(), 0);
+}
+
+TEST(Large, ASelectionCountsPast32Bits) {
+  wp::context ctx;
+  const device_array<std::uint64_t> count{1};
+  wp::select_if(ctx, wp::constant(std::uint8_t{1}, past_32_bits), wp::discard, count.data(),
+                is_nonzero{})
+      .check();
+  EXPECT_EQ(count.front(), past_32_bits);
+}
+
+}  // namespace

@@ -1,0 +1,29 @@
+# Tests of the project as a whole. Each is a script, with a target for what it needs built.
+
+list(JOIN test_places "," places)
+if(HIP_PLATFORM STREQUAL "amd")
+  set(compiler "${CMAKE_CXX_COMPILER}")
+  list(JOIN AMDGPU_TARGETS "," targets)
+else()
+  set(compiler "${CMAKE_CUDA_COMPILER}")
+  list(JOIN CMAKE_CUDA_ARCHITECTURES "," targets)
+endif()
+
+function(add_script_test name)
+  add_custom_target(${name}_test DEPENDS ${ARGN})
+  add_test(NAME ${name} COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/${name}.sh")
+  set_tests_properties(
+    ${name} PROPERTIES ENVIRONMENT
+    "BINARIES=${PROJECT_BINARY_DIR};HIP_PLATFORM=${HIP_PLATFORM};COMPILER=${compiler};TARGETS=${targets};PLACES=${places}")
+endfunction()
+
+add_script_test(layers)
+add_script_test(package)
+add_script_test(refused)
+add_script_test(word_count word_count)
+if(test_device STREQUAL "wavesim")
+  add_script_test(commands compare)
+  add_script_test(missing_barrier)
+  add_script_test(shared_libraries)
+  add_script_test(targets)
+endif()

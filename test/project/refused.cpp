@@ -1,0 +1,44 @@
+// Mistakes that must not compile. With none of the macros defined, the file compiles.
+#include "waveprim/waveprim.hpp"
+
+namespace wp = waveprim;
+
+struct huge {
+  char bytes[wp::max_item_bytes + 1];
+};
+
+__global__ void kernel(int* items) {
+#if defined(ODD_WIDTH)
+  items[0] = wp::warp_reduce<7>(items[0], wp::plus{});
+#elif defined(WIDER_THAN_WAVE)
+  items[0] = wp::warp_reduce<128>(items[0], wp::plus{});
+#elif defined(STRIPED_SCAN)
+  __shared__ wp::block_scan<int, 64>::storage storage;
+  wp::striped<int, 2> tile;
+  wp::block_scan<int, 64>{storage}.inclusive(tile, tile, wp::plus{});
+#else
+  items[0] = wp::warp_reduce<8>(items[0], wp::plus{});
+#endif
+}
+
+wp::status host([[maybe_unused]] wp::context& ctx, [[maybe_unused]] wp::span<float> items,
+                [[maybe_unused]] float* total) {
+#if defined(WRONG_OPTION)
+  return wp::sum(ctx, items, total, wp::no_barrier);
+#elif defined(OPTION_TWICE)
+  return wp::sum(ctx, items, total, wp::tuning<64, 1>, wp::tuning<64, 2>);
+#elif defined(TUNED_REPRODUCIBLE)
+  return wp::sum(ctx, items, total, wp::reproducible, wp::tuning<64, 1>);
+#elif defined(BARE_POINTER)
+  return wp::sum(ctx, total, total);
+#elif defined(FLOAT_COUNT)
+  return wp::unique(ctx, items, items, total);
+#elif defined(HUGE_ITEM)
+  const auto first = [] __device__(const huge& a, const huge&) { return a; };
+  return wp::inclusive_scan(ctx, wp::span<huge>{}, wp::discard, first);
+#elif defined(HIDDEN_RESULT)
+  return wp::sum(ctx, wp::transformed(items, [] __device__(float x) { return x; }), total);
+#else
+  return wp::sum(ctx, items, total, wp::reproducible);
+#endif
+}

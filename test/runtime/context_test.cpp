@@ -1,0 +1,151 @@
+#include "support/checks.hpp"
+#include "support/reference.hpp"
+#include "waveprim/device/reduce.hpp"
+#include "waveprim/device/scan.hpp"
+
+namespace {
+
+using namespace support;
+
+/// Scans `size` ones in tiles of 32, so that a small input needs much scratch.
+wp::status scan_ones(wp::context& ctx, std::size_t size, int* total) {
+  return wp::inclusive_scan(ctx, wp::constant(1, size), wp::discard, wp::plus{},
+                            wp::total_to(total), wp::tuning<32, 1>);
+}
+
+TEST(Status, CheckThrowsWhatWentWrong) {
+  wp::context ctx;
+  const device_array<int> input{10};
+  const device_array<int> output{9};
+  const wp::status outcome = wp::inclusive_scan(ctx, input.span(), output.span(), wp::plus{});
+  EXPECT_FALSE(outcome.ok());
+  EXPECT_EQ(outcome.hip_error(), hipSuccess);
+  EXPECT_EQ(outcome.message(),
+            "waveprim::inclusive_scan: output has room for 9 items, but 10 are needed");
+  EXPECT_TRUE(is_untouched(output));
+  try {
+    outcome.check();
+    ADD_FAILURE() << "check() returned";
+  } catch (const wp::error& thrown) {
+    EXPECT_EQ(thrown.code(), wp::errc::length);
+    EXPECT_EQ(thrown.what(), outcome.message());
+  }
+  EXPECT_NO_THROW(wp::status{}.check());
+}
+
+TEST(Context, ATileThatCannotRunIsRefused) {
+  wp::context ctx;
+  const device_array<int> items{100};
+  const auto scan = [&](auto tile) {
+    return wp::inclusive_scan(ctx, wp::constant(1, 100), items.span(), wp::plus{}, tile);
+  };
+  EXPECT_TRUE(fails_with(scan(wp::tuning<2048, 1>), wp::errc::configuration, {"2048"}));
+  EXPECT_TRUE(fails_with(scan(wp::tuning<100, 1>), wp::errc::configuration, {"multiples of 32"}));
+  EXPECT_TRUE(fails_with(scan(wp::tuning<64, 0>), wp::errc::configuration));
+  EXPECT_TRUE(fails_with(scan(wp::tuning<1024, 32>), wp::errc::configuration, {"LDS"}));
+  EXPECT_TRUE(is_untouched(items));
+}
+
+TEST(Context, MeasuringGivesTheLargestNeedAndTouchesNothing) {
+  const wp::context ctx;
+  const auto bytes_for = [&](std::initializer_list<std::size_t> sizes) {
+    return wp::scratch_bytes(ctx,
+                             [&](wp::context& measuring) {
+                               for (const std::size_t size : sizes) {
+                                 scan_ones(measuring, size, nullptr).check();
+                               }
+                               return wp::status{};
+                             })
+        .bytes;
+  };
+  wavesim::reset_counters();
+  EXPECT_EQ(bytes_for({32}), 0U);
+  EXPECT_GT(bytes_for({9000}), bytes_for({100}));
+  EXPECT_EQ(bytes_for({100, 9000, 200}), bytes_for({9000}));
+  EXPECT_EQ(wavesim::read_counters().launches + wavesim::read_counters().allocations, 0U);
+  const auto too_long = [](wp::context& c) { return scan_ones(c, wp::max_length + 1, nullptr); };
+  EXPECT_TRUE(fails_with(wp::scratch_bytes(ctx, too_long).status, wp::errc::length));
+}
+
+TEST(Context, AGraphOutlivesTheGrowthOfItsScratch) {
+  const stream queue;
+  wp::context ctx{queue.get()};
+  const device_array<int> totals{2};
+  ctx.reserve(1000).check();
+  const graph captured{queue.get(), [&] {
+                         EXPECT_TRUE(succeeds(scan_ones(ctx, 1000, totals.data())));
+                         EXPECT_TRUE(fails_with(ctx.release(), wp::errc::scratch));
+                       }};
+  wp::context moved = std::move(ctx);
+  scan_ones(moved, 300'000, totals.data() + 1).check();
+  captured.replay();
+  EXPECT_TRUE(holds(totals, {1000, 300'000}));
+}
+
+TEST(Context, GrowsGeometricallyAndFreesEverythingOnRelease) {
+  if (!wavesim::active()) {
+    GTEST_SKIP() << "only the simulator counts calls";
+  }
+  const device_array<int> total{1};
+  wavesim::reset_counters();
+  wp::context ctx;
+  for (std::size_t bytes = 1; bytes < (1 << 22); bytes += 10'000) {
+    ctx.reserve(bytes).check();
+  }
+  const wavesim::counters grown = wavesim::read_counters();
+  EXPECT_LE(grown.allocations, 7U);
+  EXPECT_EQ(grown.frees, 0U);
+  ctx.release().check();
+  EXPECT_EQ(wavesim::read_counters().frees, grown.allocations);
+  scan_ones(ctx, 100, total.data()).check();
+  EXPECT_EQ(total.front(), 100);
+}
+
+TEST(Context, BelongsToOneDevice) {
+  int devices = 0;
+  check_hip(hipGetDeviceCount(&devices));
+  if (devices < 2) {
+    GTEST_SKIP() << "needs two devices";
+  }
+  const device_array<int> on_first{1};
+  wp::context first;
+  check_hip(hipSetDevice(1));
+  wp::context second;
+  second.check_pointers(true);
+  EXPECT_EQ(second.device(), 1);
+  EXPECT_TRUE(fails_with(scan_ones(first, 5, on_first.data()), wp::errc::device, {"current"}));
+  EXPECT_TRUE(
+      fails_with(scan_ones(second, 5, on_first.data()), wp::errc::device, {"total", "device 0"}));
+  check_hip(hipSetDevice(0));
+  EXPECT_TRUE(is_untouched(on_first));
+}
+
+// Stands in for millions of small calls between two large ones, by setting the epoch directly.
+TEST(Signals, AnOldTagIsGoneBeforeItsEpochComesRoundAgain) {
+  namespace detail = wp::detail;
+  constexpr std::uint64_t cycle = std::uint64_t{1} << detail::epoch_bits;
+  constexpr unsigned tiles = 500;
+  device_array<std::uint64_t> words{std::vector<std::uint64_t>(detail::ticket_words + tiles)};
+  const device_array<int> total{1};
+  const auto scan_at = [&](std::uint64_t epoch, int item, unsigned blocks) {
+    std::vector<std::uint64_t> state = words.read();
+    state[0] = epoch << 32;
+    words.assign(state);
+    const auto input = wp::constant(item, blocks * 32);
+    const auto output = detail::output_range(wp::discard);
+    using kernel = detail::scan_kernel<detail::tile_shape<32, 1>, int, true, false,
+                                       std::remove_const_t<decltype(input)>,
+                                       std::remove_const_t<decltype(output)>, int, wp::plus, int*>;
+    const detail::grid_state grid{{blocks, blocks, 0}, {words.data(), words.size()}, blocks, 0};
+    run(detail::run_kernel<kernel>, blocks, 32, grid, kernel{input, output, 0, {}, total.data()});
+    EXPECT_EQ(words.front(), (epoch + 1) << 32);
+    return total.front();
+  };
+  EXPECT_EQ(scan_at(5, 1, tiles), 32 * 500);
+  EXPECT_EQ(scan_at(cycle / 2 - 1, 1, 2), 64);
+  EXPECT_TRUE(same(slice(words.read(), detail::ticket_words + 2, tiles - 2),
+                   std::vector<std::uint64_t>(tiles - 2)));
+  EXPECT_EQ(scan_at(cycle + 5, 3, tiles), 3 * 32 * 500);
+}
+
+}  // namespace
