@@ -10,10 +10,12 @@ jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
 
 # Each prints the first GPU's architecture, or nothing.
 amd_gpu() {
-  local tool
   [[ -r /dev/kfd && -w /dev/kfd ]] || return 0
-  tool=$(command -v rocminfo || echo "$rocm/bin/rocminfo")
-  { "$tool" 2>/dev/null || true; } | awk '$1 == "Name:" && $2 ~ /^gfx/ && !seen++ { print $2 }'
+  # The driver is asked, since ROCm's tools may not be installed yet. It writes gfx90a as 90010.
+  { cat /sys/class/kfd/kfd/topology/nodes/*/properties 2>/dev/null || true; } |
+    awk '$1 == "gfx_target_version" && $2 > 0 && !seen++ {
+      printf "gfx%d%x%x\n", $2 / 10000, $2 / 100 % 100, $2 % 100
+    }'
 }
 
 nvidia_gpu() {

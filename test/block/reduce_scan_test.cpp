@@ -186,6 +186,32 @@ TEST(BlockCombine, SingleValuesPlainArraysAndEmptyTiles) {
   }
 }
 
+__global__ void count_in_halves(float* results) {
+  __shared__ wp::block_scan<wp::half, 32>::storage scanning;
+  __shared__ wp::block_reduce<wp::half, 32>::storage reducing;
+  // In 16 bits, adding 1 to 2048 changes nothing.
+  const wp::half mine = __float2half(threadIdx.x == 0 ? 2048 : 1);
+  wp::blocked<wp::half, 3> tile{};
+  for (wp::half& item : tile) {
+    item = __float2half(1);
+  }
+  tile[0] = mine;
+  const wp::half total = wp::block_reduce<wp::half, 32>{reducing}.reduce(tile, 1, wp::plus{});
+  wp::block_scan<wp::half, 32>{scanning}.inclusive(tile, tile, 1, wp::plus{});
+  const wp::half pair = wp::warp_inclusive_scan<32>(mine, 1, wp::plus{});
+  if (threadIdx.x == 1) {
+    results[0] = __half2float(total);
+    results[1] = __half2float(tile[tile.size() - 1]);
+    results[2] = __half2float(pair);
+  }
+}
+
+TEST(BlockCombine, HalvesAccumulateAsFloats) {
+  const device_array<float> results{3};
+  run(count_in_halves, 1, 32, results.data());
+  EXPECT_TRUE(holds(results, {2144, 2054, 2050}));
+}
+
 __global__ void reduce_short_block(float* total) {
   using reduce = wp::block_reduce<float, 1024>;
   __shared__ reduce::storage storage;

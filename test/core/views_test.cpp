@@ -27,6 +27,9 @@ struct product {
 class every_other {
  public:
   __host__ __device__ explicit every_other(int* items) : items_(items) {}
+  // Written out, as in the standard library's adaptors.
+  __host__ __device__ every_other(const every_other& other) : items_(other.items_) {}
+  every_other& operator=(const every_other&) = default;
   __device__ int& operator[](std::int64_t index) const { return items_[2 * index]; }
   __device__ every_other operator+(std::int64_t distance) const {
     return every_other{items_ + 2 * distance};
@@ -90,8 +93,9 @@ TEST_F(Views, ReorderItemsAndKeepADeviceSideLength) {
                generated(5500, [&](int i) { return values[10'999 - 2 * i]; }));
   expect_items(wp::permuted(items.span(), bytes.span()),
                generated(size, [&](int i) { return values[small[i]]; }));
-  expect_items(wp::range{every_other{items.data()}, size / 2},
-               generated(size / 2, [&](int i) { return values[2 * i]; }));
+  expect_items(
+      wp::transformed(wp::enumerate(wp::range{every_other{items.data()}, size / 2}), product{}),
+      generated(size / 2, [&](int i) { return i * values[2 * i]; }));
   EXPECT_TRUE(
       fails_with(wp::sum(ctx, wp::strided(items.span(), 0), count.data()), wp::errc::length));
 }
@@ -131,6 +135,23 @@ TEST_F(Views, ZippedItemsCombineAndSplitByMember) {
   wp::sum(ctx, wp::transformed(pairs, product{}), count.data()).check();
   const numbers products = generated(size, [&](int i) { return values[i] * small[i]; });
   EXPECT_EQ(count.front(), prefixes(0, products.begin(), size, wp::plus{}).back());
+}
+
+TEST_F(Views, APartOfAZippedOutputMayBeDiscarded) {
+  const device_array<int> places{size};
+  wp::unique(ctx, wp::enumerate(items.span()), wp::zip(places.span(), wp::discard), count.data())
+      .check();
+  EXPECT_TRUE(holds(places, generated(size, [](int i) { return i; })));
+}
+
+TEST_F(Views, EveryOutputWidensTheAccumulator) {
+  enum { length = 260 };
+  const auto ones = wp::first(wp::constant(std::uint8_t{1}, size), length);
+  const device_array<int> spread{2 * length};
+  wp::inclusive_scan(ctx, ones, wp::range{every_other{spread.data()}, length}, wp::plus{}).check();
+  EXPECT_EQ(spread.read()[2 * length - 2], 260);
+  wp::inclusive_scan(ctx, ones, wp::discard, wp::plus{}, wp::total_to(count.data())).check();
+  EXPECT_EQ(count.front(), 260);
 }
 
 // nvcc allows a __device__ lambda only in a function that anyone may name.

@@ -124,6 +124,11 @@ TEST(Reduce, NoItemsGiveTheIdentity) {
   EXPECT_TRUE(same<float>({sum_of<float>(std::vector<float>{})}, {0.0F}));
   EXPECT_TRUE(same(extremes<float>({}), {INFINITY, -INFINITY, INFINITY, -INFINITY}));
   EXPECT_TRUE(same(extremes<std::int16_t>({}), {32767, -32768, 32767, -32768}));
+
+  wp::context ctx;
+  const device_array<std::int16_t> narrower{1};
+  wp::min(ctx, wp::span<float>{}, narrower.data()).check();
+  EXPECT_EQ(narrower.front(), 32767);
 }
 
 TEST(Reduce, ExtremesOfEverySign) {

@@ -44,7 +44,7 @@ class block_exchange : detail::block_requirements<T, Threads> {
       platform::block_barrier();
     }
     take(output, whole_tile{});
-    closing_barrier(options...);
+    detail::closing_barrier(options...);
   }
 
   /// Moves `input[i]` to place `ranks[i]` of the tile. A rank outside the tile, or past `valid(n)`,
@@ -110,14 +110,14 @@ class block_exchange : detail::block_requirements<T, Threads> {
     accepts<valid_option, flags_kind, no_barrier_option>::check(options...);
     static_assert(items_of<Ranks> == Items && is_integer<tile_item_t<Ranks>>,
                   "waveprim: pass an array with one integer rank per item");
-    const auto count = static_cast<unsigned>(valid_count(Threads * Items, options...));
+    const auto count = static_cast<unsigned>(detail::valid_count(Threads * Items, options...));
     WAVEPRIM_UNROLL
     for (int i = 0; i < Items; ++i) {
       // A negative rank becomes a huge one.
       const auto rank = static_cast<rules::wrapping_t<tile_item_t<Ranks>>>(ranks[i]);
       bool wanted = rank < count;
       if constexpr (has_option<flags_kind, Options...>) {
-        wanted = wanted && (*find_option<flags_kind>(0, options...).flags)[i];
+        wanted = wanted && (*detail::find_option<flags_kind>(0, options...).flags)[i];
       }
       if (wanted) {
         move(i, static_cast<unsigned>(rank));

@@ -1,8 +1,6 @@
 // A tile laid out in LDS, in item order, where threads trade one arrangement for another.
 #pragma once
 
-#include <numeric>
-
 #include "waveprim/block/warps.hpp"
 
 namespace waveprim::detail {
@@ -14,9 +12,11 @@ template <class T, int Items>
 struct tile_image {
   static constexpr unsigned bank_line = 128;
   static constexpr unsigned row_bytes = sizeof(T) * Items;
-  static constexpr unsigned period = row_bytes % 32 == 0 ? std::lcm(row_bytes, bank_line) : 0;
+  static constexpr unsigned rows_per_period =
+      row_bytes % bank_line == 0 ? 1 : (row_bytes % 64 == 0 ? 2 : 4);
+  static constexpr unsigned period = row_bytes % 32 == 0 ? row_bytes * rows_per_period : 0;
   static constexpr unsigned bytes_per_thread =
-      row_bytes + (period == 0 ? 0 : wide_bytes * row_bytes / greater_of(period, 1U));
+      row_bytes + (period == 0 ? 0 : wide_bytes / rows_per_period);
 
   unsigned char* bytes;
 
@@ -30,7 +30,7 @@ struct tile_image {
 
   WAVEPRIM_DEVICE T get(unsigned index) const { return load_item<T>(at(index * sizeof(T))); }
   WAVEPRIM_DEVICE void set(unsigned index, const T& item) const {
-    store_item(at(index * sizeof(T)), item);
+    detail::store_item(at(index * sizeof(T)), item);
   }
   template <class Tile>
   WAVEPRIM_DEVICE void get_row(unsigned row, Tile& items) const {

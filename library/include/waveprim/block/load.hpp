@@ -33,7 +33,7 @@ WAVEPRIM_DEVICE void load_direct(Iterator input, Tile& items, Count count) {
   for (int i = 0; i < items_of<Tile>; ++i) {
     const unsigned place = place_of<layout_of<Tile>, Threads, items_of<Tile>>(i);
     if (is_within(place, count)) {
-      items[i] = convert<tile_item_t<Tile>>(read(input, place));
+      items[i] = detail::convert<tile_item_t<Tile>>(detail::read(input, place));
     }
   }
 }
@@ -45,7 +45,7 @@ WAVEPRIM_DEVICE void fill_image(unsigned rank, Iterator input, tile_image<T, Ite
   if constexpr (is_contiguous<Iterator> && std::is_same_v<item_t<Iterator>, T>) {
     if (takes_packets(input)) {
       const auto* bytes = reinterpret_cast<const unsigned char*>(input);
-      copy_wide<Threads, sizeof(T) * Threads * Items, global_packet<T>, packet<wide_bytes>>(
+      detail::copy_wide<Threads, sizeof(T) * Threads * Items, global_packet<T>, packet<wide_bytes>>(
           rank, count_of(Threads * Items, count) * sizeof(T),
           [&](unsigned offset) { return bytes + offset; },
           [&](unsigned offset) { return image.at(offset); });
@@ -56,7 +56,7 @@ WAVEPRIM_DEVICE void fill_image(unsigned rank, Iterator input, tile_image<T, Ite
   WAVEPRIM_UNROLL
   for (unsigned i = 0; i < Items; ++i) {
     if (is_within(i * Threads + rank, count)) {
-      items[i] = convert<T>(read(input, i * Threads + rank));
+      items[i] = detail::convert<T>(detail::read(input, i * Threads + rank));
     }
   }
   WAVEPRIM_UNROLL
@@ -90,34 +90,36 @@ WAVEPRIM_DEVICE void load_blocked(unsigned char* storage, Iterator input, Tile& 
   };
 
   if constexpr (length == 1 || is_generated<Iterator>) {
-    load_direct<Threads>(input, items, count);
+    detail::load_direct<Threads>(input, items, count);
   } else if constexpr (wide && is_instance<transform_iterator, Iterator>) {
     dense_tile<item_t<decltype(input.base)>, length> base;
-    load_blocked<Threads, Room>(storage, input.base, base, count);
-    for_each_mine([&](int i) { items[i] = convert<T>(input.apply(item_at(base, i))); });
+    detail::load_blocked<Threads, Room>(storage, input.base, base, count);
+    for_each_mine(
+        [&](int i) { items[i] = detail::convert<T>(input.apply(detail::item_at(base, i))); });
   } else if constexpr (wide && is_instance<zip_iterator, Iterator>) {
     using zipped = item_t<Iterator>;
     blocked<zipped, length> rows;
-    for_each_index<std::tuple_size<zipped>::value>([&](auto member) {
+    detail::for_each_index<std::tuple_size<zipped>::value>([&](auto member) {
       constexpr std::size_t which = decltype(member)::value;
       blocked<member_t<which, zipped>, length> column;
-      load_blocked<Threads, Room>(storage, get<which>(input.bases), column, count);
-      for_each_mine([&](int i) { get<which>(rows[i]) = column[i]; });
+      detail::load_blocked<Threads, Room>(storage, waveprim::get<which>(input.bases), column,
+                                          count);
+      for_each_mine([&](int i) { waveprim::get<which>(rows[i]) = column[i]; });
     });
-    for_each_mine([&](int i) { items[i] = convert<T>(rows[i]); });
+    for_each_mine([&](int i) { items[i] = detail::convert<T>(rows[i]); });
   } else {
     using staged = std::conditional_t<wide, item_t<Iterator>, T>;
     const unsigned first = group::first_thread();
     const tile_image<staged, length> image{storage + first * Room};
-    fill_image<group::size>(group::rank(), input + first * length, image,
-                            after(first * length, count));
+    detail::fill_image<group::size>(group::rank(), input + first * length, image,
+                                    after(first * length, count));
     group::barrier();
     if constexpr (std::is_same_v<staged, T> && (!KeepsRest || std::is_same_v<Count, whole_tile>)) {
       image.get_row(group::rank(), items);
     } else {
       dense_tile<staged, length> row;
       image.get_row(group::rank(), row);
-      for_each_mine([&](int i) { items[i] = convert<T>(item_at(row, i)); });
+      for_each_mine([&](int i) { items[i] = detail::convert<T>(detail::item_at(row, i)); });
     }
     group::barrier();
   }
@@ -151,17 +153,17 @@ class block_load : detail::block_requirements<T, Threads> {
     if constexpr (has_option<padding_kind, Options...>) {
       WAVEPRIM_UNROLL
       for (int i = 0; i < Items; ++i) {
-        items[i] = convert<T>(find_option<padding_kind>(0, options...).value);
+        items[i] = detail::convert<T>(detail::find_option<padding_kind>(0, options...).value);
       }
     }
-    const auto count = valid_items<Threads * Items>(options...);
+    const auto count = detail::valid_items<Threads * Items>(options...);
     if constexpr (layout_of<Tile> == layout::blocked) {
-      load_blocked<Threads, tile_image<T, Items>::bytes_per_thread, true>(shared_.image.bytes,
-                                                                          input, items, count);
+      detail::load_blocked<Threads, tile_image<T, Items>::bytes_per_thread, true>(
+          shared_.image.bytes, input, items, count);
     } else {
-      load_direct<Threads>(input, items, count);
+      detail::load_direct<Threads>(input, items, count);
     }
-    closing_barrier(options...);
+    detail::closing_barrier(options...);
   }
 
   /// Copies the items, in order, into the caller's own LDS array. Needs no storage.
@@ -169,10 +171,10 @@ class block_load : detail::block_requirements<T, Threads> {
   WAVEPRIM_DEVICE static void load_shared(Iterator input, T* shared, Options... options) {
     using namespace detail;
     accepts<valid_option, no_barrier_option>::check(options...);
-    const auto count = valid_items<Threads * Items>(options...);
+    const auto count = detail::valid_items<Threads * Items>(options...);
     if (!copy_shared(input, shared, count_of(Threads * Items, count))) {
       striped<T, Items> items;
-      load_direct<Threads>(input, items, count);
+      detail::load_direct<Threads>(input, items, count);
       WAVEPRIM_UNROLL
       for (int i = 0; i < Items; ++i) {
         const unsigned place = place_of<layout::striped, Threads, Items>(i);
@@ -181,7 +183,7 @@ class block_load : detail::block_requirements<T, Threads> {
         }
       }
     }
-    closing_barrier(options...);
+    detail::closing_barrier(options...);
   }
 
  private:
@@ -191,7 +193,8 @@ class block_load : detail::block_requirements<T, Threads> {
     using namespace detail;
     if constexpr (is_contiguous<Iterator> && std::is_same_v<item_t<Iterator>, T>) {
       if (takes_packets(input) && reinterpret_cast<std::uintptr_t>(shared) % wide_bytes == 0) {
-        copy_wide<Threads, sizeof(T) * Threads * Items, global_packet<T>, packet<wide_bytes>>(
+        detail::copy_wide<Threads, sizeof(T) * Threads * Items, global_packet<T>,
+                          packet<wide_bytes>>(
             platform::thread_rank(), count * sizeof(T),
             [&](unsigned offset) { return reinterpret_cast<const unsigned char*>(input) + offset; },
             [&](unsigned offset) { return reinterpret_cast<unsigned char*>(shared) + offset; });

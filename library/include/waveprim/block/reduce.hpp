@@ -14,20 +14,20 @@ WAVEPRIM_DEVICE running<T> reduce_threads(shared_array<T, Room>& totals, const T
   using warps = warps_for<Threads, Reproducible>;
   const auto warp = warps::mine(threads);
   if (warp.has_me()) {
-    const T total = reduce_lanes<warps::template are_whole<Count>>(warp, value, op);
+    const T total = detail::reduce_lanes<warps::template are_whole<Count>>(warp, value, op);
     if (warp.lane() == 0) {
       totals.set(warps::index(), total);
     }
   }
-  return fold_warps<warps>(totals, threads, op).all;
+  return detail::fold_warps<warps>(totals, threads, op).all;
 }
 
 template <int Threads, bool Reproducible, class T, std::size_t Room, class Tile, class Count,
           class Operator>
 WAVEPRIM_DEVICE running<T> reduce_tile(shared_array<T, Room>& totals, const Tile& items,
                                        Count count, Operator& op) {
-  return reduce_threads<Threads, Reproducible>(totals, fold_thread(items, count, op),
-                                               threads_holding<items_of<Tile>>(count), op);
+  return detail::reduce_threads<Threads, Reproducible>(
+      totals, detail::fold_thread<T>(items, count, op), threads_holding<items_of<Tile>>(count), op);
 }
 
 }  // namespace detail
@@ -39,7 +39,7 @@ template <class T, int Threads>
 class block_reduce : detail::block_requirements<T, Threads> {
  public:
   struct storage {
-    detail::warp_totals<T, Threads> totals;
+    detail::warp_totals<detail::widened_t<T>, Threads> totals;
   };
 
   WAVEPRIM_DEVICE explicit block_reduce(storage& shared) : shared_(shared) {}
@@ -55,13 +55,13 @@ class block_reduce : detail::block_requirements<T, Threads> {
                            Options... options) const {
     using namespace detail;
     accepts<valid_option, reproducible_option, no_barrier_option>::check(options...);
-    running<T> result = starting_from<T>(initial, op);
-    result.append(reduce_tile<Threads, wants_reproducible<Options...>::value>(
-                      shared_.totals, as_tile<T>(items),
-                      valid_items<Threads * items_of<Items>>(options...), op),
+    auto result = detail::starting_from<widened_t<T>>(initial, op);
+    result.append(detail::reduce_tile<Threads, wants_reproducible<Options...>::value>(
+                      shared_.totals, detail::as_tile<T>(items),
+                      detail::valid_items<Threads * items_of<Items>>(options...), op),
                   op);
-    closing_barrier(options...);
-    return result.value;
+    detail::closing_barrier(options...);
+    return detail::convert<T>(result.value);
   }
 
  private:

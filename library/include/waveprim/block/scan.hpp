@@ -32,7 +32,7 @@ WAVEPRIM_DEVICE running<T> share_prefix(shared_prefix<T>& shared, const Total& t
         shared.value.set(0, answer.value);
         shared.present = answer.present;
       } else {
-        shared.value.set(0, convert<T>(answer));
+        shared.value.set(0, detail::convert<T>(answer));
       }
     }
   }
@@ -58,25 +58,25 @@ WAVEPRIM_DEVICE T scan_tile(scan_storage<T, Threads>& shared, const Input& input
 
   T lanes_below = zeroed<T>();
   if (warp.has_me()) {
-    const T inclusive = scan_lanes(warp, fold_thread(input, count, op), op);
+    const T inclusive = detail::scan_lanes(warp, detail::fold_thread<T>(input, count, op), op);
     if (warp.lane() == warp.count - 1) {
       shared.totals.set(warps::index(), inclusive);
     }
-    lanes_below = from_lane_below(warp, inclusive);
+    lanes_below = detail::from_lane_below(warp, inclusive);
   }
 
-  const warps_folded<T> folded = fold_warps<warps>(shared.totals, threads, op);
+  const warps_folded<T> folded = detail::fold_warps<warps>(shared.totals, threads, op);
 
   running<T> in_tile = folded.before_mine;
-  in_tile.append(fold_if(warp.lane() != 0 && warp.has_me(), lanes_below, op), op);
+  in_tile.append(detail::fold_if(warp.lane() != 0 && warp.has_me(), lanes_below, op), op);
   // Settled now, or every warp's total would stay in registers throughout the callback.
-  in_tile.value = opaque(in_tile.value);
+  in_tile.value = detail::opaque(in_tile.value);
 
-  running<T> prefix = empty_fold<T>(op);
+  running<T> prefix = detail::empty_fold<T>(op);
   if constexpr (is_instance<prefix_callback, Initial>) {
-    prefix = share_prefix<Threads>(shared.prefix, folded.all.value, *initial.callback);
+    prefix = detail::share_prefix<Threads>(shared.prefix, folded.all.value, *initial.callback);
   } else {
-    prefix = starting_from<T>(initial, op);
+    prefix = detail::starting_from<T>(initial, op);
   }
   const T total = prefix.before(folded.all.value, op);
 
@@ -87,8 +87,9 @@ WAVEPRIM_DEVICE T scan_tile(scan_storage<T, Threads>& shared, const Input& input
     for (int i = 0; i < items; ++i) {
       if (is_within(i, mine)) {
         const T before = prefix.value;
-        prefix.append(input[i], op);
-        output[i] = choose(Inclusive, prefix.value, before);
+        prefix.append(detail::convert<T>(input[i]), op);
+        output[i] =
+            detail::convert<tile_item_t<Output>>(detail::choose(Inclusive, prefix.value, before));
       }
     }
   }
@@ -114,7 +115,7 @@ template <class T, int Threads>
 class block_scan : detail::block_requirements<T, Threads> {
  public:
   struct storage {
-    detail::scan_storage<T, Threads> scan;
+    detail::scan_storage<detail::widened_t<T>, Threads> scan;
   };
 
   WAVEPRIM_DEVICE explicit block_scan(storage& shared) : shared_(shared) {}
@@ -177,18 +178,18 @@ class block_scan : detail::block_requirements<T, Threads> {
     require_blocked<Output>();
     require_tile<Input, T, items_of<Input>>();
     require_tile<Output, T, items_of<Input>>();
-    const auto count = valid_items<Threads * items_of<Input>>(options...);
+    const auto count = detail::valid_items<Threads * items_of<Input>>(options...);
     if (is_within(0, count)) {
-      report_total(scan_tile<Inclusive, wants_reproducible<Options...>::value>(
-                       shared_.scan, input, output, count, initial, op),
-                   options...);
+      detail::report_total(detail::scan_tile<Inclusive, wants_reproducible<Options...>::value>(
+                               shared_.scan, input, output, count, initial, op),
+                           options...);
     } else if constexpr (!is_instance<prefix_callback, Initial>) {
-      const running<T> start = starting_from<T>(initial, op);
+      const auto start = detail::starting_from<widened_t<T>>(initial, op);
       if (start.present) {
-        report_total(start.value, options...);
+        detail::report_total(start.value, options...);
       }
     }
-    closing_barrier(options...);
+    detail::closing_barrier(options...);
   }
 
   storage& shared_;

@@ -23,7 +23,7 @@ WAVEPRIM_DEVICE void store_direct(Iterator output, const Tile& items, Count coun
   for (int i = 0; i < items_of<Tile>; ++i) {
     const unsigned place = place_of<layout_of<Tile>, Threads, items_of<Tile>>(i);
     if (is_within(place, count)) {
-      write(output, place, items[i]);
+      detail::write(output, place, items[i]);
     }
   }
 }
@@ -35,7 +35,7 @@ WAVEPRIM_DEVICE void drain_image(unsigned rank, Iterator output, tile_image<T, I
   if constexpr (std::is_same_v<Iterator, T*>) {
     if (takes_packets(output)) {
       auto* bytes = reinterpret_cast<unsigned char*>(output);
-      copy_wide<Threads, sizeof(T) * Threads * Items, packet<wide_bytes>, global_packet<T>>(
+      detail::copy_wide<Threads, sizeof(T) * Threads * Items, packet<wide_bytes>, global_packet<T>>(
           rank, count_of(Threads * Items, count) * sizeof(T),
           [&](unsigned offset) { return image.at(offset); },
           [&](unsigned offset) { return bytes + offset; });
@@ -45,7 +45,7 @@ WAVEPRIM_DEVICE void drain_image(unsigned rank, Iterator output, tile_image<T, I
   WAVEPRIM_UNROLL
   for (unsigned i = 0; i < Items; ++i) {
     if (is_within(i * Threads + rank, count)) {
-      write(output, i * Threads + rank, image.get(i * Threads + rank));
+      detail::write(output, i * Threads + rank, image.get(i * Threads + rank));
     }
   }
 }
@@ -60,16 +60,17 @@ WAVEPRIM_DEVICE void store_blocked(unsigned char* storage, Iterator output, cons
   constexpr bool wide = stores_wide<Iterator, T, length, Room>;
 
   if constexpr (length == 1 || is_discard<Iterator>) {
-    store_direct<Threads>(output, items, count);
+    detail::store_direct<Threads>(output, items, count);
   } else if constexpr (wide && is_instance<zip_iterator, Iterator>) {
-    for_each_index<std::tuple_size<T>::value>([&](auto member) {
+    detail::for_each_index<std::tuple_size<T>::value>([&](auto member) {
       constexpr std::size_t which = decltype(member)::value;
       blocked<member_t<which, T>, length> column;
       WAVEPRIM_UNROLL
       for (int i = 0; i < length; ++i) {
-        column[i] = get<which>(items[i]);
+        column[i] = waveprim::get<which>(items[i]);
       }
-      store_blocked<Threads, Room>(storage, get<which>(output.bases), column, count);
+      detail::store_blocked<Threads, Room>(storage, waveprim::get<which>(output.bases), column,
+                                           count);
     });
   } else {
     using staged = std::conditional_t<wide, stored_t<Iterator>, T>;
@@ -84,14 +85,14 @@ WAVEPRIM_DEVICE void store_blocked(unsigned char* storage, Iterator output, cons
       WAVEPRIM_UNROLL
       for (int i = 0; i < length; ++i) {
         if (is_within(i, mine)) {
-          row[i] = convert<staged>(items[i]);
+          row[i] = detail::convert<staged>(items[i]);
         }
       }
       image.set_row(group::rank(), row);
     }
     group::barrier();
-    drain_image<group::size>(group::rank(), output + first * length, image,
-                             after(first * length, count));
+    detail::drain_image<group::size>(group::rank(), output + first * length, image,
+                                     after(first * length, count));
     group::barrier();
   }
 }
@@ -115,14 +116,14 @@ class block_store : detail::block_requirements<T, Threads> {
     using namespace detail;
     accepts<valid_option, no_barrier_option>::check(options...);
     require_tile<Tile, T, Items>();
-    const auto count = valid_items<Threads * Items>(options...);
+    const auto count = detail::valid_items<Threads * Items>(options...);
     if constexpr (layout_of<Tile> == layout::blocked) {
-      store_blocked<Threads, tile_image<T, Items>::bytes_per_thread>(shared_.image.bytes, output,
-                                                                     items, count);
+      detail::store_blocked<Threads, tile_image<T, Items>::bytes_per_thread>(shared_.image.bytes,
+                                                                             output, items, count);
     } else {
-      store_direct<Threads>(output, items, count);
+      detail::store_direct<Threads>(output, items, count);
     }
-    closing_barrier(options...);
+    detail::closing_barrier(options...);
   }
 
  private:

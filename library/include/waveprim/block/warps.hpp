@@ -63,7 +63,7 @@ WAVEPRIM_DEVICE constexpr int threads_holding(int count) {
 template <int Whole, class... Options>
 WAVEPRIM_DEVICE auto valid_items([[maybe_unused]] Options... options) {
   if constexpr (has_option<valid_option, Options...>) {
-    return valid_count(Whole, options...);
+    return detail::valid_count(Whole, options...);
   } else {
     return whole_tile{};
   }
@@ -117,11 +117,11 @@ WAVEPRIM_DEVICE warps_folded<T> fold_warps(const shared_array<T, Room>& totals, 
                                            Operator& op) {
   const unsigned mine = Warps::index();
   platform::block_barrier();
-  warps_folded<T> folded{empty_fold<T>(op), empty_fold<T>(op)};
+  warps_folded<T> folded{detail::empty_fold<T>(op), detail::empty_fold<T>(op)};
   WAVEPRIM_UNROLL
   for (unsigned index = 0; index < Warps::count; ++index) {
     if (index > 0) {
-      folded.before_mine = choose(index == mine, folded.all, folded.before_mine);
+      folded.before_mine = detail::choose(index == mine, folded.all, folded.before_mine);
     }
     if (is_within(index * Warps::warp::width, threads)) {
       folded.all.append(totals.get(index), op);
@@ -131,17 +131,17 @@ WAVEPRIM_DEVICE warps_folded<T> fold_warps(const shared_array<T, Room>& totals, 
 }
 
 /// Folds the caller's share of `count` blocked items. The result is unspecified if that is none.
-template <class Tile, class Count, class Operator>
-WAVEPRIM_DEVICE tile_item_t<Tile> fold_thread(const Tile& items, Count count, Operator& op) {
+template <class T, class Tile, class Count, class Operator>
+WAVEPRIM_DEVICE T fold_thread(const Tile& items, Count count, Operator& op) {
   const auto mine = after(platform::thread_rank() * items_of<Tile>, count);
   if (!is_within(0, mine)) {
-    return zeroed<tile_item_t<Tile>>();
+    return zeroed<T>();
   }
-  tile_item_t<Tile> total = items[0];
+  T total = detail::convert<T>(items[0]);
   WAVEPRIM_UNROLL
   for (int i = 1; i < items_of<Tile>; ++i) {
     if (is_within(i, mine)) {
-      total = combine(op, total, items[i]);
+      total = detail::combine(op, total, detail::convert<T>(items[i]));
     }
   }
   return total;
@@ -156,7 +156,7 @@ WAVEPRIM_DEVICE decltype(auto) as_tile(const Value& value) {
     return value;
   } else {
     blocked<T, 1> single;
-    single[0] = convert<T>(value);
+    single[0] = detail::convert<T>(value);
     return single;
   }
 }

@@ -80,7 +80,7 @@ struct shared_array {
 
   WAVEPRIM_DEVICE T get(unsigned index) const { return load_item<T>(bytes + index * sizeof(T)); }
   WAVEPRIM_DEVICE void set(unsigned index, const T& item) {
-    store_item(bytes + index * sizeof(T), item);
+    detail::store_item(bytes + index * sizeof(T), item);
   }
 };
 

@@ -27,9 +27,17 @@ struct item_of : std::conditional_t<std::is_void_v<typename declared_item<Iterat
 template <class Iterator>
 using item_t = typename item_of<Iterator>::type;
 
-/// The type that an output stores, or void if it does not say.
+template <class Iterator, class = void>
+struct referenced_item : type_tag<void> {};
 template <class Iterator>
-struct stored_item : declared_item<Iterator> {};
+struct referenced_item<
+    Iterator, std::enable_if_t<std::is_lvalue_reference_v<decltype(std::declval<Iterator&>()[0])>>>
+    : indexed_item<Iterator> {};
+
+/// The type that an output stores, or void if neither its `value_type` nor its `[]` says.
+template <class Iterator>
+struct stored_item : std::conditional_t<std::is_void_v<typename declared_item<Iterator>::type>,
+                                        referenced_item<Iterator>, declared_item<Iterator>> {};
 template <class Iterator>
 using stored_t = typename stored_item<Iterator>::type;
 
@@ -77,7 +85,9 @@ struct transform_iterator {
     Function copy = function;  // Its call operator need not be const.
     return copy(argument);
   }
-  WAVEPRIM_DEVICE auto operator[](std::int64_t index) const { return apply(read(base, index)); }
+  WAVEPRIM_DEVICE auto operator[](std::int64_t index) const {
+    return apply(detail::read(base, index));
+  }
   WAVEPRIM_HOST_DEVICE transform_iterator operator+(std::int64_t distance) const {
     return {base + distance, function};
   }
@@ -85,6 +95,9 @@ struct transform_iterator {
 
 template <class Base, class Function>
 struct item_of<transform_iterator<Base, Function>> : result_of<Function, const item_t<Base>&> {};
+
+template <class Base, class Function>
+struct stored_item<transform_iterator<Base, Function>> : type_tag<void> {};
 
 template <class... Bases>
 struct zip_iterator {
@@ -100,17 +113,20 @@ struct zip_iterator {
  private:
   template <std::size_t... Indices>
   WAVEPRIM_DEVICE auto read_all(std::int64_t index, std::index_sequence<Indices...>) const {
-    return tuple<item_t<Bases>...>{read(get<Indices>(bases), index)...};
+    return tuple<item_t<Bases>...>{detail::read(waveprim::get<Indices>(bases), index)...};
   }
   template <std::size_t... Indices>
   WAVEPRIM_HOST_DEVICE zip_iterator advance_all(std::int64_t distance,
                                                 std::index_sequence<Indices...>) const {
-    return {{(get<Indices>(bases) + distance)...}};
+    return {{(waveprim::get<Indices>(bases) + distance)...}};
   }
 };
 
 template <class... Bases>
 struct item_of<zip_iterator<Bases...>> : type_tag<tuple<item_t<Bases>...>> {};
+
+template <class... Bases>
+struct stored_item<zip_iterator<Bases...>> : type_tag<void> {};
 
 /// Item i is `base[i * step]`.
 template <class Base>
@@ -119,7 +135,9 @@ struct stride_iterator {
   std::int64_t step;
 
   WAVEPRIM_DEVICE std::int64_t place(std::int64_t index) const { return index * step; }
-  WAVEPRIM_DEVICE auto operator[](std::int64_t index) const { return read(base, place(index)); }
+  WAVEPRIM_DEVICE auto operator[](std::int64_t index) const {
+    return detail::read(base, place(index));
+  }
   WAVEPRIM_HOST_DEVICE stride_iterator operator+(std::int64_t distance) const {
     return {base + distance * step, step};
   }
@@ -132,9 +150,11 @@ struct permutation_iterator {
   Indices indices;
 
   WAVEPRIM_DEVICE std::int64_t place(std::int64_t index) const {
-    return to_length(read(indices, index));
+    return detail::to_length(detail::read(indices, index));
   }
-  WAVEPRIM_DEVICE auto operator[](std::int64_t index) const { return read(base, place(index)); }
+  WAVEPRIM_DEVICE auto operator[](std::int64_t index) const {
+    return detail::read(base, place(index));
+  }
   WAVEPRIM_HOST_DEVICE permutation_iterator operator+(std::int64_t distance) const {
     return {base, indices + distance};
   }
@@ -176,19 +196,19 @@ inline constexpr bool is_contiguous<T*> = !std::is_volatile_v<T>;
 template <class Iterator, class T>
 WAVEPRIM_DEVICE void write(Iterator output, [[maybe_unused]] std::int64_t index, const T& item) {
   if constexpr (is_instance<transform_iterator, Iterator>) {
-    write(output.base, index, output.apply(item));
+    detail::write(output.base, index, output.apply(item));
   } else if constexpr (is_instance<zip_iterator, Iterator>) {
     constexpr std::size_t count = std::tuple_size<decltype(output.bases)>::value;
     static_assert(std::tuple_size<T>::value == count, "a zipped output takes a tuple of its size");
-    for_each_index<count>([&](auto member) {
+    detail::for_each_index<count>([&](auto member) {
       constexpr std::size_t which = decltype(member)::value;
-      write(get<which>(output.bases), index, get<which>(item));
+      detail::write(waveprim::get<which>(output.bases), index, waveprim::get<which>(item));
     });
   } else if constexpr (is_instance<stride_iterator, Iterator> ||
                        is_instance<permutation_iterator, Iterator>) {
-    write(output.base, output.place(index), item);
+    detail::write(output.base, output.place(index), item);
   } else if constexpr (is_number<stored_t<Iterator>> || std::is_pointer_v<Iterator>) {
-    output[index] = convert<stored_t<Iterator>>(item);
+    output[index] = detail::convert<stored_t<Iterator>>(item);
   } else if constexpr (!is_discard<Iterator>) {
     output[index] = item;
   }

@@ -21,17 +21,17 @@ struct library_operator {
   WAVEPRIM_HOST_DEVICE auto operator()(const A& a, const B& b) const {
     if constexpr (!std::is_same_v<A, B>) {
       using common = std::common_type_t<widened_t<A>, widened_t<B>>;
-      return (*this)(convert<common>(a), convert<common>(b));
+      return (*this)(detail::convert<common>(a), detail::convert<common>(b));
     } else if constexpr (is_short_float<A>) {
-      return convert<A>(Rule::apply(convert<float>(a), convert<float>(b)));
+      return detail::convert<A>(Rule::apply(detail::convert<float>(a), detail::convert<float>(b)));
     } else if constexpr (platform::vector_type<A>::size > 0) {
-      auto left = copy_bits<components<A>>(a);
-      const auto right = copy_bits<components<A>>(b);
+      auto left = detail::copy_bits<components<A>>(a);
+      const auto right = detail::copy_bits<components<A>>(b);
       WAVEPRIM_UNROLL
       for (int i = 0; i < components<A>::size; ++i) {
         left.at[i] = (*this)(left.at[i], right.at[i]);
       }
-      return copy_bits<A>(left);
+      return detail::copy_bits<A>(left);
     } else if constexpr (is_tuple<A>) {
       return on_members(a, b, std::make_index_sequence<std::tuple_size<A>::value>{});
     } else {
@@ -43,7 +43,7 @@ struct library_operator {
   template <class Tuple, std::size_t... Indices>
   WAVEPRIM_HOST_DEVICE Tuple on_members(const Tuple& a, const Tuple& b,
                                         std::index_sequence<Indices...>) const {
-    return {(*this)(get<Indices>(a), get<Indices>(b))...};
+    return {(*this)(waveprim::get<Indices>(a), waveprim::get<Indices>(b))...};
   }
 };
 
@@ -51,7 +51,7 @@ template <class Rule>
 struct library_predicate {
   template <class A, class B>
   WAVEPRIM_HOST_DEVICE bool operator()(const A& a, const B& b) const {
-    return Rule::apply(convert<widened_t<A>>(a), convert<widened_t<B>>(b));
+    return Rule::apply(detail::convert<widened_t<A>>(a), detail::convert<widened_t<B>>(b));
   }
 };
 
@@ -77,7 +77,7 @@ struct add {
   template <class T>
   WAVEPRIM_HOST_DEVICE static T identity() {
     if constexpr (is_float<T>) {
-      return convert<T>(-0.0F);  // +0 would turn -0 into +0.
+      return detail::convert<T>(-0.0F);  // +0 would turn -0 into +0.
     } else {
       return T{0};
     }
@@ -100,7 +100,7 @@ struct multiply {
 
   template <class T>
   WAVEPRIM_HOST_DEVICE static T identity() {
-    return convert<T>(1);
+    return detail::convert<T>(1);
   }
 };
 
@@ -155,7 +155,8 @@ struct equality {
     if constexpr (platform::vector_type<A>::size > 0) {
       bool equal = true;
       for (int i = 0; i < components<A>::size; ++i) {
-        equal &= copy_bits<components<A>>(a).at[i] == copy_bits<components<B>>(b).at[i];
+        equal &=
+            detail::copy_bits<components<A>>(a).at[i] == detail::copy_bits<components<B>>(b).at[i];
       }
       return equal == Wanted;
     } else {
@@ -219,7 +220,7 @@ inline constexpr bool is_exact = has_identity<Operator, T> && is_integer<T>;
 /// Applies an operator, whose result may be of a wider type.
 template <class T, class Operator>
 WAVEPRIM_DEVICE T combine(Operator& op, const T& left, const T& right) {
-  return convert<T>(op(left, right));
+  return detail::convert<T>(op(left, right));
 }
 
 }  // namespace detail

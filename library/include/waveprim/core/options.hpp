@@ -39,12 +39,13 @@ WAVEPRIM_HOST_DEVICE constexpr auto find_option([[maybe_unused]] Fallback fallba
   if constexpr (has_option<Kind, First>) {
     return first;
   } else {
-    return find_option<Kind>(fallback, rest...);
+    return detail::find_option<Kind>(fallback, rest...);
   }
 }
 
 template <class Kind, class Fallback, class... Options>
-using option_t = decltype(find_option<Kind>(std::declval<Fallback>(), std::declval<Options>()...));
+using option_t =
+    decltype(detail::find_option<Kind>(std::declval<Fallback>(), std::declval<Options>()...));
 
 /// `accepts<Kinds...>::check(options...)` opens every call that takes options.
 template <class... Kinds>
@@ -95,7 +96,8 @@ struct tuning_option : option<tuning_kind> {
 /// How many of `whole` lanes or items are present.
 template <class... Options>
 WAVEPRIM_HOST_DEVICE constexpr int valid_count(int whole, Options... options) {
-  return lesser(find_option<valid_option>(valid_option{{}, whole}, options...).count, whole);
+  return lesser(detail::find_option<valid_option>(valid_option{{}, whole}, options...).count,
+                whole);
 }
 
 template <class... Options>

@@ -5,6 +5,10 @@
 #include "waveprim/core/iterators.hpp"
 
 namespace waveprim {
+
+/// The longest sequence that a device-wide algorithm takes.
+inline constexpr std::size_t max_length = (std::size_t{1} << 40) - 1;
+
 namespace detail {
 
 struct any_range {};
@@ -77,6 +81,16 @@ span(T*, Integer) -> span<T>;
 
 namespace detail {
 
+/// `discard` has room for any sequence.
+WAVEPRIM_HOST_DEVICE constexpr range<discard_iterator> as_range(discard_iterator nowhere) {
+  return {nowhere, std::size_t{max_length}};
+}
+
+template <class Range>
+WAVEPRIM_HOST_DEVICE constexpr Range as_range(Range items) {
+  return items;
+}
+
 /// `Count` is a host integer, or an iterator to one on the device.
 template <class Base, class Count>
 struct first_view : any_range {
@@ -86,16 +100,16 @@ struct first_view : any_range {
 
   WAVEPRIM_HOST_DEVICE std::size_t size() const {
     if constexpr (is_integer<Count>) {
-      return capacity(base) < 0 ? base.size() : clamp_count(count, base.size());
+      return detail::capacity(base) < 0 ? base.size() : detail::clamp_count(count, base.size());
     } else {
       return base.size();
     }
   }
   WAVEPRIM_DEVICE std::size_t length() const {
     if constexpr (is_integer<Count>) {
-      return clamp_count(count, base.length());
+      return detail::clamp_count(count, base.length());
     } else {
-      return clamp_count(read(count, 0), base.length());
+      return detail::clamp_count(detail::read(count, 0), base.length());
     }
   }
   WAVEPRIM_DEVICE iterator begin() const { return base.begin(); }
@@ -112,9 +126,13 @@ inline constexpr bool has_device_length<first_view<Base, Count>> =
 /// device in stream order: checks and scratch use the capacity, and outputs past the length stay
 /// untouched.
 template <class Range, class Count>
-WAVEPRIM_HOST_DEVICE constexpr detail::first_view<Range, Count> first(Range items, Count count) {
+WAVEPRIM_HOST_DEVICE constexpr auto first(Range items, Count count) {
   detail::require_ranges<Range>();
-  return {{}, items, count};
+  if constexpr (std::is_convertible_v<Count, std::size_t>) {
+    return detail::first_view<Range, decltype(+count)>{{}, items, +count};
+  } else {
+    return detail::first_view<Range, Count>{{}, items, count};
+  }
 }
 
 }  // namespace waveprim

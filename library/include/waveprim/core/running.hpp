@@ -19,7 +19,7 @@ struct running {
   template <class Operator>
   WAVEPRIM_DEVICE T before(const T& item, Operator& op) const {
     if (present) {
-      return combine(op, value, item);
+      return detail::combine(op, value, item);
     }
     return item;
   }
@@ -40,14 +40,14 @@ struct running {
 
 template <class T>
 WAVEPRIM_DEVICE running<T> choose(bool first, running<T> a, running<T> b) {
-  return {choose(first, a.value, b.value), choose(first, a.present, b.present)};
+  return {detail::choose(first, a.value, b.value), detail::choose(first, a.present, b.present)};
 }
 
 /// A fold of no items. With an identity it is always present, and the checks compile away.
 template <class T, class Operator>
 WAVEPRIM_DEVICE running<T> empty_fold([[maybe_unused]] Operator& op) {
   if constexpr (has_identity<Operator, T>) {
-    return {identity<T>(op), true};
+    return {detail::identity<T>(op), true};
   } else {
     return {zeroed<T>(), false};
   }
@@ -57,7 +57,7 @@ WAVEPRIM_DEVICE running<T> empty_fold([[maybe_unused]] Operator& op) {
 template <class T, class Operator>
 WAVEPRIM_DEVICE running<T> fold_if(bool present, const T& value, [[maybe_unused]] Operator& op) {
   if constexpr (has_identity<Operator, T>) {
-    return {choose(present, value, identity<T>(op)), true};
+    return {detail::choose(present, value, detail::identity<T>(op)), true};
   } else {
     return {value, present};
   }

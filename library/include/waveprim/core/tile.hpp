@@ -8,18 +8,32 @@ namespace detail {
 
 enum class layout { none, blocked, striped, warp_striped };
 
-template <layout Layout, class T, int Items>
-struct tile {
-  static_assert(Items > 0, "waveprim: a tile needs at least one item per thread");
+template <class T, int Items, bool = std::is_trivially_default_constructible_v<T>>
+struct tile_items {
+  T items[Items];
+};
 
-  // In a union, so that T needs no default constructor.
+// In a union, so that T needs no default constructor and none is run.
+template <class T, int Items>
+struct tile_items<T, Items, false> {
   union {
     T items[Items];
   };
+  WAVEPRIM_HOST_DEVICE tile_items() {}
+};
 
-  WAVEPRIM_HOST_DEVICE tile() {}
-  WAVEPRIM_HOST_DEVICE T& operator[](int index) { return items[index]; }
-  WAVEPRIM_HOST_DEVICE const T& operator[](int index) const { return items[index]; }
+/// Initialised like an array, if `T` is trivial.
+template <layout Layout, class T, int Items>
+struct tile : tile_items<T, Items> {
+  static_assert(Items > 0, "waveprim: a tile needs at least one item per thread");
+
+  WAVEPRIM_HOST_DEVICE static constexpr int size() { return Items; }
+  WAVEPRIM_HOST_DEVICE T& operator[](int index) { return this->items[index]; }
+  WAVEPRIM_HOST_DEVICE const T& operator[](int index) const { return this->items[index]; }
+  WAVEPRIM_HOST_DEVICE T* begin() { return this->items; }
+  WAVEPRIM_HOST_DEVICE T* end() { return this->items + Items; }
+  WAVEPRIM_HOST_DEVICE const T* begin() const { return this->items; }
+  WAVEPRIM_HOST_DEVICE const T* end() const { return this->items + Items; }
 };
 
 template <layout Layout, class T, int Items>
@@ -39,7 +53,8 @@ class packed_tile {
     WAVEPRIM_DEVICE void operator=(const T& item) const {
       const int shift = index % per_word * item_bits;
       unsigned& word = owner.words_[index / per_word];
-      word = (word & ~(((1U << item_bits) - 1) << shift)) | copy_bits<unsigned>(item) << shift;
+      word = (word & ~(((1U << item_bits) - 1) << shift)) | detail::copy_bits<unsigned>(item)
+                                                                << shift;
       // Tiles are worked through in order. Hiding the finished word and the next one keeps the
       // compiler from unpacking all items at once.
       if (index % per_word == per_word - 1) {
@@ -54,7 +69,7 @@ class packed_tile {
 
   WAVEPRIM_DEVICE reference operator[](int index) { return {*this, index}; }
   WAVEPRIM_DEVICE T operator[](int index) const {
-    return copy_bits<T>(words_[index / per_word] >> index % per_word * item_bits);
+    return detail::copy_bits<T>(words_[index / per_word] >> index % per_word * item_bits);
   }
 
  private:

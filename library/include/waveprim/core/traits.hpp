@@ -127,10 +127,11 @@ union uninitialized {
 /// Two rules keep it from spreading: such a value becomes words only through `copy_data`, and a
 /// struct that holds one is either returned in memory or holds it in a `member`.
 template <class T>
-inline constexpr bool has_hazardous_padding = platform::poisons_padding && std::is_class_v<T> &&
-                                              !std::has_unique_object_representations_v<T> &&
-                                              !(std::is_trivial_v<T> && std::is_aggregate_v<T>) &&
-                                              !is_number<T> && platform::vector_type<T>::size == 0;
+inline constexpr bool has_hazardous_padding =
+    platform::poisons_padding && std::is_class_v<T> && is_plain_data<T> &&
+    !std::has_unique_object_representations_v<T> &&
+    !(std::is_trivial_v<T> && std::is_aggregate_v<T>) && !is_number<T> &&
+    platform::vector_type<T>::size == 0;
 
 /// Copies the bytes of `Item`s, hiding each from the compiler if some may be poison.
 template <class Item, std::size_t Bytes>
@@ -167,6 +168,15 @@ struct member<T, true> {
   WAVEPRIM_HOST_DEVICE constexpr member(const T& item) : value(item) {}
 };
 
+/// As a base, makes functions return a struct that holds a hazardous `T` in memory.
+template <class T, bool = has_hazardous_padding<T>>
+struct padding_guard {};
+
+template <class T>
+struct padding_guard<T, true> {
+  WAVEPRIM_HOST_DEVICE ~padding_guard() {}
+};
+
 /// Copies as many bytes as both have; any that `To` has beyond those are zero.
 template <class To, class From>
 WAVEPRIM_HOST_DEVICE To copy_bits(const From& from) {
@@ -182,7 +192,7 @@ WAVEPRIM_HOST_DEVICE To copy_bits(const From& from) {
 /// compiler assume that the path is never taken.
 template <class T>
 WAVEPRIM_HOST_DEVICE T zeroed() {
-  return copy_bits<T>(std::uint8_t{0});
+  return detail::copy_bits<T>(std::uint8_t{0});
 }
 
 /// `static_cast` that also serves the 16-bit floats.
@@ -191,7 +201,7 @@ WAVEPRIM_HOST_DEVICE To convert(const From& from) {
   if constexpr (std::is_same_v<To, From>) {
     return from;
   } else if constexpr (is_short_float<From> && is_number<To>) {
-    return convert<To>(platform::widen(from));
+    return detail::convert<To>(platform::widen(from));
   } else if constexpr (is_short_float<To> && is_number<From>) {
     return platform::narrow<To>(static_cast<float>(from));
   } else {
@@ -199,11 +209,16 @@ WAVEPRIM_HOST_DEVICE To convert(const From& from) {
   }
 }
 
+template <class T>
+WAVEPRIM_HOST_DEVICE widened_t<T> widen(const T& value) {
+  return detail::convert<widened_t<T>>(value);
+}
+
 /// The greatest value of a number type: +infinity for floats.
 template <class T>
 WAVEPRIM_HOST_DEVICE T highest() {
   if constexpr (is_float<T>) {
-    return convert<T>(copy_bits<float>(0x7f80'0000U));
+    return detail::convert<T>(detail::copy_bits<float>(0x7f80'0000U));
   } else if constexpr (std::is_same_v<T, bool>) {
     return true;
   } else {
@@ -215,7 +230,7 @@ WAVEPRIM_HOST_DEVICE T highest() {
 template <class T>
 WAVEPRIM_HOST_DEVICE T lowest() {
   if constexpr (is_float<T>) {
-    return convert<T>(-highest<float>());
+    return detail::convert<T>(-highest<float>());
   } else if constexpr (std::is_same_v<T, bool>) {
     return false;
   } else {
@@ -225,7 +240,7 @@ WAVEPRIM_HOST_DEVICE T lowest() {
 
 template <class T>
 WAVEPRIM_HOST_DEVICE T quiet_nan() {
-  return convert<T>(copy_bits<float>(0x7fc0'0000U));
+  return detail::convert<T>(detail::copy_bits<float>(0x7fc0'0000U));
 }
 
 /// An integer, or what stands for one: an enumerator, or HIP 5's `blockDim.x`.
@@ -239,7 +254,7 @@ WAVEPRIM_HOST_DEVICE constexpr auto to_integer(const T& value) {
 /// Any integer as a length. Negative values stay negative, for calls to refuse.
 template <class T>
 WAVEPRIM_HOST_DEVICE constexpr std::int64_t to_length(const T& given) {
-  const auto value = to_integer(given);
+  const auto value = detail::to_integer(given);
   using Integer = plain_t<decltype(value)>;
   if constexpr (sizeof(Integer) > sizeof(std::int64_t)) {
     if (static_cast<Integer>(static_cast<std::int64_t>(value)) != value) {
@@ -252,7 +267,7 @@ WAVEPRIM_HOST_DEVICE constexpr std::int64_t to_length(const T& given) {
 /// Any integer, held to [0, limit].
 template <class T>
 WAVEPRIM_HOST_DEVICE constexpr std::uint64_t clamp_count(const T& given, std::uint64_t limit) {
-  const auto value = to_integer(given);
+  const auto value = detail::to_integer(given);
   if (!(value > 0)) {
     return 0;
   }

@@ -76,14 +76,14 @@ WAVEPRIM_DEVICE void for_each_index(Function function, std::index_sequence<Indic
 /// Calls `function` with a `std::integral_constant` for each index below `Count`, in order.
 template <std::size_t Count, class Function>
 WAVEPRIM_DEVICE void for_each_index(Function function) {
-  for_each_index(function, std::make_index_sequence<Count>{});
+  detail::for_each_index(function, std::make_index_sequence<Count>{});
 }
 
 template <class Tuple, std::size_t... Indices>
 WAVEPRIM_HOST_DEVICE bool tuples_equal(const Tuple& a, const Tuple& b,
                                        std::index_sequence<Indices...>) {
-  return ((convert<widened_t<member_t<Indices, Tuple>>>(get<Indices>(a)) ==
-           convert<widened_t<member_t<Indices, Tuple>>>(get<Indices>(b))) &&
+  return ((detail::convert<widened_t<member_t<Indices, Tuple>>>(waveprim::get<Indices>(a)) ==
+           detail::convert<widened_t<member_t<Indices, Tuple>>>(waveprim::get<Indices>(b))) &&
           ...);
 }
 
@@ -93,9 +93,9 @@ WAVEPRIM_HOST_DEVICE bool tuple_less(const tuple<Types...>& a, const tuple<Types
     return false;
   } else {
     using member = widened_t<member_t<Index, tuple<Types...>>>;
-    const auto left = convert<member>(get<Index>(a));
-    const auto right = convert<member>(get<Index>(b));
-    return left < right || (!(right < left) && tuple_less<Index + 1>(a, b));
+    const auto left = detail::convert<member>(waveprim::get<Index>(a));
+    const auto right = detail::convert<member>(waveprim::get<Index>(b));
+    return left < right || (!(right < left) && detail::tuple_less<Index + 1>(a, b));
   }
 }
 

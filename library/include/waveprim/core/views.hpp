@@ -17,13 +17,17 @@ struct indexed_view<Adaptor, std::index_sequence<Indices...>, Bases...> : any_ra
   tuple<Bases...> bases;
 
   WAVEPRIM_HOST_DEVICE std::size_t size() const {
-    return static_cast<std::size_t>(adaptor.length(capacity(get<Indices>(bases))...));
+    return static_cast<std::size_t>(
+        adaptor.length(detail::capacity(waveprim::get<Indices>(bases))...));
   }
   WAVEPRIM_DEVICE std::size_t length() const {
-    return static_cast<std::size_t>(adaptor.length(to_length(get<Indices>(bases).length())...));
+    return static_cast<std::size_t>(
+        adaptor.length(detail::to_length(waveprim::get<Indices>(bases).length())...));
   }
-  WAVEPRIM_DEVICE iterator begin() const { return adaptor.begin(get<Indices>(bases)...); }
-  WAVEPRIM_DEVICE auto operator[](std::size_t index) const { return begin()[to_length(index)]; }
+  WAVEPRIM_DEVICE iterator begin() const { return adaptor.begin(waveprim::get<Indices>(bases)...); }
+  WAVEPRIM_DEVICE auto operator[](std::size_t index) const {
+    return begin()[detail::to_length(index)];
+  }
 };
 
 template <class Adaptor, class Indices, class... Bases>
@@ -90,7 +94,7 @@ struct reverse_adaptor {
   WAVEPRIM_HOST_DEVICE std::int64_t length(std::int64_t base) const { return base; }
   template <class Base>
   WAVEPRIM_DEVICE iterator<iterator_t<Base>> begin(const Base& base) const {
-    return {base.begin() + greater_of<std::int64_t>(to_length(base.length()) - 1, 0), -1};
+    return {base.begin() + greater_of<std::int64_t>(detail::to_length(base.length()) - 1, 0), -1};
   }
 };
 
@@ -130,17 +134,18 @@ WAVEPRIM_HOST_DEVICE constexpr auto transformed(Range items, Function function) 
   return detail::make_view(detail::transform_adaptor<Function>{function}, items);
 }
 
-/// Tuples of the items at each index, as many as the shortest sequence has. Also an output.
+/// Tuples of the items at each index, as many as the shortest sequence has. Also an output, of
+/// which any part may be `discard`.
 template <class... Ranges>
 WAVEPRIM_HOST_DEVICE constexpr auto zip(Ranges... sequences) {
   static_assert(sizeof...(Ranges) > 0, "waveprim: zip needs a sequence");
-  return detail::make_view(detail::zip_adaptor{}, sequences...);
+  return detail::make_view(detail::zip_adaptor{}, detail::as_range(sequences)...);
 }
 
 /// Tuples of a `std::size_t` index and the item there.
 template <class Range>
 WAVEPRIM_HOST_DEVICE constexpr auto enumerate(Range items) {
-  return zip(counting(std::size_t{0}, items.size()), items);
+  return waveprim::zip(waveprim::counting(std::size_t{0}, items.size()), items);
 }
 
 /// `items[indices[i]]` for each index, which must be in range. Also an output.

@@ -16,7 +16,7 @@ struct words_of {
     if constexpr (count == 2 && is_integer<T>) {
       return static_cast<T>(platform::join_words(at[0], at[1]));
     } else {
-      return copy_bits<T>(*this);
+      return detail::copy_bits<T>(*this);
     }
   }
 };
@@ -24,7 +24,7 @@ struct words_of {
 /// The value whose word i is `move(word, i)`.
 template <class T, class Move>
 WAVEPRIM_DEVICE T move_words(const T& value, Move move) {
-  auto words = copy_bits<words_of<T>>(value);
+  auto words = detail::copy_bits<words_of<T>>(value);
   WAVEPRIM_UNROLL
   for (int i = 0; i < words_of<T>::count; ++i) {
     words.at[i] = move(words.at[i], i);
@@ -35,7 +35,7 @@ WAVEPRIM_DEVICE T move_words(const T& value, Move move) {
 /// The same value, which the compiler can neither trace back nor move past another such call.
 template <class T>
 WAVEPRIM_DEVICE T opaque(const T& value) {
-  return move_words(value, [](unsigned word, int) { return platform::opaque(word); });
+  return detail::move_words(value, [](unsigned word, int) { return platform::opaque(word); });
 }
 
 /// `first ? a : b`. On records that would choose between addresses, which sends both to memory.
@@ -44,8 +44,9 @@ WAVEPRIM_DEVICE T choose(bool first, T a, T b) {
   if constexpr (std::is_scalar_v<T>) {
     return first ? a : b;
   } else {
-    const auto others = copy_bits<words_of<T>>(b);
-    return move_words(a, [&](unsigned word, int i) { return choose(first, word, others.at[i]); });
+    const auto others = detail::copy_bits<words_of<T>>(b);
+    return detail::move_words(
+        a, [&](unsigned word, int i) { return detail::choose(first, word, others.at[i]); });
   }
 }
 

@@ -31,11 +31,11 @@ struct to_candidate {
   template <class T>
   WAVEPRIM_DEVICE candidate<typename key_of<T>::type> operator()(
       const tuple<std::size_t, T>& indexed) const {
-    const T& item = get<1>(indexed);
+    const T& item = waveprim::get<1>(indexed);
     if constexpr (is_float<T>) {
-      return {{extreme_key<Greatest>(item)}, get<0>(indexed)};
+      return {{detail::extreme_key<Greatest>(item)}, waveprim::get<0>(indexed)};
     } else {
-      return {{item}, get<0>(indexed)};
+      return {{item}, waveprim::get<0>(indexed)};
     }
   }
 };
@@ -50,7 +50,8 @@ struct best_candidate {
   template <class Key>
   WAVEPRIM_DEVICE static candidate<Key> pick(bool second, const candidate<Key>& a,
                                              const candidate<Key>& b) {
-    return {{choose(second, b.key.value, a.key.value)}, choose(second, b.index, a.index)};
+    return {{detail::choose(second, b.key.value, a.key.value)},
+            detail::choose(second, b.index, a.index)};
   }
 
   template <class Key>
@@ -80,17 +81,15 @@ struct write_best {
 
   template <class Key, class Candidates>
   WAVEPRIM_DEVICE void operator()(const running<candidate<Key>>& best, Candidates items) const {
-    const auto input = get<1>(items.base.bases);
+    const auto input = waveprim::get<1>(items.base.bases);
     using T = item_t<plain_t<decltype(input)>>;
     if (best.present) {
       // Read again, since a float's key has lost its NaN payload.
-      write(value, 0, read(input, static_cast<std::int64_t>(best.value.index)));
-      write(index, 0, best.value.index);
+      detail::write(value, 0, detail::read(input, static_cast<std::int64_t>(best.value.index)));
+      detail::write(index, 0, best.value.index);
     } else {
-      if constexpr (is_number<T>) {
-        write(value, 0, Greatest ? lowest<T>() : highest<T>());
-      }
-      write(index, 0, std::int64_t{-1});
+      detail::write_identity<T>(value, std::conditional_t<Greatest, maximum, minimum>{});
+      detail::write(index, 0, std::int64_t{-1});
     }
   }
 };
@@ -101,10 +100,12 @@ WAVEPRIM_LOCAL status arg_reduce(context& ctx, const Input& input, ValueOutput v
   accepts<tuning_kind>::check(options...);
   call algorithm{ctx, Greatest ? "arg_max" : "arg_min"};
   algorithm.input("input", input);
+  require_items<range_item_t<Input>>();
   algorithm.result("value", value);
   algorithm.integer_result("index", index, greater_of<std::size_t>(input.size(), 1) - 1, 1);
-  const auto candidates = transformed(enumerate(input), to_candidate<Greatest>{});
-  return launch_reduction<range_item_t<plain_t<decltype(candidates)>>>(
+  const auto candidates =
+      waveprim::transformed(waveprim::enumerate(input), to_candidate<Greatest>{});
+  return detail::launch_reduction<range_item_t<plain_t<decltype(candidates)>>>(
       algorithm, candidates, best_candidate<Greatest>{},
       write_best<Greatest, ValueOutput, IndexOutput>{value, index}, options...);
 }

@@ -22,10 +22,12 @@ struct write_reduced {
 
   template <class Iterator>
   WAVEPRIM_DEVICE void operator()(const running<T>& total, Iterator /*items*/) {
-    running<T> result = load_initial<T>(initial, op);
-    result.append(total, op);
-    if (result.present) {
-      write(output, 0, result.value);
+    if (std::is_same_v<Initial, no_initial> && !total.present) {
+      detail::write_identity<T>(output, op);
+    } else {
+      running<T> result = detail::load_initial<T>(initial, op);
+      result.append(total, op);
+      detail::write(output, 0, result.value);
     }
   }
 };
@@ -34,19 +36,20 @@ template <class T, class Input, class Output, class Initial, class Operator, cla
 WAVEPRIM_LOCAL status reduce_as(context& ctx, const char* name, const Input& input, Output result,
                                 Initial initial, Operator op, Options... options) {
   reduce_options::check(options...);
+  require_items<T>();
   call algorithm{ctx, name};
   algorithm.input("input", input);
   algorithm.initial(initial);
   algorithm.result("result", result);
-  return launch_reduction<T>(algorithm, input, op,
-                             write_reduced<T, Output, Initial, Operator>{result, initial, op},
-                             options...);
+  return detail::launch_reduction<T>(
+      algorithm, input, op, write_reduced<T, Output, Initial, Operator>{result, initial, op},
+      options...);
 }
 
 template <class Input, class Output, class Initial, class... Options>
 struct reduced {
   static_assert((require_ranges<Input>(), true));
-  using type = accumulator_t<iterator_t<Input>, Output, Initial, Options...>;
+  using type = accumulator_t<iterator_t<Input>, Output, Output, Initial, Options...>;
 };
 
 /// The least and the greatest.
@@ -63,7 +66,7 @@ template <class T>
 struct to_bounds {
   template <class Item>
   WAVEPRIM_DEVICE bounds<T> operator()(const Item& item) const {
-    return {{convert<T>(item)}, {convert<T>(item)}};
+    return {{detail::convert<T>(item)}, {detail::convert<T>(item)}};
   }
 };
 
@@ -86,11 +89,11 @@ struct write_bounds {
   template <class Iterator>
   WAVEPRIM_DEVICE void operator()(const running<bounds<T>>& total, Iterator /*items*/) const {
     if (total.present) {
-      write(min_output, 0, total.value.least.value);
-      write(max_output, 0, total.value.greatest.value);
-    } else if constexpr (is_number<T>) {
-      write(min_output, 0, highest<T>());
-      write(max_output, 0, lowest<T>());
+      detail::write(min_output, 0, total.value.least.value);
+      detail::write(max_output, 0, total.value.greatest.value);
+    } else {
+      detail::write_identity<T>(min_output, minimum{});
+      detail::write_identity<T>(max_output, maximum{});
     }
   }
 };
@@ -141,14 +144,16 @@ WAVEPRIM_LOCAL status minmax(context& ctx, Input input, MinOutput least, MaxOutp
                              Options... options) {
   using namespace detail;
   reduce_options::check(options...);
-  using T = typename reduced<Input, MinOutput, no_initial, Options...>::type;
+  require_ranges<Input>();
+  using T = accumulator_t<iterator_t<Input>, MinOutput, MaxOutput, no_initial, Options...>;
+  require_items<T>();
   call algorithm{ctx, "minmax"};
   algorithm.input("input", input);
   algorithm.result("least", least);
   algorithm.result("greatest", greatest);
-  return launch_reduction<bounds<T>>(algorithm, transformed(input, to_bounds<T>{}), widen_bounds{},
-                                     write_bounds<T, MinOutput, MaxOutput>{least, greatest},
-                                     options...);
+  return detail::launch_reduction<bounds<T>>(
+      algorithm, waveprim::transformed(input, to_bounds<T>{}), widen_bounds{},
+      write_bounds<T, MinOutput, MaxOutput>{least, greatest}, options...);
 }
 
 }  // namespace waveprim

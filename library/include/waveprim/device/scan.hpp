@@ -43,8 +43,8 @@ struct scan_kernel {
   WAVEPRIM_DEVICE void run(const grid_state& grid, storage& shared) {
     const auto items = input.begin();
     const chain tiles = chain::join(grid, shared.ticket, Shape::cut(grid, input));
-    const auto start = [&] { return load_initial<T>(initial, op); };
-    const auto finish = [&](const T& total) { write(total_output, 0, total); };
+    const auto start = [&] { return detail::load_initial<T>(initial, op); };
+    const auto finish = [&](const T& total) { detail::write(total_output, 0, total); };
     auto link = [&](const T& total) {
       const running<T> before = tiles.link(total, op, start, finish);
       if constexpr (std::is_same_v<Initial, no_initial> && !has_identity<Operator, T>) {
@@ -68,20 +68,21 @@ struct scan_kernel {
     constexpr unsigned room = tile_image<T, Shape::items>::bytes_per_thread;
     dense_tile<T, Shape::items> tile;
     const auto load = [&](auto count) {
-      load_blocked<Shape::threads, room>(shared.image.bytes, source, tile, count);
+      detail::load_blocked<Shape::threads, room>(shared.image.bytes, source, tile, count);
       const auto mine = after(platform::thread_rank() * Shape::items, count);
       WAVEPRIM_UNROLL
       for (int i = 0; i < Shape::items; ++i) {
         if (!is_within(i, mine)) {
-          tile[i] = empty_fold<T>(op).value;
+          tile[i] = detail::empty_fold<T>(op).value;
         }
       }
     };
     const auto scan = [&](auto count) {
-      scan_tile<Inclusive, Reproducible>(shared.scan, tile, tile, count, running_prefix(link), op);
+      detail::scan_tile<Inclusive, Reproducible>(shared.scan, tile, tile, count,
+                                                 waveprim::running_prefix(link), op);
     };
     const auto store = [&](auto count) {
-      store_blocked<Shape::threads, room>(shared.image.bytes, target, tile, count);
+      detail::store_blocked<Shape::threads, room>(shared.image.bytes, target, tile, count);
     };
 
     if constexpr (has_identity<Operator, T>) {
@@ -104,7 +105,7 @@ template <bool Inclusive, class Input, class Output, class Initial, class Operat
 WAVEPRIM_LOCAL status scan(context& ctx, const Input& input, const Output& output, Initial initial,
                            Operator op, Options... options) {
   accepts<total_kind, reproducible_option, accumulator_kind, tuning_kind>::check(options...);
-  auto total = find_option<total_kind>(total_option<discard_iterator>{}, options...).output;
+  auto total = detail::find_option<total_kind>(total_option<discard_iterator>{}, options...).output;
   call algorithm{ctx, Inclusive ? "inclusive_scan" : "exclusive_scan"};
   algorithm.input("input", input);
   algorithm.output("output", output, input.size());
@@ -112,12 +113,13 @@ WAVEPRIM_LOCAL status scan(context& ctx, const Input& input, const Output& outpu
   algorithm.initial(initial);
   algorithm.result("total", total);
 
-  using T = accumulator_t<iterator_t<Input>, iterator_t<Output>, Initial, Options...>;
+  using T =
+      accumulator_t<iterator_t<Input>, iterator_t<Output>, decltype(total), Initial, Options...>;
   require_items<T>();
   using shape = typename chosen_shape<scan_threads, staged_items(sizeof(T)), Options...>::type;
   using kernel = scan_kernel<shape, T, Inclusive, needs_fixed_tree<T, Operator, Options...>(),
                              Input, Output, Initial, Operator, decltype(total)>;
-  return launch(algorithm, kernel{input, output, initial, op, total});
+  return detail::launch(algorithm, kernel{input, output, initial, op, total});
 }
 
 }  // namespace detail

@@ -14,7 +14,7 @@ namespace detail {
 struct is_set {
   template <class Flag>
   WAVEPRIM_DEVICE bool operator()(const Flag& flag) const {
-    return convert<bool>(flag);
+    return detail::convert<bool>(flag);
   }
 };
 
@@ -30,7 +30,7 @@ template <std::size_t Index>
 struct one_member {
   template <class Pair>
   WAVEPRIM_DEVICE static member_t<Index, Pair> key(const Pair& pair) {
-    return get<Index>(pair);
+    return waveprim::get<Index>(pair);
   }
 };
 
@@ -74,7 +74,7 @@ WAVEPRIM_LOCAL status select_items(context& ctx, const char* name, const Input& 
     algorithm.allow_in_place("output", "input");
   }
   require_items<range_item_t<Input>>();
-  return launch_compaction(algorithm, input, output, count, selector, options...);
+  return detail::launch_compaction(algorithm, input, output, count, selector, options...);
 }
 
 }  // namespace detail
@@ -84,8 +84,8 @@ template <class Input, class Output, class CountOutput, class Predicate, class..
 WAVEPRIM_LOCAL status select_if(context& ctx, Input input, Output output, CountOutput count,
                                 Predicate predicate, Options... options) {
   using namespace detail;
-  return select_items(ctx, "select_if", input, output_range(output), count,
-                      keep_if<whole_item, Predicate>{predicate}, options...);
+  return detail::select_items(ctx, "select_if", input, detail::output_range(output), count,
+                              keep_if<whole_item, Predicate>{predicate}, options...);
 }
 
 /// Keeps the items for whose flag `predicate(flag)` holds. There must be one flag per item.
@@ -95,15 +95,16 @@ WAVEPRIM_LOCAL status select(context& ctx, Input input, Flags flags, Output outp
                              CountOutput count, Predicate predicate, Options... options) {
   using namespace detail;
   accepts<tuning_kind>::check(options...);
-  const auto kept = output_range(output);
+  const auto kept = detail::output_range(output);
   call algorithm{ctx, "select"};
   algorithm.input("input", input);
   algorithm.input_beside("flags", flags, "input", input);
   algorithm.output("output", kept);
   algorithm.allow_in_place("output", "input");
   require_items<range_item_t<Input>, range_item_t<Flags>>();
-  return launch_compaction(algorithm, zip(input, flags), tuple{kept, output_range(discard)}, count,
-                           keep_if<one_member<1>, Predicate>{predicate}, options...);
+  return detail::launch_compaction(algorithm, waveprim::zip(input, flags),
+                                   tuple{kept, detail::output_range(discard)}, count,
+                                   keep_if<one_member<1>, Predicate>{predicate}, options...);
 }
 
 /// Keeps the items whose flag is not zero.
@@ -120,8 +121,8 @@ template <class Input, class Output, class CountOutput, class Equal, class... Op
 WAVEPRIM_LOCAL status unique(context& ctx, Input input, Output output, CountOutput count,
                              Equal equal, Options... options) {
   using namespace detail;
-  return select_items(ctx, "unique", input, output_range(output), count,
-                      keep_run_heads<whole_item, Equal>{{}, equal}, options...);
+  return detail::select_items(ctx, "unique", input, detail::output_range(output), count,
+                              keep_run_heads<whole_item, Equal>{{}, equal}, options...);
 }
 
 template <class Input, class Output, class CountOutput, class... Options,
@@ -139,8 +140,8 @@ WAVEPRIM_LOCAL status unique_by_key(context& ctx, Keys keys, Values values, Keys
                                     Options... options) {
   using namespace detail;
   accepts<tuning_kind>::check(options...);
-  const auto kept_keys = output_range(keys_output);
-  const auto kept_values = output_range(values_output);
+  const auto kept_keys = detail::output_range(keys_output);
+  const auto kept_values = detail::output_range(values_output);
   call algorithm{ctx, "unique_by_key"};
   algorithm.input("keys", keys);
   algorithm.input_beside("values", values, "keys", keys);
@@ -151,8 +152,9 @@ WAVEPRIM_LOCAL status unique_by_key(context& ctx, Keys keys, Values values, Keys
   }
   algorithm.allow_in_place("values_output", "values");
   require_items<range_item_t<Keys>, range_item_t<Values>>();
-  return launch_compaction(algorithm, zip(keys, values), tuple{kept_keys, kept_values}, count,
-                           keep_run_heads<one_member<0>, Equal>{{}, equal}, options...);
+  return detail::launch_compaction(algorithm, waveprim::zip(keys, values),
+                                   tuple{kept_keys, kept_values}, count,
+                                   keep_run_heads<one_member<0>, Equal>{{}, equal}, options...);
 }
 
 template <class Keys, class Values, class KeysOutput, class ValuesOutput, class CountOutput,

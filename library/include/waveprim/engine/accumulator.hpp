@@ -15,33 +15,45 @@ struct initial_item<no_initial> : type_tag<void> {};
 template <class Pointer>
 struct initial_item<device_operand<Pointer>> : item_of<Pointer> {};
 
-/// For numbers, the common type of input, output and initial value, so that a literal 0 never
+/// For numbers, the common type of input, outputs and initial value, so that a literal 0 never
 /// truncates a float sum. For records, the initial value's type, else the input's.
-template <class Item, class Stored, class Initial>
+template <class Item, class Initial, class... Stored>
 constexpr auto default_accumulator() {
   using start = std::conditional_t<std::is_void_v<Initial>, Item, Initial>;
   if constexpr (is_number<Item> && is_number<start>) {
-    using result = std::conditional_t<is_number<Stored>, Stored, Item>;
-    return type_tag<std::common_type_t<widened_t<Item>, widened_t<result>, widened_t<start>>>{};
+    return type_tag<std::common_type_t<
+        widened_t<Item>, widened_t<std::conditional_t<is_number<Stored>, Stored, Item>>...,
+        widened_t<start>>>{};
   } else {
     return type_tag<start>{};
   }
 }
 
-template <class Input, class Output, class Initial, class... Options>
-using accumulator_t =
-    typename option_t<accumulator_kind,
-                      decltype(default_accumulator<item_t<Input>, stored_t<Output>,
-                                                   typename initial_item<Initial>::type>()),
-                      Options...>::type;
+template <class Input, class Output, class OtherOutput, class Initial, class... Options>
+using accumulator_t = typename option_t<
+    accumulator_kind,
+    decltype(default_accumulator<item_t<Input>, typename initial_item<Initial>::type,
+                                 stored_t<Output>, stored_t<OtherOutput>>()),
+    Options...>::type;
 
 /// The fold before any item. An `on_device` value is read here.
 template <class T, class Initial, class Operator>
 WAVEPRIM_DEVICE running<T> load_initial(const Initial& initial, Operator& op) {
   if constexpr (is_instance<device_operand, Initial>) {
-    return starting_from<T>(read(initial.source, 0), op);
+    return detail::starting_from<T>(detail::read(initial.source, 0), op);
   } else {
-    return starting_from<T>(initial, op);
+    return detail::starting_from<T>(initial, op);
+  }
+}
+
+/// The result of no `T`s, if the operator has one. It is the output's own extreme, not a `T` cut
+/// down.
+template <class T, class Output, class Operator>
+WAVEPRIM_DEVICE void write_identity([[maybe_unused]] Output output, [[maybe_unused]] Operator op) {
+  if constexpr (has_identity<Operator, T>) {
+    detail::write(
+        output, 0,
+        detail::identity<std::conditional_t<is_number<stored_t<Output>>, stored_t<Output>, T>>(op));
   }
 }
 

@@ -87,7 +87,7 @@ struct compaction_kernel {
     const auto items = input.begin();
     const chain tiles = chain::join(grid, shared.ticket, Shape::cut(grid, input));
     const auto none = [] { return running<std::uint64_t>{0, true}; };
-    const auto finish = [&](std::uint64_t count) { write(count_output, 0, count); };
+    const auto finish = [&](std::uint64_t count) { detail::write(count_output, 0, count); };
     tiles.run(
         [&](int present) {
           Shape::with_count(present, [&](auto count) {
@@ -118,12 +118,14 @@ struct compaction_kernel {
 
     WAVEPRIM_DEVICE void mark(int row, int i, bool kept) {
       unsigned& word = flags[row * length / 32];
-      word = opaque(word | opaque(unsigned{kept}) << (row * length % 32 + i));
+      word = detail::opaque(word | detail::opaque(unsigned{kept}) << (row * length % 32 + i));
     }
     WAVEPRIM_DEVICE unsigned in_row(int row) const {
       return flags[row * length / 32] >> row * length % 32 & ((1U << length) - 1);
     }
-    WAVEPRIM_DEVICE unsigned flag(int row, int i) const { return opaque(in_row(row) >> i & 1); }
+    WAVEPRIM_DEVICE unsigned flag(int row, int i) const {
+      return detail::opaque(in_row(row) >> i & 1);
+    }
   };
 
   template <class Count, class Link>
@@ -150,10 +152,10 @@ struct compaction_kernel {
       platform::finish_loads();
     }
     plus add;
-    const auto folded = fold_warps<warps>(shared.totals, whole_tile{}, add);
-    const unsigned kept = uniform(folded.all.value);
+    const auto folded = detail::fold_warps<warps>(shared.totals, whole_tile{}, add);
+    const unsigned kept = detail::uniform(folded.all.value);
     const std::uint64_t before =
-        uniform(share_prefix<Shape::threads>(shared.prefix, kept, link).value);
+        detail::uniform(detail::share_prefix<Shape::threads>(shared.prefix, kept, link).value);
 
     write_output<true>(shared, output, before, kept, chosen, folded.before_mine.value,
                        [&](int row, int i) { return loaded.at(row, i); });
@@ -172,14 +174,14 @@ struct compaction_kernel {
       const bool leads = warp::lane() == 0;
       auto carried = zeroed<decltype(key_at(0, 0))>();
       if (leads && warp_start > 0 && is_within(0, mine)) {
-        carried = Selector::key(read(items, warp_start - 1));
+        carried = Selector::key(detail::read(items, warp_start - 1));
       }
       WAVEPRIM_UNROLL
       for (int row = 0; row < rows; ++row) {
         const auto last = key_at(row, length - 1);
-        const auto below = from_lane_below(warp{}, last);
-        auto previous = choose(leads, carried, below);
-        carried = from_one_lane(warp{}, last, warp::width - 1);
+        const auto below = detail::from_lane_below(warp{}, last);
+        auto previous = detail::choose(leads, carried, below);
+        carried = detail::from_one_lane(warp{}, last, warp::width - 1);
         WAVEPRIM_UNROLL
         for (int i = 0; i < length; ++i) {
           const bool is_first = row == 0 && i == 0 && leads && warp_start == 0;
@@ -205,7 +207,7 @@ struct compaction_kernel {
     if constexpr (length == 1) {
       WAVEPRIM_UNROLL
       for (int row = 0; row < rows; ++row) {
-        const auto votes = warp_ballot<warp::width>(chosen.flag(row, 0) != 0);
+        const auto votes = waveprim::warp_ballot<warp::width>(chosen.flag(row, 0) != 0);
         chosen.places[row] = total + votes.rank();
         chosen.row_totals[row] = votes.count();
         total += chosen.row_totals[row];
@@ -224,8 +226,8 @@ struct compaction_kernel {
           counts |= count << (row - first) * field_bits;
         }
         plus add;
-        const unsigned inclusive = scan_lanes(warp{}, counts, add);
-        const unsigned totals = from_one_lane(warp{}, inclusive, warp::width - 1);
+        const unsigned inclusive = detail::scan_lanes(warp{}, counts, add);
+        const unsigned totals = detail::from_one_lane(warp{}, inclusive, warp::width - 1);
         WAVEPRIM_UNROLL
         for (int row = first; row < lesser(first + fields, rows); ++row) {
           const int shift = (row - first) * field_bits;
@@ -263,10 +265,11 @@ struct compaction_kernel {
   template <class At, class Work>
   WAVEPRIM_DEVICE static void for_each_member(At at, Work work) {
     using zipped = decltype(at(0, 0));
-    for_each_index<std::tuple_size<zipped>::value>([&](auto index) {
+    detail::for_each_index<std::tuple_size<zipped>::value>([&](auto index) {
       constexpr std::size_t which = decltype(index)::value;
-      work(index,
-           [&](int row, int i) -> member_t<which, zipped> { return get<which>(at(row, i)); });
+      work(index, [&](int row, int i) -> member_t<which, zipped> {
+        return waveprim::get<which>(at(row, i));
+      });
     });
   }
 
@@ -278,8 +281,8 @@ struct compaction_kernel {
     if constexpr (is_tuple<Target>) {
       for_each_member(at, [&](auto index, auto member_at) {
         constexpr std::size_t which = decltype(index)::value;
-        write_output<which == 0>(shared, get<which>(target), before, kept, chosen, warp_place,
-                                 member_at);
+        write_output<which == 0>(shared, waveprim::get<which>(target), before, kept, chosen,
+                                 warp_place, member_at);
       });
     } else if (kept > 0 && before < target.size()) {
       const auto count = static_cast<unsigned>(lesser<std::uint64_t>(kept, target.size() - before));
@@ -297,13 +300,13 @@ struct compaction_kernel {
     if constexpr (is_instance<zip_iterator, Column> && is_tuple<T>) {
       for_each_member(at, [&](auto index, auto member_at) {
         constexpr std::size_t which = decltype(index)::value;
-        write_column<IsFirst && which == 0>(shared, get<which>(target.bases), count, chosen,
-                                            warp_place, member_at);
+        write_column<IsFirst && which == 0>(shared, waveprim::get<which>(target.bases), count,
+                                            chosen, warp_place, member_at);
       });
     } else if constexpr (traits::bytes == 0) {
       for_each_kept<1>(chosen, warp_place, at, [&](unsigned place, const T& value) {
         if (place < count) {
-          write(target, place, value);
+          detail::write(target, place, value);
         }
       });
     } else {
@@ -319,7 +322,7 @@ struct compaction_kernel {
       unsigned char* packed = shared.packed.bytes;
       for_each_kept<sizeof(staged)>(
           chosen, skew + warp_place * sizeof(staged), at, [&](unsigned offset, const T& value) {
-            const auto converted = convert<staged>(value);
+            const auto converted = detail::convert<staged>(value);
             store_bytes<alignof(staged), sizeof(staged), staged>(packed + offset, &converted);
           });
       platform::block_barrier();
@@ -328,7 +331,7 @@ struct compaction_kernel {
                          skew + count * sizeof(staged));
       } else {
         for (unsigned i = platform::thread_rank(); i < count; i += Shape::threads) {
-          write(target, i, load_item<staged>(packed + i * sizeof(staged)));
+          detail::write(target, i, load_item<staged>(packed + i * sizeof(staged)));
         }
       }
     }
@@ -377,8 +380,8 @@ WAVEPRIM_LOCAL status launch_compaction(call& algorithm, const Input& input, con
       compaction_threads,
       compaction_items<iterator_t<Input>, typename output_iterator<Output>::type>(),
       Options...>::type;
-  return launch(algorithm, compaction_kernel<shape, Input, Output, CountOutput, Selector>{
-                               input, output, count, selector});
+  return detail::launch(algorithm, compaction_kernel<shape, Input, Output, CountOutput, Selector>{
+                                       input, output, count, selector});
 }
 
 }  // namespace waveprim::detail

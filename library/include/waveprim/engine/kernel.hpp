@@ -37,7 +37,7 @@ struct tile_shape {
         platform::finish_loads();
       }
       platform::block_barrier();
-      return uniform(actual);
+      return detail::uniform(actual);
     } else {
       return grid.capacity;
     }

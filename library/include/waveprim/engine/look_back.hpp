@@ -33,7 +33,7 @@ class tile_chain {
         shared = draw_ticket(grid);
       }
       platform::block_barrier();
-      drawn = uniform(shared);
+      drawn = detail::uniform(shared);
     }
     const tile_chain chain{grid, drawn, input};
     if (chain.is_last_ticket_) {
@@ -66,7 +66,7 @@ class tile_chain {
   WAVEPRIM_DEVICE running<T> link(const T& total, Operator& op, Start start_value,
                                   Finish finish) const {
     const bool leads = warp::lane() == 0;
-    running<T> before = empty_fold<T>(op);
+    running<T> before = detail::empty_fold<T>(op);
     if (tile_ == 0) {
       before = start_value();
     } else {
@@ -115,20 +115,22 @@ class tile_chain {
   // Tile 0 only ever publishes an inclusive prefix, so neither walk goes past it.
   template <class Operator>
   WAVEPRIM_DEVICE T fold_backward(Operator& op) const {
-    running<T> later = empty_fold<T>(op);
+    running<T> later = detail::empty_fold<T>(op);
     for (unsigned end = tile_;; end -= warp::width) {
       const window seen = read_window(end);
       const int reach = static_cast<int>(warp::lane()) - seen.anchor;
       T total = seen.payload.value();
       if (seen.anchor == warp::width - 1) {
-        total = from_one_lane(warp{}, total, warp::width - 1);
+        total = detail::from_one_lane(warp{}, total, warp::width - 1);
       } else if constexpr (has_identity<Operator, T>) {
-        total = reduce_lanes<true>(warp{}, fold_if(reach >= 0, total, op).value, op);
+        total =
+            detail::reduce_lanes<true>(warp{}, detail::fold_if(reach >= 0, total, op).value, op);
       } else {
-        total = from_one_lane(warp{}, scan_lanes<true>(warp{}, total, op, reach), warp::width - 1);
+        total = detail::from_one_lane(warp{}, detail::scan_lanes<true>(warp{}, total, op, reach),
+                                      warp::width - 1);
       }
       if (later.present) {
-        total = combine(op, total, later.value);
+        total = detail::combine(op, total, later.value);
       }
       if (seen.anchor >= 0) {
         return total;
@@ -145,12 +147,13 @@ class tile_chain {
     for (unsigned end = tile_;; end = sum.present ? end + warp::width : end - warp::width) {
       const window seen = read_window(end);
       if (seen.anchor >= 0) {
-        sum = {from_one_lane(warp{}, seen.payload, seen.anchor).value(), true};
+        sum = {detail::from_one_lane(warp{}, seen.payload, seen.anchor).value(), true};
       }
       if (sum.present) {
         WAVEPRIM_NO_UNROLL
         for (int lane = seen.anchor + 1; lane < warp::width; ++lane) {
-          sum.value = combine(op, sum.value, from_one_lane(warp{}, seen.payload, lane).value());
+          sum.value = detail::combine(op, sum.value,
+                                      detail::from_one_lane(warp{}, seen.payload, lane).value());
         }
         if (end == tile_) {
           return sum.value;

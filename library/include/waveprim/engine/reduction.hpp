@@ -47,18 +47,18 @@ WAVEPRIM_DEVICE float extreme_of_floats(At at) {
   unsigned nearest_zero = highest<unsigned>();
   WAVEPRIM_UNROLL
   for (int i = 0; i < Count; ++i) {
-    const auto bits = copy_bits<unsigned>(at(i));
+    const auto bits = detail::copy_bits<unsigned>(at(i));
     most_positive = greater_of(most_positive, static_cast<int>(bits));
     most_negative = greater_of(most_negative, bits);
     nearest_zero = lesser(nearest_zero, bits);
   }
-  if (most_positive > copy_bits<int>(highest<float>()) ||
-      most_negative > copy_bits<unsigned>(lowest<float>())) {
+  if (most_positive > detail::copy_bits<int>(highest<float>()) ||
+      most_negative > detail::copy_bits<unsigned>(lowest<float>())) {
     return quiet_nan<float>();
   }
   const unsigned farthest = Greatest ? static_cast<unsigned>(most_positive) : most_negative;
   const bool is_on_wanted_side = (static_cast<int>(farthest) >= 0) == Greatest;
-  return copy_bits<float>(is_on_wanted_side ? farthest : nearest_zero);
+  return detail::copy_bits<float>(is_on_wanted_side ? farthest : nearest_zero);
 }
 
 /// `finish(total, input)` gets a `running<T>`, absent if there were no items, in one thread.
@@ -94,7 +94,7 @@ struct reduction_kernel {
     const unsigned first = blockIdx.x * share;
     const unsigned end = lesser(first + share, cut.whole_tiles);
 
-    running<T> total = empty_fold<T>(op);
+    running<T> total = detail::empty_fold<T>(op);
     WAVEPRIM_NO_UNROLL
     for (unsigned tile = first; tile < end; ++tile) {
       fold_tile(shared, total, items + std::int64_t{tile} * Shape::size, whole_tile{});
@@ -110,7 +110,7 @@ struct reduction_kernel {
       shared.drawn = grid.blocks > 1 ? draw_ticket(grid) : ticket{0, 0};
     }
     total = fold_threads(shared, total, first < end ? threads : rows::threads_holding(rest));
-    const bool is_last = uniform(shared.drawn.number) == grid.blocks - 1;
+    const bool is_last = detail::uniform(shared.drawn.number) == grid.blocks - 1;
     if (!is_last && !leads) {
       return;
     }
@@ -128,7 +128,7 @@ struct reduction_kernel {
       total = fold_blocks(shared, totals, holders);
     }
     if (leads) {
-      finish(total, items);
+      finish(running<T>{total.value, cut.tiles > 0}, items);
     }
   }
 
@@ -140,9 +140,10 @@ struct reduction_kernel {
       platform::block_barrier();
       return total;
     } else if constexpr (has_identity<Operator, T>) {
-      return reduce_threads<threads, Reproducible>(shared.totals, total.value, whole_tile{}, op);
+      return detail::reduce_threads<threads, Reproducible>(shared.totals, total.value, whole_tile{},
+                                                           op);
     } else {
-      return reduce_threads<threads, Reproducible>(shared.totals, total.value, holders, op);
+      return detail::reduce_threads<threads, Reproducible>(shared.totals, total.value, holders, op);
     }
   }
 
@@ -152,15 +153,16 @@ struct reduction_kernel {
                                  Iterator items, Count count) {
     if constexpr (Ordered) {
       dense_tile<T, Shape::items> tile;
-      load_blocked<threads, tile_image<T, Shape::items>::bytes_per_thread>(shared.image.bytes,
-                                                                           items, tile, count);
-      total.append(reduce_tile<threads, Reproducible>(shared.totals, tile, count, op).value, op);
+      detail::load_blocked<threads, tile_image<T, Shape::items>::bytes_per_thread>(
+          shared.image.bytes, items, tile, count);
+      total.append(detail::reduce_tile<threads, Reproducible>(shared.totals, tile, count, op).value,
+                   op);
       platform::block_barrier();
     } else {
       [[maybe_unused]] const auto mine = after(rows::offset(), count);
       auto loaded = rows::load(items, count, warp_staging<0>{});
       const auto at = [&](int i) {
-        return convert<T>(loaded.at(i / rows::length, i % rows::length));
+        return detail::convert<T>(loaded.at(i / rows::length, i % rows::length));
       };
       if constexpr (std::is_same_v<Count, whole_tile>) {
         // Apart from the total, so that no item needs to ask whether it is the first.
@@ -180,7 +182,7 @@ struct reduction_kernel {
   template <class At>
   WAVEPRIM_DEVICE T fold_items([[maybe_unused]] typename rows::items& loaded, At at) {
     if constexpr (is_float_extreme<Operator, T>) {
-      return extreme_of_floats<std::is_same_v<Operator, maximum>, Shape::items>(at);
+      return detail::extreme_of_floats<std::is_same_v<Operator, maximum>, Shape::items>(at);
     } else {
       running<T> total{at(0), true};
       WAVEPRIM_UNROLL
@@ -196,7 +198,7 @@ struct reduction_kernel {
   /// any.
   WAVEPRIM_DEVICE static void pace(typename rows::items& loaded, running<T>& total, int i) {
     if ((rows::length > 4 || sizeof(T) > 8) && rows::length > 1 && i % rows::length == 0) {
-      total.value = opaque(total.value);
+      total.value = detail::opaque(total.value);
       loaded.repack(i / rows::length);
     }
   }
@@ -236,7 +238,8 @@ struct reduction_kernel {
         }
       }
       const int left = static_cast<int>(count - first);
-      total.append(reduce_tile<threads, Reproducible>(shared.totals, tile, left, op).value, op);
+      total.append(detail::reduce_tile<threads, Reproducible>(shared.totals, tile, left, op).value,
+                   op);
     }
     return total;
   }
@@ -246,16 +249,15 @@ struct reduction_kernel {
 template <class T, class Input, class Operator, class Finish, class... Options>
 WAVEPRIM_LOCAL status launch_reduction(call& algorithm, const Input& input, Operator op,
                                        Finish finish, Options... /*options*/) {
-  require_items<T>();
   constexpr bool reproducible = needs_fixed_tree<T, Operator, Options...>();
   constexpr bool ordered = !is_commutative<Operator, T>;
   using shape =
       typename chosen_shape<reduction_threads,
                             reduction_items<iterator_t<Input>, T, ordered, reproducible>(),
                             Options...>::type;
-  return launch(algorithm,
-                reduction_kernel<shape, T, ordered, reproducible, Input, Operator, Finish>{
-                    input, op, finish});
+  return detail::launch(algorithm,
+                        reduction_kernel<shape, T, ordered, reproducible, Input, Operator, Finish>{
+                            input, op, finish});
 }
 
 }  // namespace waveprim::detail

@@ -47,7 +47,7 @@ class item_rows {
     WAVEPRIM_UNROLL
     for (int i = 0; i < Rows * Length; ++i) {
       const unsigned place = i / Length * Stride + i % Length;
-      items_[i] = is_within(place, count) ? read(first, place) : zeroed<item_t<Iterator>>();
+      items_[i] = is_within(place, count) ? detail::read(first, place) : zeroed<item_t<Iterator>>();
     }
   }
 
@@ -111,9 +111,9 @@ class item_rows<T*, Rows, Length, Stride,
   }
 
   WAVEPRIM_DEVICE item at(int row, int i) const {
-    return item_at(copy_bits<dense_tile<item, Length>>(rows_[row]), i);
+    return detail::item_at(detail::copy_bits<dense_tile<item, Length>>(rows_[row]), i);
   }
-  WAVEPRIM_DEVICE void repack(int row) { rows_[row] = opaque(rows_[row]); }
+  WAVEPRIM_DEVICE void repack(int row) { rows_[row] = detail::opaque(rows_[row]); }
 
  private:
   template <class Count>
@@ -123,7 +123,7 @@ class item_rows<T*, Rows, Length, Stride,
     for (int i = 0; i < Length; ++i) {
       items[i] = is_within(i, count) ? row[i] : zeroed<item>();
     }
-    return copy_bits<row_packet>(items);
+    return detail::copy_bits<row_packet>(items);
   }
 
   /// Beside a wider array, rows of this one are short. The warp then loads it 16 bytes at a time
@@ -136,7 +136,7 @@ class item_rows<T*, Rows, Length, Stride,
       return false;
     }
     constexpr unsigned bytes = Rows * width * row_bytes;
-    copy_wide<width, bytes, global_packet<item>, packet<wide_bytes>>(
+    detail::copy_wide<width, bytes, global_packet<item>, packet<wide_bytes>>(
         lane, bytes, [&](unsigned offset) { return source + offset; },
         [&](unsigned offset) { return staging + offset; });
     logical_warp<width>{}.barrier();
@@ -187,21 +187,21 @@ class item_rows<zip_iterator<Bases...>, Rows, Length, Stride> {
 
   WAVEPRIM_DEVICE tuple<item_t<Bases>...> at(int row, int i) const { return at(row, i, indices{}); }
   WAVEPRIM_DEVICE void repack(int row) {
-    for_each_index<sizeof...(Bases)>(
-        [&](auto member) { get<decltype(member)::value>(columns_).repack(row); });
+    detail::for_each_index<sizeof...(Bases)>(
+        [&](auto member) { waveprim::get<decltype(member)::value>(columns_).repack(row); });
   }
 
  private:
   template <class Count, class Staging, std::size_t... Indices>
   WAVEPRIM_DEVICE item_rows(zip_iterator<Bases...> first, Count count, Staging staging,
                             std::index_sequence<Indices...>)
-      : columns_{
-            item_rows<Bases, Rows, Length, Stride>{get<Indices>(first.bases), count, staging}...} {}
+      : columns_{item_rows<Bases, Rows, Length, Stride>{waveprim::get<Indices>(first.bases), count,
+                                                        staging}...} {}
 
   template <std::size_t... Indices>
   WAVEPRIM_DEVICE tuple<item_t<Bases>...> at(int row, int i,
                                              std::index_sequence<Indices...>) const {
-    return {get<Indices>(columns_).at(row, i)...};
+    return {waveprim::get<Indices>(columns_).at(row, i)...};
   }
 
   tuple<item_rows<Bases, Rows, Length, Stride>...> columns_;

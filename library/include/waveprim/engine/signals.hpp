@@ -53,7 +53,7 @@ class signal_slots {
 
   WAVEPRIM_DEVICE void publish(unsigned slot, signal_status status, const T& value) const {
     const unsigned tag = (epoch_ << 2 | static_cast<unsigned>(status)) << 8;
-    const auto payload = copy_bits<words_of<T>>(value);
+    const auto payload = detail::copy_bits<words_of<T>>(value);
     WAVEPRIM_UNROLL
     for (int i = 0; i < words; ++i) {
       unsigned high = tag;

@@ -115,9 +115,18 @@ struct vector_type<HIP_vector_type<Component, Size>> {
 // A sum or product that is rounded by itself: whether the compiler would fuse it with a
 // neighbour depends on the GPU and the surrounding code.
 #if defined(__CUDA_ARCH__)
-WAVEPRIM_DEVICE float rounded_sum(float a, float b) { return __fadd_rn(a, b); }
+// Written as PTX because under nvcc's fast math, which no macro reveals, the intrinsics flush
+// denormals.
+WAVEPRIM_DEVICE float rounded_sum(float a, float b) {
+  asm("add.rn.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+  return a;
+}
+WAVEPRIM_DEVICE float rounded_product(float a, float b) {
+  asm("mul.rn.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+  return a;
+}
 WAVEPRIM_DEVICE double rounded_sum(double a, double b) { return __dadd_rn(a, b); }
-WAVEPRIM_DEVICE float rounded_product(float a, float b) { return __fmul_rn(a, b); }
+
 WAVEPRIM_DEVICE double rounded_product(double a, double b) { return __dmul_rn(a, b); }
 #endif
 
@@ -174,9 +183,9 @@ struct word_vector {
 };
 
 // Clang 15 cannot compile every vector of one byte.
-template <class Word>
-struct word_vector<Word, 1, sizeof(Word)> {
-  using type = Word;
+template <>
+struct word_vector<std::uint8_t, 1, 1> {
+  using type = std::uint8_t;
 };
 
 /// Assigns one struct whose member `words` is a `word_vector` to another, in one access.

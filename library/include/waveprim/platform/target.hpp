@@ -16,6 +16,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
 
 #if defined(__CUDA_ARCH__)
 #define WAVEPRIM_DEVICE_PASS 1
@@ -38,6 +39,10 @@
 // Marks every host function from which a kernel is reached. Shared libraries may be built for
 // different GPUs, so the dynamic linker must not let one use another's copy.
 #define WAVEPRIM_LOCAL __attribute__((visibility("hidden")))
+#if WAVEPRIM_NVIDIA
+// nvcc would warn that it is needless whenever a template argument is itself local to a file.
+#pragma nv_diag_suppress 1407
+#endif
 
 #define WAVEPRIM_KERNEL(threads) WAVEPRIM_LOCAL __global__ __launch_bounds__(threads)
 
@@ -78,7 +83,7 @@ inline constexpr std::size_t max_static_shared_bytes = (WAVEPRIM_NVIDIA ? 48 : 6
 /// AMD's 16-byte global accesses take any address; NVIDIA's need a multiple of 16.
 inline constexpr bool wide_access_needs_alignment = WAVEPRIM_NVIDIA;
 
-#if defined(__FAST_MATH__) || defined(__USE_FAST_MATH__)
+#if !WAVEPRIM_NVIDIA && defined(__FAST_MATH__)
 inline constexpr bool fast_math = true;
 #else
 inline constexpr bool fast_math = false;
@@ -91,6 +96,10 @@ inline constexpr bool poisons_padding = true;
 #else
 inline constexpr bool poisons_padding = false;
 #endif
+
+/// What assigning to a `[[nodiscard]]` class returns. nvcc would warn at each unused reference.
+template <class T>
+using assignment_result = std::conditional_t<WAVEPRIM_NVIDIA, void, T&>;
 
 /// nvcc hides a `__device__` lambda's result type from the host unless it is written out.
 template <class Function>

@@ -8,16 +8,13 @@
 
 namespace waveprim {
 
-/// The longest sequence that a device-wide algorithm takes.
-inline constexpr std::size_t max_length = (std::size_t{1} << 40) - 1;
-
 namespace detail {
 
 /// A sequence output, which may be `discard`, as a range.
 template <class Output>
 auto output_range(Output output) {
   if constexpr (is_discard<Output>) {
-    return range<discard_iterator>{output, max_length};
+    return detail::as_range(output);
   } else {
     require_ranges<Output>();
     static_assert(!has_device_length<Output>,
@@ -29,7 +26,7 @@ auto output_range(Output output) {
 }
 
 template <class Output>
-using output_range_t = decltype(output_range(std::declval<Output>()));
+using output_range_t = decltype(detail::output_range(std::declval<Output>()));
 
 /// A sequence cut into tiles, of which only the last may be short.
 struct tiling {
@@ -109,8 +106,8 @@ class call {
     if constexpr (!std::is_void_v<stored>) {
       static_assert(is_integer<stored> && !std::is_same_v<stored, bool>,
                     "waveprim: a count or an index goes to an integer");
-      const std::size_t most =
-          clamp_count(highest<stored>(), SIZE_MAX) - (is_signed_integer<stored> ? 0 : reserved);
+      const std::size_t most = detail::clamp_count(highest<stored>(), SIZE_MAX) -
+                               (is_signed_integer<stored> ? 0 : reserved);
       require(largest <= most, errc::length, "%s may reach %zu, but its type holds at most %zu",
               name, largest, most);
     }

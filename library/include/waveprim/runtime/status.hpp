@@ -30,14 +30,14 @@ class [[nodiscard]] status {
   status(errc code, std::string message, hipError_t hip_error = hipSuccess)
       : code_(code), hip_error_(hip_error), message_(std::move(message)) {}
 
-  // Written out because nvcc takes the result of the implicit ones for a discarded status.
   status(const status&) = default;
   status(status&&) noexcept = default;
   ~status() = default;
-  void operator=(status other) noexcept {
+  detail::platform::assignment_result<status> operator=(status other) noexcept {
     code_ = other.code_;
     hip_error_ = other.hip_error_;
     message_ = std::move(other.message_);
+    return static_cast<detail::platform::assignment_result<status>>(*this);
   }
 
   [[nodiscard]] bool ok() const { return code_ == errc::ok; }

@@ -58,13 +58,13 @@ struct logical_warp {
 
 template <int Width, class... Options>
 WAVEPRIM_DEVICE logical_warp<Width> make_warp(Options... options) {
-  return {static_cast<unsigned>(valid_count(logical_warp<Width>::width, options...))};
+  return {static_cast<unsigned>(detail::valid_count(logical_warp<Width>::width, options...))};
 }
 
 /// Tells the compiler that the whole wave holds this value.
 template <class T>
 WAVEPRIM_DEVICE T uniform(const T& value) {
-  return move_words(value, [](unsigned word, int) { return platform::uniform(word); });
+  return detail::move_words(value, [](unsigned word, int) { return platform::uniform(word); });
 }
 
 }  // namespace detail

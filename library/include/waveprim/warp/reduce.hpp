@@ -37,7 +37,8 @@ WAVEPRIM_DEVICE T butterfly(logical_warp<Width> warp, const T& value, Operator& 
   if constexpr (Step >= logical_warp<Width>::width) {
     return value;
   } else {
-    return butterfly<Step * 2>(warp, combine(op, from_other_half<Step>(warp, value), value), op);
+    return detail::butterfly<Step * 2>(
+        warp, detail::combine(op, detail::from_other_half<Step>(warp, value), value), op);
   }
 }
 
@@ -49,15 +50,15 @@ WAVEPRIM_DEVICE T reduce_lanes(logical_warp<Width> warp, const T& value, Operato
   constexpr bool by_butterfly =
       Whole && is_commutative<Operator, T> && logical_warp<Width>::width <= 32;
   if constexpr (is_float_extreme<Operator, T>) {
-    const unsigned key = extreme_key<std::is_same_v<Operator, maximum>>(value);
-    return from_ordered_bits<float>(reduce_lanes<Whole>(warp, key, op));
+    const unsigned key = detail::extreme_key<std::is_same_v<Operator, maximum>>(value);
+    return from_ordered_bits<float>(detail::reduce_lanes<Whole>(warp, key, op));
   } else if constexpr (instruction != platform::wave_reduction::none) {
     using word = std::conditional_t<is_signed_integer<T>, int, unsigned>;
     return static_cast<T>(platform::reduce_wave<instruction, word>(value, warp.members()));
   } else if constexpr (by_butterfly) {
-    return butterfly(warp, value, op);
+    return detail::butterfly(warp, value, op);
   } else {
-    return from_one_lane(warp, scan_lanes(warp, value, op), warp.count - 1);
+    return detail::from_one_lane(warp, detail::scan_lanes(warp, value, op), warp.count - 1);
   }
 }
 
@@ -69,7 +70,8 @@ WAVEPRIM_DEVICE T reduce_segments(logical_warp<Width> warp, const T& value, std:
   const int start = platform::highest_bit((heads | 1) & low_bits(lane + 1));
   const std::uint64_t tails = heads >> 1 | std::uint64_t{1} << (warp.count - 1);
   const int end = lane + platform::lowest_bit(tails >> lane);
-  return from_lane(warp, scan_lanes<true>(warp, value, op, lane - start), end);
+  return detail::convert<T>(detail::from_lane(
+      warp, detail::scan_lanes<true>(warp, detail::widen(value), op, lane - start), end));
 }
 
 }  // namespace detail
@@ -83,7 +85,7 @@ WAVEPRIM_DEVICE T warp_reduce(const T& value, Operator op, Options... options) {
   if (!warp.has_me()) {
     return value;
   }
-  return detail::reduce_lanes<whole>(warp, value, op);
+  return detail::convert<T>(detail::reduce_lanes<whole>(warp, detail::widen(value), op));
 }
 
 /// Several reductions at once: `results[i]` combines all lanes' `values[i]`. They may be one array.
@@ -94,7 +96,7 @@ WAVEPRIM_DEVICE void warp_reduce_each(const Tile& values, Tile& results, Operato
   // The chains are independent, so their steps interleave and hide each other's latency.
   WAVEPRIM_UNROLL
   for (int i = 0; i < detail::items_of<Tile>; ++i) {
-    results[i] = warp_reduce<Width>(values[i], op, options...);
+    results[i] = waveprim::warp_reduce<Width>(values[i], op, options...);
   }
 }
 

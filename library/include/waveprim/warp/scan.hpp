@@ -22,44 +22,41 @@ WAVEPRIM_DEVICE T scan_lanes(logical_warp<Width> warp, T value, Operator& op, in
     // Filling in the identity lets the move and the operator become one instruction.
     constexpr bool fill = platform::fills_for_free && has_identity<Operator, T> && !Segmented &&
                           width >= static_cast<int>(row);
-    const auto filler = copy_bits<words_of<T>>(empty_fold<T>(op).value);
-    const T below = move_words(value, [&](unsigned word, int index) {
+    const auto filler = detail::copy_bits<words_of<T>>(detail::empty_fold<T>(op).value);
+    const T below = detail::move_words(value, [&](unsigned word, int index) {
       return platform::scan_source<Step, fill>(word, filler.at[index], warp.members());
     });
     const unsigned lane = warp.lane();
     const bool has_source = Step < row ? lane % row >= Step : (lane & Step) != 0;
     const int distance = Step < row ? Step : static_cast<int>(lane % Step) + 1;
     if (fill || (has_source && (!Segmented || distance <= reach))) {
-      value = combine(op, below, value);
+      value = detail::combine(op, below, value);
     }
-    return scan_lanes<Segmented, Step * 2>(warp, value, op, reach);
+    return detail::scan_lanes<Segmented, Step * 2>(warp, value, op, reach);
   }
 }
 
 template <class T, class Initial, class Operator>
 WAVEPRIM_DEVICE running<T> starting_from(const Initial& initial, Operator& op) {
   if constexpr (std::is_same_v<Initial, no_initial>) {
-    return empty_fold<T>(op);
+    return detail::empty_fold<T>(op);
   } else {
-    return {convert<T>(initial), true};
+    return {detail::convert<T>(initial), true};
   }
 }
 
 template <class T, class... Options>
 WAVEPRIM_DEVICE void report_total(const T& total, Options... options) {
   using unwanted = total_option<discard_iterator>;
-  write(find_option<total_kind>(unwanted{}, options...).output, 0, total);
+  detail::write(detail::find_option<total_kind>(unwanted{}, options...).output, 0, total);
 }
 
 }  // namespace detail
 
 template <class T>
-struct scan_result {
+struct scan_result : detail::padding_guard<T> {
   T inclusive;
   T exclusive;
-
-  // Makes functions return this in memory. See `has_hazardous_padding`.
-  WAVEPRIM_HOST_DEVICE ~scan_result() {}
 };
 
 namespace detail {
@@ -68,15 +65,17 @@ template <int Width, class T, class Initial, class Operator, class... Options>
 WAVEPRIM_DEVICE T inclusive_lanes(const T& value, const Initial& initial, Operator& op,
                                   Options... options) {
   accepts<valid_option, total_kind>::check(options...);
-  const auto warp = make_warp<Width>(options...);
+  const auto warp = detail::make_warp<Width>(options...);
   if (!warp.has_me()) {
     return value;
   }
-  const T inclusive = starting_from<T>(initial, op).before(scan_lanes(warp, value, op), op);
+  using wide = widened_t<T>;
+  const wide inclusive = detail::starting_from<wide>(initial, op)
+                             .before(detail::scan_lanes(warp, detail::widen(value), op), op);
   if constexpr (has_option<total_kind, Options...>) {
-    report_total(from_one_lane(warp, inclusive, warp.count - 1), options...);
+    detail::report_total(detail::from_one_lane(warp, inclusive, warp.count - 1), options...);
   }
-  return inclusive;
+  return detail::convert<T>(inclusive);
 }
 
 }  // namespace detail
@@ -103,17 +102,17 @@ WAVEPRIM_DEVICE scan_result<T> warp_scan(const T& value, const Initial& initial,
   const T inclusive = detail::inclusive_lanes<Width>(value, initial, op, options...);
   const auto warp = detail::make_warp<Width>(options...);
   if (!warp.has_me()) {
-    return {value, value};
+    return {{}, value, value};
   }
   const T below = detail::from_lane_below(warp, inclusive);
-  return {inclusive, detail::choose(warp.lane() == 0, detail::convert<T>(initial), below)};
+  return {{}, inclusive, detail::choose(warp.lane() == 0, detail::convert<T>(initial), below)};
 }
 
 /// The combination of `initial` and the values of all lanes below this one.
 template <int Width = whole_wave, class T, class Initial, class Operator, class... Options>
 WAVEPRIM_DEVICE T warp_exclusive_scan(const T& value, const Initial& initial, Operator op,
                                       Options... options) {
-  return warp_scan<Width>(value, initial, op, options...).exclusive;
+  return waveprim::warp_scan<Width>(value, initial, op, options...).exclusive;
 }
 
 }  // namespace waveprim

@@ -9,7 +9,7 @@ namespace detail {
 
 template <int Width, class T>
 WAVEPRIM_DEVICE T from_lane(logical_warp<Width> warp, const T& value, unsigned source) {
-  return move_words(value, [&](unsigned word, int) {
+  return detail::move_words(value, [&](unsigned word, int) {
     return platform::read_lane(word, warp.first_lane() + source, warp.members());
   });
 }
@@ -18,25 +18,25 @@ WAVEPRIM_DEVICE T from_lane(logical_warp<Width> warp, const T& value, unsigned s
 template <int Width, class T>
 WAVEPRIM_DEVICE T from_one_lane(logical_warp<Width> warp, const T& value, unsigned source) {
   if constexpr (logical_warp<Width>::is_wave) {
-    return move_words(value, [&](unsigned word, int) {
+    return detail::move_words(value, [&](unsigned word, int) {
       return platform::read_one_lane(word, source, warp.members());
     });
   } else {
-    return from_lane(warp, value, source);
+    return detail::from_lane(warp, value, source);
   }
 }
 
 /// Lane 0 gets an unspecified value.
 template <int Width, class T>
 WAVEPRIM_DEVICE T from_lane_below(logical_warp<Width> warp, const T& value) {
-  return move_words(value, [&](unsigned word, int) {
+  return detail::move_words(value, [&](unsigned word, int) {
     return platform::from_lane_below<logical_warp<Width>::width>(word, warp.members());
   });
 }
 
 template <int Step, int Width, class T>
 WAVEPRIM_DEVICE T from_other_half(logical_warp<Width> warp, const T& value) {
-  return move_words(value, [&](unsigned word, int) {
+  return detail::move_words(value, [&](unsigned word, int) {
     return platform::butterfly_source<Step>(word, warp.members());
   });
 }
@@ -45,13 +45,13 @@ WAVEPRIM_DEVICE T from_other_half(logical_warp<Width> warp, const T& value) {
 template <int Width, class T, class Move, class... Options>
 WAVEPRIM_DEVICE T shuffle_or_keep(const T& value, unsigned source, Move move, Options... options) {
   accepts<valid_option>::check(options...);
-  const auto warp = make_warp<Width>(options...);
+  const auto warp = detail::make_warp<Width>(options...);
   if (!warp.has_me()) {
     return value;
   }
   const bool exists = source < warp.count;
   const T moved = move(warp, exists ? source : warp.lane());
-  return choose(exists, moved, value);
+  return detail::choose(exists, moved, value);
 }
 
 }  // namespace detail

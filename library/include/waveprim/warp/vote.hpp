@@ -15,12 +15,12 @@ WAVEPRIM_DEVICE basic_lane_mask<Width> warp_ballot(bool vote, Options... options
 
 template <int Width = whole_wave, class... Options>
 WAVEPRIM_DEVICE bool warp_any(bool vote, Options... options) {
-  return warp_ballot<Width>(vote, options...).any();
+  return waveprim::warp_ballot<Width>(vote, options...).any();
 }
 
 template <int Width = whole_wave, class... Options>
 WAVEPRIM_DEVICE bool warp_all(bool vote, Options... options) {
-  return !warp_any<Width>(!vote, options...);
+  return !waveprim::warp_any<Width>(!vote, options...);
 }
 
 /// The lanes whose value has the same bytes as this lane's, padding included.
