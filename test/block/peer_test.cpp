@@ -197,9 +197,11 @@ __global__ __launch_bounds__(threads) void blocks(const T* input, int given, rec
   shuffle.shift_down(tile, ours);
   keep.tiles(ours, theirs);
 
-  their_store{}.store(keep.theirs + keep.next * threads, tile, valid);
+  
   wp::block_store<T, threads, items>{storing}.store(tile, keep.ours + keep.next * threads,
                                                     wp::valid(valid));
+  // Last, since it rearranges the tile.
+  their_store{}.store(keep.theirs + keep.next * threads, tile, valid);
 }
 
 TEST(BesideRocprim, BlockCollectives) {

@@ -26,4 +26,5 @@ if(test_device STREQUAL "wavesim")
   add_script_test(missing_barrier)
   add_script_test(shared_libraries)
   add_script_test(targets)
+  set_tests_properties(targets PROPERTIES COST 100) # The longest, so it starts first.
 endif()
