@@ -42,6 +42,7 @@ choose_platform() {
 }
 
 # Says where programs will run, and sets `archs` to those places.
+# shellcheck disable=SC2034 # The commands use archs.
 announce_device() {
   if [[ -n $gpu ]]; then
     archs=("$gpu")
@@ -56,14 +57,14 @@ announce_device() {
 
 require_tools() {
   local packages=(
-    g++=g++ cmake=cmake ninja-build=ninja ccache=ccache git=git
+    "g++=g++" "cmake=cmake" "ninja-build=ninja" "ccache=ccache"
     "libgtest-dev=/usr/include/gtest/gtest.h:/usr/local/include/gtest/gtest.h"
     "libbenchmark-dev=/usr/include/benchmark/benchmark.h:/usr/local/include/benchmark/benchmark.h"
   )
   if [[ $platform == nvidia ]]; then
     has_nvcc || fail "please install the CUDA toolkit: nvcc was not found"
   elif [[ ! -x $rocm/bin/hipcc ]]; then
-    packages+=(hipcc=hipcc "librocprim-dev=/usr/include/rocprim:$rocm/include/rocprim")
+    packages+=("hipcc=hipcc" "librocprim-dev=/usr/include/rocprim:$rocm/include/rocprim")
   elif [[ ! -d $rocm/include/rocprim ]]; then
     # Debian's packages would not match this ROCm.
     fail "please install rocPRIM (rocprim-dev) for the ROCm in $rocm"
@@ -71,7 +72,7 @@ require_tools() {
   require "${packages[@]}"
 }
 
-# configure [CMAKE_OPTION...]: sets `build_dir`, which is one per platform and real GPU.
+# Sets `build_dir`, which is one per platform and real GPU.
 configure() {
   local options=(-DWAVEPRIM_TEST_ON=gpu)
   build_dir=$build_root/$platform${gpu:+-$gpu}
@@ -81,7 +82,7 @@ configure() {
     nvidia:sm_*) options+=("-DCMAKE_CUDA_ARCHITECTURES=${gpu#sm_}") ;;
   esac
   command -v ninja >/dev/null || options+=(-G "Unix Makefiles")
-  quietly cmake -S "$root" -B "$build_dir" --preset "$platform" "${options[@]}" "$@" ||
+  quietly cmake -S "$root" -B "$build_dir" --preset "$platform" "${options[@]}" ||
     fail "could not configure $build_dir"
 }
 

@@ -197,7 +197,6 @@ __global__ __launch_bounds__(threads) void blocks(const T* input, int given, rec
   shuffle.shift_down(tile, ours);
   keep.tiles(ours, theirs);
 
-  
   wp::block_store<T, threads, items>{storing}.store(tile, keep.ours + keep.next * threads,
                                                     wp::valid(valid));
   // Last, since it rearranges the tile.

@@ -58,7 +58,7 @@ class Views : public testing::Test {
  protected:
   /// Reads a view through the rows of select and through the tiles of scan.
   template <class View>
-  void expect_items(View view, const numbers& expected) {
+  void expect_items(const View& view, const numbers& expected) {
     const device_array<int> output{view.size()};
     wp::select_if(ctx, view, output.span(), count.data(), is_even{}).check();
     EXPECT_TRUE(holds(output, then_untouched(evens(expected), view.size())));

@@ -177,9 +177,9 @@ struct priced {
 };
 
 TEST(Reduce, TheFirstOfEqualRecordsWinsAndNoRecordsWriteNothing) {
-  std::vector<priced> values;
+  std::vector<priced> values(9000);
   for (int i = 0; i < 9000; ++i) {
-    values.push_back({(i + 5) % 100, i});
+    values[i] = {(i + 5) % 100, i};
   }
   EXPECT_TRUE(same(extremes(values), {{0, 95}, {99, 94}, {0, 95}, {99, 94}}));
   EXPECT_TRUE(same(extremes<priced>({}), then_untouched<priced>({}, 4)));

@@ -60,7 +60,7 @@ std::vector<T> stable_results(const std::vector<T>& values) {
     exact += i < size ? values[i] : 0;
     magnitude += i < size ? std::abs(values[i]) : 0;
     // No item passes through more than this many roundings.
-    const long double depth = 64 + size / 3584;
+    const std::size_t depth = 64 + size / 3584;
     EXPECT_LE(std::abs(first[i] - exact), depth * std::numeric_limits<T>::epsilon() * magnitude)
         << i;
   }

@@ -4,7 +4,7 @@ set -euo pipefail
 # shellcheck source=scripts/lib/common.sh
 source "$(dirname "${BASH_SOURCE[0]}")/../../scripts/lib/common.sh"
 
-IFS=, read -ra places <<<"$PLACES"
+IFS=, read -ra places <<<"${PLACES:?}"
 here=$root/test/project
 export here places
 work=$(mktemp -d)

@@ -10,9 +10,7 @@ struct any_option {};
 
 /// The base of every option. `Kind` is the tag by which calls accept it and find it.
 template <class Kind>
-struct option : any_option {
-  using kind = Kind;
-};
+struct option : any_option {};  // NOLINT(bugprone-crtp-constructor-accessibility)
 
 template <class T>
 inline constexpr bool is_option = std::is_base_of_v<any_option, T>;

@@ -32,7 +32,7 @@ struct indexed_view<Adaptor, std::index_sequence<Indices...>, Bases...> : any_ra
 
 template <class Adaptor, class Indices, class... Bases>
 inline constexpr bool has_device_length<indexed_view<Adaptor, Indices, Bases...>> =
-    (has_device_length<Bases> || ...);
+    std::disjunction_v<std::bool_constant<has_device_length<Bases>>...>;
 
 template <class Adaptor, class... Bases>
 WAVEPRIM_HOST_DEVICE constexpr auto make_view(Adaptor adaptor, Bases... bases) {

@@ -88,7 +88,7 @@ WAVEPRIM_DEVICE unsigned from_other_row(unsigned word) {
   return opaque(__builtin_amdgcn_permlanex16(word, word, static_cast<unsigned>(Sources),
                                              Sources >> 32, false, true));
 #else
-  static_assert(Sources == 0 && Sources != 0, "this GPU cannot move words between rows");
+  static_assert(Sources == 0, "this GPU cannot move words between rows");
   return word;
 #endif
 }
@@ -104,8 +104,7 @@ WAVEPRIM_DEVICE unsigned native_scan_source(unsigned word, unsigned fill) {
   if constexpr (Step < 16) {
     return dpp::move<dpp::row_shift_up(Step), Fill>(word, fill);
   } else if constexpr (moves == lane_moves::rdna) {
-    // Naming Step keeps CDNA from instantiating this.
-    const unsigned last = dpp::from_other_row<dpp::last_of_row + 0 * Step>(word);
+    const unsigned last = dpp::from_other_row<dpp::last_of_row>(word);
     return Fill ? dpp::move<dpp::stay, true, dpp::odd_rows>(last, fill) : last;
   } else if constexpr (Step == 16) {
     return dpp::move<dpp::from_row_below, Fill, dpp::odd_rows>(word, fill);
@@ -123,7 +122,7 @@ WAVEPRIM_DEVICE unsigned native_butterfly_source(unsigned word) {
   } else if constexpr (Step < 16) {
     return dpp::move<(Step == 4 ? dpp::half_row_mirror : dpp::row_mirror)>(word);
   } else if constexpr (moves == lane_moves::rdna) {
-    return dpp::from_other_row<dpp::same_place + 0 * Step>(word);
+    return dpp::from_other_row<dpp::same_place>(word);
   } else {
     constexpr int swap_rows = 16 << 10 | 0x1f;  // Fields: lane xor 16, lane and 31.
     return __builtin_amdgcn_ds_swizzle(word, swap_rows);
@@ -136,7 +135,7 @@ WAVEPRIM_DEVICE unsigned native_from_lane_below(unsigned word) {
   if constexpr (Width <= 16) {
     return dpp::move<dpp::row_shift_up(1)>(word);
   } else if constexpr (moves == lane_moves::rdna) {
-    const unsigned last = dpp::from_other_row<dpp::last_of_row + 0 * Width>(word);
+    const unsigned last = dpp::from_other_row<dpp::last_of_row>(word);
     return dpp::move<dpp::row_shift_up(1), true>(word, last);
   } else {
     return dpp::move<dpp::wave_shift_up>(word);
