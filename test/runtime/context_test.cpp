@@ -2,6 +2,7 @@
 #include "support/reference.hpp"
 #include "waveprim/device/reduce.hpp"
 #include "waveprim/device/scan.hpp"
+#include "waveprim/device/select.hpp"
 
 namespace {
 
@@ -43,6 +44,11 @@ TEST(Context, ATileThatCannotRunIsRefused) {
   EXPECT_TRUE(fails_with(scan(wp::tuning<100, 1>), wp::errc::configuration, {"multiples of 32"}));
   EXPECT_TRUE(fails_with(scan(wp::tuning<64, 0>), wp::errc::configuration));
   EXPECT_TRUE(fails_with(scan(wp::tuning<1024, 32>), wp::errc::configuration, {"LDS"}));
+  EXPECT_TRUE(fails_with(wp::sum(ctx, wp::constant(1, 100), items.data(), wp::tuning<0, 0>),
+                         wp::errc::configuration));
+  EXPECT_TRUE(fails_with(
+      wp::unique(ctx, wp::constant(1, 100), items.span(), wp::discard, wp::tuning<64, -1>),
+      wp::errc::configuration));
   EXPECT_TRUE(is_untouched(items));
 }
 
