@@ -22,9 +22,6 @@ struct type_tag {
   using type = T;
 };
 
-template <class... Types>
-inline constexpr bool never = false;
-
 // The standard traits leave out 128-bit integers in strict modes.
 template <class T>
 inline constexpr bool is_integer = std::is_integral_v<T>;

@@ -82,16 +82,15 @@ constexpr void require_items() {
                 "and use the permuted view instead");
 }
 
-/// Whether a GPU can run `Kernel`, which has a `shape` and a `storage`. If not, `algorithm` is told
-/// why, and the kernel must not be instantiated.
+/// Whether a GPU can run `Kernel`, which has a `shape` and a `storage`. If not, it must not be
+/// instantiated, and `refuse` tells why.
 template <class Kernel>
 struct runnable {
   using shape = typename Kernel::shape;
   static constexpr int most_items = 256;
   static constexpr bool has_valid_shape =
-      shape::threads > 0 &&
-      shape::threads <= platform::max_block_threads&& shape::threads % common_width == 0 &&
-      shape::items > 0 && shape::items <= most_items;
+      (shape::threads > 0) && (shape::threads <= platform::max_block_threads) &&
+      (shape::threads % common_width == 0) && (shape::items > 0) && (shape::items <= most_items);
 
   static constexpr std::size_t shared_bytes() {
     if constexpr (has_valid_shape) {
@@ -104,15 +103,14 @@ struct runnable {
   static constexpr bool value =
       has_valid_shape && shared_bytes() <= platform::max_static_shared_bytes;
 
-  static status refuse(call& algorithm) {
-    algorithm.require(has_valid_shape, errc::configuration,
-                      "tuning<%d, %d> needs threads in multiples of %d up to %d, and 1 to %d items",
-                      shape::threads, shape::items, common_width, platform::max_block_threads,
-                      most_items);
-    algorithm.require(false, errc::configuration,
-                      "tuning<%d, %d> needs %zu bytes of LDS, but a block has %zu", shape::threads,
-                      shape::items, shared_bytes(), platform::max_static_shared_bytes);
-    return algorithm.refusal();
+  static void refuse(workspace& work) {
+    work.require(has_valid_shape, errc::configuration,
+                 "tuning<%d, %d> needs threads in multiples of %d up to %d, and 1 to %d items",
+                 shape::threads, shape::items, common_width, platform::max_block_threads,
+                 most_items);
+    work.require(false, errc::configuration,
+                 "tuning<%d, %d> needs %zu bytes of LDS, but a block has %zu", shape::threads,
+                 shape::items, shared_bytes(), platform::max_static_shared_bytes);
   }
 };
 
@@ -125,20 +123,43 @@ void run_kernel(grid_state grid, Kernel kernel) {
   kernel.run(grid, shared);
 }
 
-/// Launches `kernel`, with a block per tile of its `input`, up to its `most_blocks`.
+/// Launches `kernel` on at least `blocks` blocks, and at least one. Each has its `block_rank()`.
 template <class Kernel>
-WAVEPRIM_LOCAL status launch(call& algorithm, [[maybe_unused]] const Kernel& kernel) {
+WAVEPRIM_LOCAL void launch(workspace& work, [[maybe_unused]] const Kernel& kernel,
+                           [[maybe_unused]] std::size_t blocks,
+                           [[maybe_unused]] std::size_t signal_words = 0,
+                           [[maybe_unused]] tiling capacity = {}) {
   if constexpr (runnable<Kernel>::value) {
-    algorithm.require(kernel.input.size() <= Kernel::shape::most_items, errc::length,
-                      "the input has %zu items, but this tile allows %zu", kernel.input.size(),
-                      Kernel::shape::most_items);
-    const tiling capacity = Kernel::shape::cut(kernel.input.size());
-    const unsigned blocks = lesser(capacity.tiles, Kernel::most_blocks);
-    return algorithm.launch(run_kernel<Kernel>, capacity, blocks, Kernel::shape::threads,
-                            Kernel::signal_words(blocks), kernel);
+    work.launch(run_kernel<Kernel>, kernel, capacity, blocks, Kernel::shape::threads, signal_words);
   } else {
-    return runnable<Kernel>::refuse(algorithm);
+    runnable<Kernel>::refuse(work);
   }
+}
+
+/// The tiles that a sequence of this capacity has, unless they are too many.
+template <class Shape>
+tiling cut_capacity(workspace& work, std::size_t capacity) {
+  work.require(capacity <= Shape::most_items, errc::length,
+               "the input has %zu items, but this tile allows %zu", capacity, Shape::most_items);
+  return Shape::cut(capacity);
+}
+
+/// Launches `kernel` with a block per tile of its `input`, up to its `most_blocks`.
+template <class Kernel>
+WAVEPRIM_LOCAL void launch_tiles(workspace& work, [[maybe_unused]] const Kernel& kernel) {
+  if constexpr (runnable<Kernel>::value) {
+    const tiling capacity = cut_capacity<typename Kernel::shape>(work, kernel.input.size());
+    const unsigned blocks = lesser(capacity.tiles, Kernel::most_blocks);
+    detail::launch(work, kernel, blocks, Kernel::signal_words(blocks), capacity);
+  } else {
+    runnable<Kernel>::refuse(work);
+  }
+}
+
+/// The same for a call that is that one launch.
+template <class Kernel>
+WAVEPRIM_LOCAL status launch(call& algorithm, const Kernel& kernel) {
+  return algorithm.run([&](workspace& work) { detail::launch_tiles(work, kernel); });
 }
 
 }  // namespace waveprim::detail

@@ -1,58 +1,67 @@
-// Accesses that other blocks can observe while a kernel runs.
+// Accesses that other threads can observe while a kernel runs.
 #pragma once
 
 #include "waveprim/platform/target.hpp"
 
 namespace waveprim::detail::platform {
 
-// All are relaxed and at device scope. A word carries its own flag, so nothing needs a fence,
-// which on MI300 would write back or invalidate a whole L2.
+// All are relaxed and at device scope, on unsigned words of 32 or 64 bits. A word carries its own
+// flag, so nothing needs a fence, which on MI300 would write back or invalidate a whole L2.
 
+template <class Word>
+WAVEPRIM_DEVICE Word load_relaxed(const Word* word) {
 #if WAVEPRIM_NVIDIA
-
-WAVEPRIM_DEVICE std::uint64_t load_relaxed(const std::uint64_t* word) {
-  std::uint64_t value;
-  asm volatile("ld.relaxed.gpu.u64 %0, [%1];" : "=l"(value) : "l"(word) : "memory");
+  Word value;
+  if constexpr (sizeof(Word) == 4) {
+    asm volatile("ld.relaxed.gpu.u32 %0, [%1];" : "=r"(value) : "l"(word) : "memory");
+  } else {
+    asm volatile("ld.relaxed.gpu.u64 %0, [%1];" : "=l"(value) : "l"(word) : "memory");
+  }
   return value;
-}
-
-WAVEPRIM_DEVICE void store_relaxed(std::uint64_t* word, std::uint64_t value) {
-  asm volatile("st.relaxed.gpu.u64 [%0], %1;" : : "l"(word), "l"(value) : "memory");
-}
-
-WAVEPRIM_DEVICE std::uint64_t fetch_add_relaxed(std::uint64_t* word, std::uint64_t amount) {
-  return atomicAdd(reinterpret_cast<unsigned long long*>(word), amount);
-}
-
 #elif __has_builtin(__scoped_atomic_load_n)
-
-WAVEPRIM_DEVICE std::uint64_t load_relaxed(const std::uint64_t* word) {
   return __scoped_atomic_load_n(word, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE);
-}
-
-WAVEPRIM_DEVICE void store_relaxed(std::uint64_t* word, std::uint64_t value) {
-  __scoped_atomic_store_n(word, value, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE);
-}
-
-WAVEPRIM_DEVICE std::uint64_t fetch_add_relaxed(std::uint64_t* word, std::uint64_t amount) {
-  return __scoped_atomic_fetch_add(word, amount, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE);
-}
-
 #else
-
-WAVEPRIM_DEVICE std::uint64_t load_relaxed(const std::uint64_t* word) {
   return __hip_atomic_load(word, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
-}
-
-WAVEPRIM_DEVICE void store_relaxed(std::uint64_t* word, std::uint64_t value) {
-  __hip_atomic_store(word, value, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
-}
-
-WAVEPRIM_DEVICE std::uint64_t fetch_add_relaxed(std::uint64_t* word, std::uint64_t amount) {
-  return __hip_atomic_fetch_add(word, amount, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
-}
-
 #endif
+}
+
+template <class Word>
+WAVEPRIM_DEVICE void store_relaxed(Word* word, std::common_type_t<Word> value) {
+#if WAVEPRIM_NVIDIA
+  if constexpr (sizeof(Word) == 4) {
+    asm volatile("st.relaxed.gpu.u32 [%0], %1;" : : "l"(word), "r"(value) : "memory");
+  } else {
+    asm volatile("st.relaxed.gpu.u64 [%0], %1;" : : "l"(word), "l"(value) : "memory");
+  }
+#elif __has_builtin(__scoped_atomic_load_n)
+  __scoped_atomic_store_n(word, value, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE);
+#else
+  __hip_atomic_store(word, value, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
+#endif
+}
+
+template <class Word>
+WAVEPRIM_DEVICE Word fetch_add_relaxed(Word* word, std::common_type_t<Word> amount) {
+#if WAVEPRIM_NVIDIA
+  using native = std::conditional_t<sizeof(Word) == 4, unsigned, unsigned long long>;
+  return atomicAdd(reinterpret_cast<native*>(word), native{amount});
+#elif __has_builtin(__scoped_atomic_load_n)
+  return __scoped_atomic_fetch_add(word, amount, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE);
+#else
+  return __hip_atomic_fetch_add(word, amount, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
+#endif
+}
+
+/// Adds to a word in LDS, and returns what it held.
+WAVEPRIM_DEVICE unsigned fetch_add_shared(unsigned* word, unsigned amount) {
+#if WAVEPRIM_NVIDIA
+  return atomicAdd(word, amount);
+#elif __has_builtin(__scoped_atomic_load_n)
+  return __scoped_atomic_fetch_add(word, amount, __ATOMIC_RELAXED, __MEMORY_SCOPE_WRKGRP);
+#else
+  return __hip_atomic_fetch_add(word, amount, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_WORKGROUP);
+#endif
+}
 
 /// Returns once this thread's earlier loads have their values, so that another block may be told
 /// that it can overwrite what they read.

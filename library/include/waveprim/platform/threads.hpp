@@ -10,6 +10,11 @@ WAVEPRIM_DEVICE unsigned thread_rank() {
   return threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z);
 }
 
+/// Ranks the blocks of a grid that the library launched: a very large one has several rows.
+WAVEPRIM_DEVICE unsigned block_rank() {
+  return blockIdx.y == 0 ? blockIdx.x : blockIdx.x + gridDim.x * blockIdx.y;
+}
+
 /// Called first in a kernel whose blocks are one row, so that `thread_rank` costs nothing.
 template <int Threads>
 WAVEPRIM_DEVICE void assume_block_is_row() {

@@ -2,9 +2,10 @@
 #pragma once
 
 #include "waveprim/core/options.hpp"
-#include "waveprim/core/ranges.hpp"
+#include "waveprim/core/segments.hpp"
 #include "waveprim/runtime/context.hpp"
 #include "waveprim/runtime/regions.hpp"
+#include "waveprim/runtime/workspace.hpp"
 
 namespace waveprim {
 
@@ -28,32 +29,9 @@ auto output_range(Output output) {
 template <class Output>
 using output_range_t = decltype(detail::output_range(std::declval<Output>()));
 
-/// A sequence cut into tiles, of which only the last may be short.
-struct tiling {
-  unsigned tiles;
-  unsigned whole_tiles;
-  int rest;  // The items in the short tile.
-};
-
-/// What a kernel needs in order to share its input and `signal_words` with the rest of its grid.
-struct grid_state {
-  tiling capacity;
-  signal_words words;  // Null in a grid of one block.
-  unsigned blocks;
-  unsigned may_alias;  // An output may be something that the kernel reads.
-};
-
-/// Remembers the first thing that is wrong, so that an algorithm reads as a list of requirements.
-class call {
+class call : public requirements {
  public:
-  call(context& ctx, const char* name) : ctx_(ctx), name_(name) {}
-
-  template <class... Values>
-  void require(bool condition, errc code, const char* format, Values... values) {
-    if (!condition && status_.ok()) {
-      status_ = failure(code, hipSuccess, name_, format, values...);
-    }
-  }
+  call(context& ctx, const char* name) : requirements(name), ctx_(ctx) {}
 
   template <class Range>
   void input(const char* name, const Range& items) {
@@ -80,6 +58,9 @@ class call {
   void allow_in_place(const char* output, const char* input) {
     regions_.allow_in_place(output, input);
   }
+
+  /// The input of that name is written too.
+  void overwrites(const char* input) { regions_.overwrite(input); }
 
   template <class Initial>
   void initial([[maybe_unused]] const Initial& value) {
@@ -113,19 +94,27 @@ class call {
     }
   }
 
-  /// For a call that has no kernel because it must fail.
-  status refusal() { return std::move(status_); }
+  /// Declares how a sequence is divided.
+  template <class Segments>
+  void segments(const Segments& parts) {
+    if constexpr (is_instance<offset_segments, Segments>) {
+      input("offsets", parts.bounds);
+    } else if constexpr (is_instance<listed_segments, Segments>) {
+      input("begins", parts.begins);
+      input_beside("ends", parts.ends, "begins", parts.begins);
+    } else {
+      require(parts.length > 0, errc::configuration, "fixed_segments(%lld) needs a length above 0",
+              static_cast<long long>(parts.length));
+    }
+  }
 
-  /// Runs `kernel(grid_state, arguments...)` on at least `blocks` blocks, with `words` signal
-  /// words.
-  template <class... Parameters>
-  status launch(void (*kernel)(grid_state, Parameters...), tiling capacity, std::size_t blocks,
-                unsigned threads, std::size_t words,
-                typename type_tag<Parameters>::type... arguments) {
-    grid_state state{};
-    state.capacity = capacity;
-    void* pointers[] = {&state, &arguments...};
-    return launch(reinterpret_cast<const void*>(kernel), blocks, threads, words, state, pointers);
+  /// Whether the call only measures its scratch, and so must leave its arguments as they are.
+  bool is_measured() const { return ctx_.source_ == context::source::measuring; }
+
+  /// If all is well, runs `body(workspace&)` to measure it, and then again with its scratch.
+  template <class Body>
+  WAVEPRIM_LOCAL status run(Body body) {
+    return run(&body, [](void* erased, workspace& work) { (*static_cast<Body*>(erased))(work); });
   }
 
  private:
@@ -170,68 +159,37 @@ class call {
     return outcome;
   }
 
-  status launch(const void* kernel, std::size_t blocks, unsigned threads, std::size_t words,
-                grid_state& state, void** arguments) {
-    // HIP holds blocks times threads below 2^32 in each dimension, so large grids take rows.
-    constexpr std::size_t longest_row = std::size_t{1} << 21;
-
-    if (!status_.ok()) {
-      return refusal();
+  status run(void* body, void (*call_body)(void*, workspace&)) {
+    if (!ok()) {
+      return std::move(status_);
     }
-    const std::size_t bytes = blocks > 1 ? scratch_bytes_for(words) : 0;
-    if (ctx_.source_ == context::source::measuring) {
-      return ctx_.reserve_for(name_, bytes);
+    workspace work{name_, ctx_.stream_, has_unknown_memory_ || regions_.has_replacement()};
+    call_body(body, work);
+    if (!work.ok()) {
+      return std::move(work.status_);
+    }
+    const scratch_need need = work.need();
+    if (is_measured()) {
+      return ctx_.admit(name_, need.bytes());
     }
     if (ctx_.source_ == context::source::fixed) {
-      regions_.add({"the scratch buffer", role::scratch, ctx_.fixed_, ctx_.bytes_, 1, 1});
+      regions_.add({"the scratch buffer", role::scratch, ctx_.buffer_, ctx_.bytes_, 1, 1});
     }
+    scratch_memory memory{};
     status outcome = check_pointers();
     if (outcome.ok()) {
-      outcome = ctx_.reserve_for(name_, bytes);
+      outcome = ctx_.lend(name_, need, memory);
     }
-    if (!outcome.ok()) {
-      return outcome;
-    }
-
-    void* borrowed = ctx_.fixed_;
-    const allocator_reference& allocator = ctx_.allocator_;
-    const bool allocates = bytes > 0 && ctx_.source_ == context::source::allocator;
-    if (allocates) {
-      borrowed = allocator.allocate(allocator.object, bytes, ctx_.stream_);
-      if (borrowed == nullptr) {
-        return failure(errc::scratch, hipSuccess, name_, "the allocator refused %zu bytes", bytes);
-      }
-    }
-    if (bytes > 0 && borrowed == nullptr) {
-      state.words = words_in(ctx_.owned_.data(), ctx_.owned_.size());
-    } else if (bytes > 0) {
-      state.words = words_in(borrowed, bytes);
-      outcome = clear(state.words.data, words * sizeof(std::uint64_t), ctx_.stream_, name_);
-    }
-
     if (outcome.ok()) {
-      blocks = greater_of<std::size_t>(blocks, 1);
-      const auto rows = static_cast<unsigned>(divide_up(blocks, longest_row));
-      const dim3 grid(static_cast<unsigned>(divide_up<std::size_t>(blocks, rows)), rows);
-      state.blocks = grid.x * grid.y;
-      state.may_alias = has_unknown_memory_ || regions_.has_replacement();
-      // The return value, unlike hipGetLastError, says nothing of the caller's earlier failures.
-      const hipError_t error =
-          hipLaunchKernel(kernel, grid, dim3(threads), arguments, 0, ctx_.stream_);
-      if (error != hipSuccess) {
-        outcome = failure(errc::runtime, error, name_, "cannot launch %u blocks of %u threads",
-                          state.blocks, threads);
-      }
+      work.begin_for_real(memory);
+      call_body(body, work);
+      outcome = std::move(work.status_);
     }
-    if (allocates) {
-      allocator.deallocate(allocator.object, borrowed, bytes, ctx_.stream_);
-    }
+    ctx_.give_back(need);
     return outcome;
   }
 
   context& ctx_;
-  const char* name_;
-  status status_;
   region_list regions_;
   bool has_unknown_memory_ = false;
 };

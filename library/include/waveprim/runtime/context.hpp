@@ -68,7 +68,7 @@ class context {
   template <class Integer>
   context(hipStream_t stream, void* buffer, Integer bytes) noexcept : context(stream) {
     source_ = source::fixed;
-    fixed_ = buffer;
+    buffer_ = buffer;
     bytes_ = buffer == nullptr ? 0 : detail::clamp_count(bytes, SIZE_MAX);
   }
 
@@ -89,12 +89,18 @@ class context {
   /// Makes sure of that much scratch, as a capture needs: an owning context cannot grow during one.
   template <class Integer>
   status reserve(Integer bytes) {
-    return reserve_for("context::reserve", detail::clamp_count(bytes, SIZE_MAX));
+    const char* caller = "context::reserve";
+    const std::size_t size = detail::clamp_count(bytes, SIZE_MAX);
+    if (source_ != source::owned || size == 0) {
+      return admit(caller, size);
+    }
+    const status outcome = require_device(caller);
+    return outcome.ok() ? owned_.reserve(size, stream_, caller) : outcome;
   }
 
   /// Waits for the GPU and frees an owning context's scratch. Its graphs must not run again.
   status release() {
-    if (owned_.size() == 0) {
+    if (owned_.is_empty()) {
       return {};
     }
     status outcome = detail::require_no_capture(stream_, "context::release", "end that first");
@@ -129,27 +135,53 @@ class context {
     return {};
   }
 
-  status reserve_for(const char* caller, std::size_t bytes) {
+  /// Checks or notes the size, where the context does not allocate.
+  status admit(const char* caller, std::size_t bytes) {
     if (source_ == source::measuring) {
       bytes_ = detail::greater_of(bytes_, bytes);
     } else if (source_ == source::fixed && bytes > bytes_) {
       return detail::failure(errc::scratch, hipSuccess, caller,
                              "the scratch buffer has %zu bytes, but %zu are needed", bytes_, bytes);
-    } else if (source_ == source::owned && bytes > owned_.size()) {
-      const status outcome = require_device(caller);
-      return outcome.ok() ? owned_.reserve(bytes, stream_, caller) : outcome;
     }
     return {};
+  }
+
+  /// Finds a call its scratch, with signal words that are fit for use. `give_back` must follow.
+  status lend(const char* caller, detail::scratch_need need, detail::scratch_memory& memory) {
+    status outcome = source_ == source::owned ? owned_.reserve(need, stream_, caller)
+                                              : admit(caller, need.bytes());
+    if (!outcome.ok() || need.bytes() == 0) {
+      return outcome;
+    }
+    if (source_ == source::allocator) {
+      buffer_ = allocator_.allocate(allocator_.object, need.bytes(), stream_);
+      if (buffer_ == nullptr) {
+        return detail::failure(errc::scratch, hipSuccess, caller, "the allocator refused %zu bytes",
+                               need.bytes());
+      }
+    }
+    memory = source_ == source::owned ? owned_.slice(need) : need.slice(buffer_);
+    if (need.words == 0 || (source_ == source::owned && detail::owned_scratch::keeps_words(need))) {
+      return {};
+    }
+    return detail::clear(memory.words.data, need.word_bytes(), stream_, caller);
+  }
+
+  void give_back(detail::scratch_need need) {
+    if (source_ == source::allocator && buffer_ != nullptr) {
+      allocator_.deallocate(allocator_.object, std::exchange(buffer_, nullptr), need.bytes(),
+                            stream_);
+    }
   }
 
   hipStream_t stream_;
   int device_ = -1;
   bool checks_pointers_ = false;
   source source_ = source::owned;
-  detail::growing_buffer owned_;
+  detail::owned_scratch owned_;
   detail::allocator_reference allocator_;
-  void* fixed_ = nullptr;
-  std::size_t bytes_ = 0;  // The fixed buffer's size, or the most measured so far.
+  void* buffer_ = nullptr;  // The fixed one, or the allocator's during a call.
+  std::size_t bytes_ = 0;   // The fixed buffer's size, or the most measured so far.
 };
 
 /// Runs `calls(c)`, which returns a status, on a context that only measures: nothing is launched

@@ -63,6 +63,12 @@ class region_list {
     }
   }
 
+  void overwrite(const char* input) {
+    if (region* read = find(input)) {
+      read->use = role::output;
+    }
+  }
+
   /// Whether some output is exactly something that is read.
   bool has_replacement() const {
     for (int i = 0; i < count_; ++i) {
@@ -128,7 +134,7 @@ class region_list {
     return nullptr;
   }
 
-  static constexpr int most = 16;
+  static constexpr int most = 24;
   region regions_[most];
   int count_ = 0;
 };

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "waveprim/core/traits.hpp"
 #include "waveprim/runtime/status.hpp"
 
 namespace waveprim::detail {
@@ -17,16 +18,31 @@ struct signal_words {
 /// A line of memory, which is also the slack that lets any buffer be aligned.
 inline constexpr std::size_t scratch_alignment = 64;
 
-constexpr std::size_t scratch_bytes_for(std::size_t words) {
-  return words == 0 ? 0 : words * sizeof(std::uint64_t) + scratch_alignment;
-}
+struct scratch_memory {
+  signal_words words;
+  void* arrays;
+};
 
-inline signal_words words_in(void* buffer, std::size_t bytes) {
-  const auto address = reinterpret_cast<std::uintptr_t>(buffer);
-  const std::size_t skipped = (scratch_alignment - address % scratch_alignment) % scratch_alignment;
-  return {reinterpret_cast<std::uint64_t*>(address + skipped),
-          (bytes - scratch_alignment) / sizeof(std::uint64_t)};
-}
+/// What a call needs: signal words, and the bytes of its arrays.
+struct scratch_need {
+  std::size_t words;
+  std::size_t array_bytes;
+
+  constexpr std::size_t word_bytes() const {
+    return round_up(words * sizeof(std::uint64_t), scratch_alignment);
+  }
+
+  /// The size of one buffer of any alignment that holds both.
+  constexpr std::size_t bytes() const {
+    return words == 0 && array_bytes == 0 ? 0 : scratch_alignment + word_bytes() + array_bytes;
+  }
+
+  scratch_memory slice(void* buffer) const {
+    const auto first = round_up(reinterpret_cast<std::uintptr_t>(buffer), scratch_alignment);
+    return {{reinterpret_cast<std::uint64_t*>(first), words},
+            reinterpret_cast<void*>(first + word_bytes())};
+  }
+};
 
 inline status clear(void* memory, std::size_t bytes, hipStream_t stream, const char* caller) {
   const hipError_t error = hipMemsetAsync(memory, 0, bytes, stream);
@@ -49,8 +65,8 @@ inline status require_no_capture(hipStream_t stream, const char* caller, const c
   return {};
 }
 
-/// A buffer that starts out zeroed and only grows. Outgrown ones stay, since queued work and graphs
-/// may still use them and freeing would wait for the GPU.
+/// A buffer that only grows. Outgrown ones stay, since queued work and graphs may still use them
+/// and freeing would wait for the GPU.
 class growing_buffer {
  public:
   growing_buffer() = default;
@@ -65,7 +81,7 @@ class growing_buffer {
   void* data() const { return count_ == 0 ? nullptr : buffers_[count_ - 1]; }
   std::size_t size() const { return size_; }
 
-  status reserve(std::size_t bytes, hipStream_t stream, const char* caller) {
+  status reserve(std::size_t bytes, bool zeroed, hipStream_t stream, const char* caller) {
     if (bytes <= size_) {
       return {};
     }
@@ -84,7 +100,9 @@ class growing_buffer {
     if (error != hipSuccess) {
       return failure(errc::scratch, error, caller, "cannot allocate %zu bytes of scratch", size);
     }
-    outcome = clear(buffer, size, stream, caller);
+    if (zeroed) {
+      outcome = clear(buffer, size, stream, caller);
+    }
     if (!outcome.ok()) {
       static_cast<void>(hipFree(buffer));
       return outcome;
@@ -117,6 +135,51 @@ class growing_buffer {
   void* buffers_[48] = {};  // Sizes at least double, so no address space holds more.
   int count_ = 0;
   std::size_t size_ = 0;
+};
+
+/// An owning context's scratch. Signal words have a buffer to themselves, where they stay fit for
+/// the next call. A call that needs very many has so much work that clearing them costs nothing.
+class owned_scratch {
+ public:
+  static constexpr bool keeps_words(scratch_need need) { return need.word_bytes() <= most_kept; }
+
+  bool is_empty() const { return words_.size() == 0 && arrays_.size() == 0; }
+
+  /// Serves any call that needs at most `bytes`.
+  status reserve(std::size_t bytes, hipStream_t stream, const char* caller) {
+    return reserve(lesser(bytes, most_kept), bytes, stream, caller);
+  }
+
+  status reserve(scratch_need need, hipStream_t stream, const char* caller) {
+    return keeps_words(need) ? reserve(need.word_bytes(), need.array_bytes, stream, caller)
+                             : reserve(0, need.bytes(), stream, caller);
+  }
+
+  scratch_memory slice(scratch_need need) const {
+    if (!keeps_words(need)) {
+      return need.slice(arrays_.data());
+    }
+    return {{static_cast<std::uint64_t*>(words_.data()), words_.size() / sizeof(std::uint64_t)},
+            arrays_.data()};
+  }
+
+  hipError_t release() {
+    const hipError_t first_error = words_.release();
+    const hipError_t second_error = arrays_.release();
+    return first_error == hipSuccess ? second_error : first_error;
+  }
+
+ private:
+  static constexpr std::size_t most_kept = std::size_t{1} << 22;
+
+  status reserve(std::size_t word_bytes, std::size_t array_bytes, hipStream_t stream,
+                 const char* caller) {
+    const status outcome = arrays_.reserve(array_bytes, false, stream, caller);
+    return outcome.ok() ? words_.reserve(word_bytes, true, stream, caller) : outcome;
+  }
+
+  growing_buffer words_;
+  growing_buffer arrays_;
 };
 
 /// The caller's allocator, whatever its type.

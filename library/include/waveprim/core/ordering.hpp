@@ -1,0 +1,202 @@
+// The order that a sort, merge or top-k works in, from its trailing `[compare,] options...`.
+//
+// Numbers, enumerations, tuples of them and decomposed records are ordered by their codes: -0
+// equals +0, NaNs lie beyond the infinity of their sign, and a bool is its byte != 0. Other keys
+// use their `<`. A comparator must be a strict weak order; it sees only real keys.
+#pragma once
+
+#include "waveprim/core/codes.hpp"
+#include "waveprim/core/operators.hpp"
+#include "waveprim/core/options.hpp"
+
+namespace waveprim {
+namespace detail {
+
+struct descending_option : option<descending_option> {};
+
+struct nans_kind;
+template <bool Greatest>
+struct nans_option : option<nans_kind> {
+  static constexpr bool greatest = Greatest;
+};
+
+struct decomposer_kind;
+template <class Function>
+struct decomposer_option : option<decomposer_kind> {
+  Function function;
+};
+
+}  // namespace detail
+
+/// Greatest first. Equal keys still keep their order.
+inline constexpr detail::descending_option descending{};
+
+/// All NaNs are equal, and above +infinity. The default of top-k and `nth_element`.
+inline constexpr detail::nans_option<true> nans_greatest{};
+
+/// NaNs are ordered by their bits, beyond the infinity of their sign. The default of sorts.
+inline constexpr detail::nans_option<false> nans_by_bits{};
+
+/// Only bits `begin` to before `end` of each key's code count. Unless 0 <= begin <= end <= the
+/// key's bits, a device call gives `errc::configuration`, and a collective clamps them.
+struct bits : detail::option<bits> {
+  std::int64_t begin;
+  std::int64_t end;
+
+  template <class Begin, class End>
+  WAVEPRIM_HOST_DEVICE constexpr bits(Begin first, End past_last)
+      : begin(detail::to_length(first)), end(detail::to_length(past_last)) {}
+};
+
+/// Orders records by `function(record)`: a number, or a `tuple` of them, most significant first.
+template <class Function>
+WAVEPRIM_HOST_DEVICE constexpr detail::decomposer_option<Function> decomposer(Function function) {
+  return {{}, function};
+}
+
+namespace detail {
+
+/// Stands for the values, and their output, of a call that has only keys.
+struct no_values {};
+
+template <class Values>
+inline constexpr bool has_values = !std::is_void_v<Values> && !std::is_same_v<Values, no_values>;
+
+struct whole_key {};
+
+template <class Key, class Decomposer>
+struct decomposed : result_of<Decomposer, const Key&> {};
+template <class Key>
+struct decomposed<Key, whole_key> : type_tag<Key> {};
+
+/// Gives a key's code, whatever the direction and bit range.
+template <class Key, class Decomposer, bool NansGreatest>
+struct key_encoder {
+  static constexpr int key_bits = code_bits<typename decomposed<Key, Decomposer>::type>;
+  static_assert(key_bits > 0,
+                "waveprim: this needs a number, a tuple of numbers, or a record with "
+                "decomposer(f), where f returns one of those");
+  using code_type = code_t<key_bits>;
+
+  Decomposer decomposer;
+
+  WAVEPRIM_DEVICE code_type operator()(const Key& key) const {
+    if constexpr (std::is_same_v<Decomposer, whole_key>) {
+      return detail::code_of<NansGreatest>(key);
+    } else {
+      Decomposer copy = decomposer;  // Its call operator need not be const.
+      return detail::code_of<NansGreatest>(copy(key));
+    }
+  }
+};
+
+template <class Key, class Encoder, bool Descending, bool HasRange>
+struct radix_order {
+  using code_type = typename Encoder::code_type;
+  static constexpr int key_bits = Encoder::key_bits;
+  static constexpr bool is_descending = Descending;
+
+  Encoder encoder;
+  std::int16_t first_bit;
+  std::int16_t end_bit;
+
+  WAVEPRIM_HOST_DEVICE int begin() const { return HasRange ? first_bit : 0; }
+  WAVEPRIM_HOST_DEVICE int end() const { return HasRange ? end_bit : key_bits; }
+
+  /// Ascends in the wanted order. Bits outside the range are zero.
+  WAVEPRIM_DEVICE code_type code(const Key& key) const {
+    const code_type in_range = low_ones<code_type>(end()) ^ low_ones<code_type>(begin());
+    const code_type kept = encoder(key) & in_range;
+    if constexpr (Descending) {
+      return kept ^ in_range;
+    } else {
+      return kept;
+    }
+  }
+
+  WAVEPRIM_DEVICE bool operator()(const Key& a, const Key& b) const {
+    const radix_order<Key, Encoder, false, HasRange> rising{encoder, first_bit, end_bit};
+    return Descending ? rising.code(b) < rising.code(a) : rising.code(a) < rising.code(b);
+  }
+};
+
+template <class Order>
+inline constexpr bool is_radix_order = false;
+template <class Key, class Encoder, bool Descending, bool HasRange>
+inline constexpr bool is_radix_order<radix_order<Key, Encoder, Descending, HasRange>> = true;
+
+template <class Key, class Compare, bool Descending>
+struct compared_order {
+  Compare compare;
+
+  WAVEPRIM_DEVICE bool operator()(const Key& a, const Key& b) const {
+    Compare copy = compare;  // Its call operator need not be const.
+    return static_cast<bool>(Descending ? copy(b, a) : copy(a, b));
+  }
+};
+
+/// The order by codes. `NansGreatest` is the default, which an option overrides.
+template <class Key, bool Descending, bool NansGreatest, class... Options>
+WAVEPRIM_HOST_DEVICE auto make_radix_order(Options... options) {
+  const auto parts =
+      detail::find_option<decomposer_kind>(decomposer_option<whole_key>{}, options...);
+  using nans = decltype(detail::find_option<nans_kind>(nans_option<NansGreatest>{}, options...));
+  using encoder = key_encoder<Key, decltype(parts.function), nans::greatest>;
+  const bits range = detail::find_option<bits>(bits{0, encoder::key_bits}, options...);
+  const auto end = clamp<std::int64_t>(range.end, 0, encoder::key_bits);
+  return radix_order<Key, encoder, Descending, has_option<bits, Options...>>{
+      {parts.function},
+      static_cast<std::int16_t>(clamp<std::int64_t>(range.begin, 0, end)),
+      static_cast<std::int16_t>(end)};
+}
+
+template <class... Options>
+inline constexpr bool asks_for_codes =
+    has_option<bits, Options...> || has_option<decomposer_kind, Options...> ||
+    has_option<nans_kind, Options...>;
+
+/// Opens every call that sorts: `accepts_order<Kinds...>::check([compare,] options...)` takes the
+/// options of this file and those kinds.
+template <class... Kinds>
+struct accepts_order {
+  template <class... Options, if_options<Options...> = 0>
+  WAVEPRIM_HOST_DEVICE static constexpr void check(Options... options) {
+    accepts<descending_option, nans_kind, bits, decomposer_kind, Kinds...>::check(options...);
+  }
+
+  template <class Compare, class... Options, if_operand<Compare> = 0>
+  WAVEPRIM_HOST_DEVICE static constexpr void check(Compare /*compare*/, Options... options) {
+    static_assert(!asks_for_codes<Options...>,
+                  "waveprim: bits, decomposer and the NaN options cannot go with a comparator");
+    accepts<descending_option, nans_kind, bits, decomposer_kind, Kinds...>::check(options...);
+  }
+};
+
+/// `less` and `greater` order keys as their codes do, so they get the faster methods too.
+template <class Key, bool NansGreatest = false, class Compare, class... Options,
+          if_operand<Compare> = 0>
+WAVEPRIM_HOST_DEVICE auto make_order([[maybe_unused]] Compare compare,
+                                     [[maybe_unused]] Options... options) {
+  constexpr bool reverses = has_option<descending_option, Options...>;
+  constexpr bool is_greater = std::is_same_v<Compare, greater>;
+  // An enumeration may have an operator of its own.
+  if constexpr (code_bits<Key> > 0 && !std::is_enum_v<Key> &&
+                (is_greater || std::is_same_v<Compare, less>)) {
+    return detail::make_radix_order<Key, reverses != is_greater, NansGreatest>();
+  } else {
+    return compared_order<Key, Compare, reverses>{compare};
+  }
+}
+
+template <class Key, bool NansGreatest = false, class... Options, if_options<Options...> = 0>
+WAVEPRIM_HOST_DEVICE auto make_order([[maybe_unused]] Options... options) {
+  constexpr bool reverses = has_option<descending_option, Options...>;
+  if constexpr (code_bits<Key> > 0 || asks_for_codes<Options...>) {
+    return detail::make_radix_order<Key, reverses, NansGreatest>(options...);
+  } else {
+    return compared_order<Key, less, reverses>{};
+  }
+}
+
+}  // namespace detail
+}  // namespace waveprim

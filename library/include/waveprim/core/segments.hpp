@@ -1,0 +1,110 @@
+// How a sequence divides into segments. Offsets are integers of any type, and are clamped to the
+// sequence. For a sequence of `items`, each form has `size(items)`, the most segments there can be,
+// and in device code `count(items)` and `at(index, items)`.
+#pragma once
+
+#include "waveprim/core/ranges.hpp"
+
+namespace waveprim {
+namespace detail {
+
+struct segment {
+  std::uint64_t begin;
+  std::uint64_t length;
+};
+
+struct any_segments {};
+
+template <class T>
+inline constexpr bool is_segments = std::is_base_of_v<any_segments, T>;
+
+template <class Begin, class End>
+WAVEPRIM_DEVICE segment segment_between(Begin begin, End end, std::uint64_t items) {
+  const std::uint64_t first = detail::clamp_count(begin, items);
+  return {first, greater_of(detail::clamp_count(end, items), first) - first};
+}
+
+template <class Range>
+struct offset_segments : any_segments {
+  Range bounds;
+
+  WAVEPRIM_HOST_DEVICE std::size_t size(std::size_t /*items*/) const {
+    return greater_of<std::size_t>(bounds.size(), 1) - 1;
+  }
+  WAVEPRIM_DEVICE std::size_t count(std::size_t /*items*/) const {
+    return greater_of<std::size_t>(bounds.length(), 1) - 1;
+  }
+  WAVEPRIM_DEVICE segment at(std::int64_t index, std::uint64_t items) const {
+    return detail::segment_between(detail::read(bounds.begin(), index),
+                                   detail::read(bounds.begin(), index + 1), items);
+  }
+};
+
+template <class Begins, class Ends>
+struct listed_segments : any_segments {
+  Begins begins;
+  Ends ends;
+
+  WAVEPRIM_HOST_DEVICE std::size_t size(std::size_t /*items*/) const { return begins.size(); }
+  WAVEPRIM_DEVICE std::size_t count(std::size_t /*items*/) const {
+    return lesser(begins.length(), ends.length());
+  }
+  WAVEPRIM_DEVICE segment at(std::int64_t index, std::uint64_t items) const {
+    return detail::segment_between(detail::read(begins.begin(), index),
+                                   detail::read(ends.begin(), index), items);
+  }
+};
+
+/// The capacity decides how many there are. Those past a device-side length are empty.
+struct equal_segments : any_segments {
+  std::int64_t length;
+  std::size_t segments;  // Set by `fitted_to`.
+
+  WAVEPRIM_HOST_DEVICE std::size_t size(std::size_t items) const {
+    return length <= 0 || items == 0 ? 0 : (items - 1) / static_cast<std::size_t>(length) + 1;
+  }
+  WAVEPRIM_DEVICE std::size_t count(std::size_t /*items*/) const { return segments; }
+  WAVEPRIM_DEVICE segment at(std::int64_t index, std::uint64_t items) const {
+    const std::uint64_t first = lesser<std::uint64_t>(index * length, items);
+    return {first, lesser<std::uint64_t>(length, items - first)};
+  }
+};
+
+/// Readies segments for kernels, given the sequence's capacity. It spares them a 64-bit division.
+template <class Segments>
+Segments fitted_to(Segments segments, [[maybe_unused]] std::size_t capacity) {
+  static_assert(is_segments<Segments>,
+                "waveprim: segments are offsets(r), segments(begins, ends) or fixed_segments(n)");
+  if constexpr (std::is_same_v<Segments, equal_segments>) {
+    segments.segments = segments.size(capacity);
+  }
+  return segments;
+}
+
+}  // namespace detail
+
+/// Segment i runs from `bounds[i]` to before `bounds[i + 1]`. The bounds must not decrease, and
+/// need not start at 0.
+template <class Range>
+WAVEPRIM_HOST_DEVICE constexpr detail::offset_segments<Range> offsets(Range bounds) {
+  detail::require_ranges<Range>();
+  return {{}, bounds};
+}
+
+/// Segment i runs from `begins[i]` to before `ends[i]`, and is empty unless that is greater. They
+/// may come in any order and leave gaps. They may overlap only for reductions and top-k.
+template <class Begins, class Ends>
+WAVEPRIM_HOST_DEVICE constexpr detail::listed_segments<Begins, Ends> segments(Begins begins,
+                                                                              Ends ends) {
+  detail::require_ranges<Begins, Ends>();
+  return {{}, begins, ends};
+}
+
+/// Segments of `length` items that cover the sequence; the last may be shorter. A length below 1
+/// gives `errc::configuration`.
+template <class Integer>
+WAVEPRIM_HOST_DEVICE constexpr detail::equal_segments fixed_segments(Integer length) {
+  return {{}, detail::to_length(length), 0};
+}
+
+}  // namespace waveprim

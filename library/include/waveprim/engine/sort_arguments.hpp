@@ -1,0 +1,99 @@
+// What every call that orders keys checks, and how it sees them.
+#pragma once
+
+#include "waveprim/core/ordering.hpp"
+#include "waveprim/engine/kernel.hpp"
+#include "waveprim/runtime/double_buffer.hpp"
+
+namespace waveprim::detail {
+
+/// An array of `bool`, seen as its bytes.
+template <class Range>
+struct bool_bytes : any_range {
+  static constexpr bool is_const = std::is_const_v<std::remove_pointer_t<iterator_t<Range>>>;
+  using iterator = std::conditional_t<is_const, const bool_byte, bool_byte>*;
+  Range base;
+
+  WAVEPRIM_HOST_DEVICE std::size_t size() const { return base.size(); }
+  WAVEPRIM_DEVICE std::size_t length() const { return base.length(); }
+  WAVEPRIM_DEVICE iterator begin() const { return reinterpret_cast<iterator>(base.begin()); }
+};
+
+template <class Range>
+inline constexpr bool has_device_length<bool_bytes<Range>> = has_device_length<Range>;
+
+/// Keys, or their output, as an engine should get them once the call has declared them.
+template <class Range>
+auto as_keys(const Range& keys) {
+  using iterator = iterator_t<Range>;
+  if constexpr (std::is_same_v<iterator, bool*> || std::is_same_v<iterator, const bool*>) {
+    return bool_bytes<Range>{{}, keys};
+  } else {
+    return keys;
+  }
+}
+
+/// The type to make an order for.
+template <class Range>
+using sort_key_t = range_item_t<decltype(detail::as_keys(std::declval<Range>()))>;
+
+/// Refuses a bit range that does not lie within the key.
+template <class Order, class... Arguments>
+void require_bit_range([[maybe_unused]] requirements& algorithm, const Order& /*order*/,
+                       [[maybe_unused]] Arguments... arguments) {
+  if constexpr (has_option<bits, Arguments...> && is_radix_order<Order>) {
+    const bits range = detail::find_option<bits>(0, arguments...);
+    algorithm.require(0 <= range.begin && range.begin <= range.end && range.end <= Order::key_bits,
+                      errc::configuration, "bits{%lld, %lld} is not a range within a key's %d bits",
+                      static_cast<long long>(range.begin), static_cast<long long>(range.end),
+                      Order::key_bits);
+  }
+}
+
+/// Declares the sequences of a sort, each of whose outputs may be exactly its input.
+template <class Keys, class Values, class KeysOutput, class ValuesOutput>
+void declare_sort(call& algorithm, const Keys& keys, [[maybe_unused]] const Values& values,
+                  const KeysOutput& keys_output,
+                  [[maybe_unused]] const ValuesOutput& values_output) {
+  const char* keys_name = has_values<Values> ? "keys" : "input";
+  const char* output_name = has_values<Values> ? "keys_output" : "output";
+  algorithm.input(keys_name, keys);
+  algorithm.output(output_name, keys_output, keys.size());
+  algorithm.allow_in_place(output_name, keys_name);
+  require_items<range_item_t<Keys>>();
+  if constexpr (has_values<Values>) {
+    algorithm.input_beside("values", values, "keys", keys);
+    algorithm.output("values_output", values_output, keys.size());
+    algorithm.allow_in_place("values_output", "values");
+    require_items<range_item_t<Values>>();
+  }
+}
+
+/// The same for double buffers, or their `first` items. Both arrays of each are written.
+template <class Keys, class Values>
+void declare_buffers(call& algorithm, Keys& keys, [[maybe_unused]] Values& values) {
+  const auto items = detail::buffered_items(keys);
+  algorithm.input("keys", items);
+  algorithm.overwrites("keys");
+  algorithm.output("the keys' alternate", detail::buffer_of(keys).alternate(), items.size());
+  require_items<range_item_t<plain_t<decltype(items)>>>();
+  if constexpr (has_values<plain_t<Values>>) {
+    const auto beside = detail::buffered_items(values);
+    algorithm.input_beside("values", beside, "keys", items);
+    algorithm.overwrites("values");
+    algorithm.output("the values' alternate", detail::buffer_of(values).alternate(), items.size());
+    require_items<range_item_t<plain_t<decltype(beside)>>>();
+  }
+}
+
+/// How many items are to be sorted: both sequences may have a device-side length.
+template <class Keys, class Values>
+WAVEPRIM_DEVICE std::size_t common_length(const Keys& keys, [[maybe_unused]] const Values& values) {
+  if constexpr (has_device_length<Values>) {
+    return lesser(keys.length(), values.length());
+  } else {
+    return keys.length();
+  }
+}
+
+}  // namespace waveprim::detail

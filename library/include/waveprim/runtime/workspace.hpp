@@ -1,0 +1,134 @@
+// The scratch and the stream, as the body of a call sees them.
+#pragma once
+
+#include "waveprim/core/traits.hpp"
+#include "waveprim/runtime/scratch.hpp"
+
+namespace waveprim::detail {
+
+/// A sequence cut into tiles, of which only the last may be short.
+struct tiling {
+  unsigned tiles;
+  unsigned whole_tiles;
+  int rest;  // The items in the short tile.
+};
+
+/// What a kernel needs in order to share its input and `signal_words` with the rest of its grid.
+struct grid_state {
+  tiling capacity;
+  signal_words words;  // Not for a grid of one block.
+  unsigned blocks;
+  unsigned may_alias;  // An output may be something that the kernel reads.
+};
+
+/// Remembers the first thing that is wrong, so that an algorithm reads as a list of requirements.
+class requirements {
+ public:
+  explicit requirements(const char* name) : name_(name) {}
+
+  template <class... Values>
+  void require(bool condition, errc code, const char* format, Values... values) {
+    if (!condition && status_.ok()) {
+      status_ = failure(code, hipSuccess, name_, format, values...);
+    }
+  }
+
+  bool ok() const { return status_.ok(); }
+
+ protected:
+  const char* name_;
+  status status_;
+};
+
+/// A call's body runs twice with one of these. The first run only measures: arrays are null and
+/// nothing is queued, so whatever it refuses has written nothing. Both must take the same arrays.
+class workspace : public requirements {
+ public:
+  workspace(const char* name, hipStream_t stream, bool may_alias)
+      : requirements(name), stream_(stream), may_alias_(may_alias) {}
+
+  bool is_measuring() const { return is_measuring_; }
+
+  /// Room for `count` items, aligned to `scratch_alignment`, that may hold anything.
+  template <class T>
+  T* take(std::size_t count) {
+    constexpr std::size_t most = SIZE_MAX / 64;  // So that no sum of them wraps around.
+    require(count <= most / sizeof(T), errc::scratch, "%zu items of scratch are too many", count);
+    std::uintptr_t address = round_up<std::uintptr_t>(arrays_ + used_, alignof(T));
+    used_ += round_up(lesser(count, most / sizeof(T)) * sizeof(T), scratch_alignment) +
+             (alignof(T) > scratch_alignment ? alignof(T) : 0);
+    peak_ = greater_of(peak_, used_);
+    return reinterpret_cast<T*>(is_measuring_ ? 0 : address);
+  }
+
+  /// Runs `steps()`, and then lets later steps reuse the arrays that it took.
+  template <class Steps>
+  void borrowing(Steps steps) {
+    const std::size_t before = used_;
+    steps();
+    used_ = before;
+  }
+
+  template <class T>
+  void clear(T* first, std::size_t count) {
+    if (!is_measuring_ && ok() && count > 0) {
+      status_ = detail::clear(first, count * sizeof(T), stream_, name_);
+    }
+  }
+
+  /// Runs `kernel(grid_state, argument)` on at least `blocks` blocks, and at least one. The
+  /// launches of a call use the same signal words in turn.
+  template <class Argument>
+  void launch(void (*kernel)(grid_state, Argument), Argument argument, tiling capacity,
+              std::size_t blocks, unsigned threads, std::size_t words) {
+    grid_state state{capacity, words_, 0, may_alias_};
+    void* arguments[] = {&state, &argument};
+    launch(reinterpret_cast<const void*>(kernel), blocks, threads, words, state, arguments);
+  }
+
+ private:
+  friend class call;
+
+  void launch(const void* kernel, std::size_t blocks, unsigned threads, std::size_t words,
+              grid_state& state, void** arguments) {
+    require(blocks <= most_blocks, errc::length, "%zu blocks are too many for one launch", blocks);
+    most_words_ = greater_of(most_words_, blocks > 1 ? words : 0);
+    if (is_measuring_ || !ok()) {
+      return;
+    }
+    blocks = greater_of<std::size_t>(blocks, 1);
+    const auto rows = static_cast<unsigned>(divide_up(blocks, longest_row));
+    const dim3 grid(static_cast<unsigned>(divide_up<std::size_t>(blocks, rows)), rows);
+    state.blocks = grid.x * grid.y;
+    // The return value, unlike hipGetLastError, says nothing of the caller's earlier failures.
+    const hipError_t error = hipLaunchKernel(kernel, grid, dim3(threads), arguments, 0, stream_);
+    if (error != hipSuccess) {
+      status_ = failure(errc::runtime, error, name_, "cannot launch %u blocks of %u threads",
+                        state.blocks, threads);
+    }
+  }
+
+  scratch_need need() const { return {most_words_, peak_}; }
+
+  void begin_for_real(scratch_memory memory) {
+    is_measuring_ = false;
+    words_ = memory.words;
+    arrays_ = reinterpret_cast<std::uintptr_t>(memory.arrays);
+    used_ = 0;
+  }
+
+  // HIP holds blocks times threads below 2^32 in each dimension, so large grids take rows.
+  static constexpr std::size_t longest_row = std::size_t{1} << 21;
+  static constexpr std::size_t most_blocks = std::size_t{1} << 31;
+
+  hipStream_t stream_;
+  bool may_alias_;
+  bool is_measuring_ = true;
+  signal_words words_{};
+  std::uintptr_t arrays_ = 0;
+  std::size_t used_ = 0;
+  std::size_t peak_ = 0;
+  std::size_t most_words_ = 0;
+};
+
+}  // namespace waveprim::detail
