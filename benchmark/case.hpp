@@ -48,7 +48,20 @@ class trial {
     return outputs<T>(size, size);
   }
 
-  /// For a case without a peer: an array that must end up equal to what the host computed.
+  /// Room for what the peer must write and we need not. It counts as its scratch.
+  template <class T>
+  T* peer_only(std::size_t size) {
+    const support::device_array<unsigned char> array{size * sizeof(T), offset_ * sizeof(T)};
+    kept_.push_back(array);
+    peer_extra_bytes_ += array.size();
+    return reinterpret_cast<T*>(array.data());
+  }
+
+  /// Adds a condition that must hold after both sides have run.
+  void expect(std::function<bool()> check) { checks_.push_back(std::move(check)); }
+
+  /// Where the peer gives something else: an array that must end up equal to what the host
+  /// computed.
   template <class T>
   T* expecting(const std::vector<T>& values) {
     const support::device_array<T> array{values.size(), offset_};
@@ -59,6 +72,7 @@ class trial {
   /// Sizes and allocates the peer's scratch, which `run_peer` then uses.
   void prepare_peer();
   void run_peer(hipStream_t stream);
+  std::size_t peer_scratch_bytes() const { return peer_scratch_.size() + peer_extra_bytes_; }
 
   /// After both sides have run: whether the outputs agree and the inputs are unchanged.
   bool matches() const;
@@ -78,16 +92,27 @@ class trial {
   std::size_t offset_;
   std::vector<std::function<bool()>> checks_;
   support::device_array<unsigned char> peer_scratch_{0};
+  std::vector<support::device_array<unsigned char>> kept_;
+  std::size_t peer_extra_bytes_ = 0;
 };
 
-/// Upper limits on the simulator's counts, at `target_items` items.
+/// Limits on the simulator's counts, at `target_items` items. One that is 0 does not apply.
 struct target {
-  double instructions;  // As a share of the peer's.
-  double traffic;       // As a multiple of `least_bytes`.
+  double instructions;       // As a share of the peer's.
+  double traffic;            // As a multiple of `least_bytes`.
+  double peer_traffic = 0;   // As a share of the peer's.
+  int launches = 1;          // Memsets too.
+  double busiest_block = 0;  // As a share of all our instructions.
+  double scratch = 0;        // As a multiple of the peer's, at `small_items` too.
+
   bool is_guarded = true;
+  int registers = 64;
+  int lds_kilobytes = 32;
+  double wide_traffic = 0.9;  // The share of `least_bytes` that must move 16 bytes at a time.
 };
 
 inline constexpr std::size_t target_items = std::size_t{1} << 22;
+inline constexpr std::size_t small_items = std::size_t{1} << 16;
 
 inline constexpr target reduce_target{0.55, 1.02};
 inline constexpr target byte_reduce_target{0.45, 1.02};
@@ -95,8 +120,18 @@ inline constexpr target other_reduce_target{1.0, 1.02};
 inline constexpr target scan_target{0.65, 1.05};
 inline constexpr target select_target{0.65, 1.1};
 
+/// For work that reorders items. Its stores may be scattered, so only half of the least traffic
+/// is sure to be contiguous.
+constexpr target sort_target(double instructions, double traffic = 0, double peer_traffic = 0,
+                             int launches = 0, double busiest_block = 0) {
+  return {instructions, traffic, peer_traffic, launches, busiest_block, 1.1, true, 128, 64, 0.45};
+}
+
 /// The guards on registers, LDS and access width bind kernels on built-in types only.
-constexpr target for_records(target limits) { return {limits.instructions, limits.traffic, false}; }
+constexpr target for_records(target limits) {
+  limits.is_guarded = false;
+  return limits;
+}
 
 struct definition {
   std::string name;

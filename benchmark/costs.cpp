@@ -22,10 +22,17 @@ costs count_costs(const definition& which, std::size_t items) {
   const wp::scratch_size scratch = wp::scratch_bytes(ctx, run.ours);
   scratch.status.check();
   ctx.reserve(scratch.bytes).check();
-  costs result{
-      items, run.input_bytes, run.least_bytes, false, counted([&] { run.ours(ctx).check(); }), {}};
+  costs result{items,
+               run.input_bytes,
+               run.least_bytes,
+               scratch.bytes,
+               0,
+               false,
+               counted([&] { run.ours(ctx).check(); }),
+               {}};
   if (run.peer) {
     run.prepare_peer();
+    result.peer_scratch_bytes = run.peer_scratch_bytes();
     result.peer = counted([&] { run.run_peer(ctx.stream()); });
   }
   result.match = run.matches();
@@ -40,22 +47,36 @@ std::vector<std::string> missed_targets(const definition& which, const costs& co
       missed.emplace_back(name);
     }
   };
+  const auto at_most_share = [&](const char* name, double value, double share, double whole) {
+    if (share > 0) {
+      at_most(name, value, share * whole);
+    }
+  };
+  const target& limits = which.limits;
   const wavesim::counters& ours = counted.ours;
-  const auto least = static_cast<double>(counted.least_bytes);
 
-  at_most("traffic", ours.line_bytes, which.limits.traffic * least);
-  at_most("launches", ours.launches + ours.memsets, 1);
-  if (counted.peer) {
-    at_most("instructions", ours.instructions,
-            which.limits.instructions * counted.peer->instructions);
+  if (counted.peer && (counted.items == small_items || counted.items == target_items)) {
+    at_most_share("scratch", counted.scratch_bytes, limits.scratch, counted.peer_scratch_bytes);
   }
-  if (which.limits.is_guarded) {
+  if (counted.items != target_items) {
+    return missed;
+  }
+  at_most_share("traffic", ours.line_bytes, limits.traffic, counted.least_bytes);
+  at_most_share("launches", ours.launches + ours.memsets, limits.launches, 1);
+  at_most_share("busiest block", ours.busiest_block_instructions, limits.busiest_block,
+                ours.instructions);
+  if (counted.peer) {
+    at_most_share("instructions", ours.instructions, limits.instructions,
+                  counted.peer->instructions);
+    at_most_share("traffic", ours.line_bytes, limits.peer_traffic, counted.peer->line_bytes);
+  }
+  if (limits.is_guarded) {
     constexpr double mebibyte = 1024 * 1024;
     at_most("private memory", ours.private_bytes, 0);
-    at_most("registers", ours.vector_registers, 64);
-    at_most("LDS", ours.lds_bytes, 32 * 1024);
+    at_most("registers", ours.vector_registers, limits.registers);
+    at_most("LDS", ours.lds_bytes, limits.lds_kilobytes * 1024);
     at_most("blocks", 400 * counted.input_bytes / (16 * mebibyte), ours.blocks);
-    at_most("narrow accesses", 0.9 * least, ours.wide_bytes);
+    at_most("narrow accesses", limits.wide_traffic * counted.least_bytes, ours.wide_bytes);
     if (counted.peer) {
       at_most("bank conflicts", ours.lds_bank_conflicts, counted.peer->lds_bank_conflicts);
     }

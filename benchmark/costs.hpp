@@ -14,6 +14,8 @@ struct costs {
   std::size_t items;
   std::size_t input_bytes;
   std::size_t least_bytes;
+  std::size_t scratch_bytes;
+  std::size_t peer_scratch_bytes;
   bool match;
   wavesim::counters ours;
   std::optional<wavesim::counters> peer;
@@ -22,7 +24,7 @@ struct costs {
 /// Counts one warm call of each side, with one resident block so that nothing spins.
 costs count_costs(const definition& which, std::size_t items);
 
-/// The targets and guards that `counted` breaks. They are set for `target_items` items.
+/// The targets and guards that `counted` breaks. Sizes that have none break none.
 std::vector<std::string> missed_targets(const definition& which, const costs& counted);
 
 }  // namespace comparison

@@ -6,18 +6,20 @@
 namespace comparison {
 namespace {
 
-std::string as_json(const wavesim::counters& counts) {
+std::string as_json(const wavesim::counters& counts, std::size_t scratch_bytes) {
   std::ostringstream text;
-  text << R"({"instructions": )" << counts.instructions               //
-       << R"(, "line_bytes": )" << counts.line_bytes                  //
-       << R"(, "launches": )" << counts.launches                      //
-       << R"(, "memsets": )" << counts.memsets                        //
-       << R"(, "blocks": )" << counts.blocks                          //
-       << R"(, "wide_bytes": )" << counts.wide_bytes                  //
-       << R"(, "lds_bank_conflicts": )" << counts.lds_bank_conflicts  //
-       << R"(, "lds_bytes": )" << counts.lds_bytes                    //
-       << R"(, "vector_registers": )" << counts.vector_registers      //
-       << R"(, "private_bytes": )" << counts.private_bytes << "}";
+  text << R"({"instructions": )" << counts.instructions                               //
+       << R"(, "line_bytes": )" << counts.line_bytes                                  //
+       << R"(, "launches": )" << counts.launches                                      //
+       << R"(, "memsets": )" << counts.memsets                                        //
+       << R"(, "blocks": )" << counts.blocks                                          //
+       << R"(, "wide_bytes": )" << counts.wide_bytes                                  //
+       << R"(, "lds_bank_conflicts": )" << counts.lds_bank_conflicts                  //
+       << R"(, "lds_bytes": )" << counts.lds_bytes                                    //
+       << R"(, "vector_registers": )" << counts.vector_registers                      //
+       << R"(, "private_bytes": )" << counts.private_bytes                            //
+       << R"(, "busiest_block_instructions": )" << counts.busiest_block_instructions  //
+       << R"(, "scratch_bytes": )" << scratch_bytes << "}";
   return text.str();
 }
 
@@ -25,7 +27,7 @@ void print_row(const definition& which, const costs& counted) {
   const auto number = [](std::uint64_t count) { return static_cast<double>(count); };
   const double items = counted.items == 0 ? 1 : number(counted.items);
   const wavesim::counters& ours = counted.ours;
-  std::printf("%-34s %-5s %10.0f", which.name.c_str(), counted.match ? "yes" : "NO",
+  std::printf("%-42s %-5s %10.0f", which.name.c_str(), counted.match ? "yes" : "NO",
               number(ours.instructions));
   if (counted.peer) {
     const wavesim::counters& peer = *counted.peer;
@@ -37,12 +39,10 @@ void print_row(const definition& which, const costs& counted) {
     std::printf(" %10s %5s %7.2f %7s %4.0f %4s", "-", "-", number(ours.line_bytes) / items, "-",
                 number(ours.launches + ours.memsets), "-");
   }
-  if (counted.items == target_items) {
-    const char* separator = "  misses: ";
-    for (const std::string& missed : missed_targets(which, counted)) {
-      std::printf("%s%s", separator, missed.c_str());
-      separator = ", ";
-    }
+  const char* separator = "  misses: ";
+  for (const std::string& missed : missed_targets(which, counted)) {
+    std::printf("%s%s", separator, missed.c_str());
+    separator = ", ";
   }
   std::printf("\n");
   std::fflush(stdout);
@@ -51,16 +51,16 @@ void print_row(const definition& which, const costs& counted) {
 }  // namespace
 
 std::vector<row> report_counts(const std::vector<definition>& cases, std::size_t items) {
-  std::printf("%-34s %-5s %27s %15s %9s\n", "", "", "wave-instructions", "bytes per item",
+  std::printf("%-42s %-5s %27s %15s %9s\n", "", "", "wave-instructions", "bytes per item",
               "launches");
-  std::printf("%-34s %-5s %10s %10s %5s %7s %7s %4s %4s\n", "case", "match", "ours", peer_name(),
+  std::printf("%-42s %-5s %10s %10s %5s %7s %7s %4s %4s\n", "case", "match", "ours", peer_name(),
               "ratio", "ours", "peer", "ours", "peer");
   std::vector<row> rows;
   for (const definition& which : cases) {
     const costs counted = count_costs(which, items);
     print_row(which, counted);
-    rows.push_back({which.name, counted.match, as_json(counted.ours),
-                    counted.peer ? as_json(*counted.peer) : "null"});
+    rows.push_back({which.name, counted.match, as_json(counted.ours, counted.scratch_bytes),
+                    counted.peer ? as_json(*counted.peer, counted.peer_scratch_bytes) : "null"});
   }
   std::printf("These are the simulator's counts, not time.\n");
   return rows;

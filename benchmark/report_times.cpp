@@ -94,7 +94,7 @@ std::string as_json(double microseconds, double copy) {
 }  // namespace
 
 std::vector<row> report_times(const std::vector<definition>& cases, std::size_t items) {
-  std::printf("%-34s %-5s %10s %10s %10s %8s %8s\n", "case (median microseconds)", "match", "ours",
+  std::printf("%-42s %-5s %10s %10s %10s %8s %8s\n", "case (median microseconds)", "match", "ours",
               peer_name(), "copy", "speed-up", "of copy");
   std::vector<row> rows;
   for (const definition& which : cases) {
@@ -110,7 +110,7 @@ std::vector<row> report_times(const std::vector<definition>& cases, std::size_t 
     const double copy = copy_microseconds(ctx.stream(), run.least_bytes);
     const bool match = run.matches();
 
-    std::printf("%-34s %-5s %10.1f", which.name.c_str(), match ? "yes" : "NO", ours);
+    std::printf("%-42s %-5s %10.1f", which.name.c_str(), match ? "yes" : "NO", ours);
     if (run.peer) {
       std::printf(" %10.1f %10.1f %8.2f", peer, copy, peer / ours);
     } else {

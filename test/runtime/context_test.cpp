@@ -99,7 +99,7 @@ TEST(Context, GrowsGeometricallyAndFreesEverythingOnRelease) {
     ctx.reserve(bytes).check();
   }
   const wavesim::counters grown = wavesim::read_counters();
-  EXPECT_LE(grown.allocations, 7U);
+  EXPECT_LE(grown.allocations, 2 * 7U);  // Signal words and arrays have a buffer each.
   EXPECT_EQ(grown.frees, 0U);
   ctx.release().check();
   EXPECT_EQ(wavesim::read_counters().frees, grown.allocations);
