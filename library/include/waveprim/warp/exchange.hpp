@@ -1,0 +1,138 @@
+// Rearranges a tile across a logical warp or any other team.
+#pragma once
+
+#include "waveprim/core/operators.hpp"
+#include "waveprim/warp/image.hpp"
+
+namespace waveprim {
+namespace detail {
+
+struct flags_kind;
+template <class Flags>
+struct flags_option : option<flags_kind> {
+  const Flags* flags;
+};
+
+template <class Team, class T, int Items>
+class tile_exchanger {
+  static_assert(is_plain_data<T>,
+                "waveprim: only trivially copyable values can move between threads");
+
+ public:
+  struct storage {
+    image_storage<T, Team::most_threads, Items> image;
+  };
+
+  WAVEPRIM_DEVICE explicit tile_exchanger(storage& shared) : image_{shared.image.bytes} {}
+
+  /// The same items in the arrangement of `output`.
+  template <class Input, class Output, class... Options>
+  WAVEPRIM_DEVICE void rearrange(const Input& input, Output& output, Options... options) const {
+    accepts<no_barrier_option>::check(options...);
+    put(input);
+    // Both arrangements keep a wave's items in that wave.
+    if constexpr (layout_of<Input> != layout::striped && layout_of<Output> != layout::striped) {
+      Team::group::barrier();
+    } else {
+      Team::barrier();
+    }
+    take(output, whole_tile{});
+    Team::close(options...);
+  }
+
+  /// Moves `input[i]` to place `ranks[i]` of the tile. A rank outside the tile, or past `valid(n)`,
+  /// drops the item, as does `only_if`. Outputs past n are kept; others that get no item, or
+  /// several, are unspecified.
+  template <class Input, class Output, class Ranks, class... Options>
+  WAVEPRIM_DEVICE void scatter(const Input& input, Output& output, const Ranks& ranks,
+                               Options... options) const {
+    require_tile<Input, T, Items>();
+    for_each_rank(ranks, [&](int i, unsigned rank) { image_.set(rank, input[i]); }, options...);
+    Team::barrier();
+    take(output, detail::valid_items<Team::size * Items>(options...));
+    Team::close(options...);
+  }
+
+  /// Gives `output[i]` the item at place `ranks[i]` of the tile. A rank outside the tile, or past
+  /// `valid(n)`, keeps the output, as does `only_if`.
+  template <class Input, class Output, class Ranks, class... Options>
+  WAVEPRIM_DEVICE void gather(const Input& input, Output& output, const Ranks& ranks,
+                              Options... options) const {
+    require_tile<Output, T, Items>();
+    put(input);
+    Team::barrier();
+    for_each_rank(ranks, [&](int i, unsigned rank) { output[i] = image_.get(rank); }, options...);
+    Team::close(options...);
+  }
+
+ private:
+  template <class Tile>
+  WAVEPRIM_DEVICE void put(const Tile& items) const {
+    require_tile<Tile, T, Items>();
+    if constexpr (layout_of<Tile> == layout::blocked) {
+      image_.set_row(Team::rank(), items);
+    } else {
+      WAVEPRIM_UNROLL
+      for (int i = 0; i < Items; ++i) {
+        image_.set(Team::template place<layout_of<Tile>, Items>(i), items[i]);
+      }
+    }
+  }
+
+  template <class Tile, class Count>
+  WAVEPRIM_DEVICE void take(Tile& items, [[maybe_unused]] Count count) const {
+    require_tile<Tile, T, Items>();
+    if constexpr (layout_of<Tile> == layout::blocked && std::is_same_v<Count, whole_tile>) {
+      image_.get_row(Team::rank(), items);
+    } else {
+      WAVEPRIM_UNROLL
+      for (int i = 0; i < Items; ++i) {
+        const unsigned place = Team::template place<layout_of<Tile>, Items>(i);
+        if (is_within(place, count)) {
+          items[i] = image_.get(place);
+        }
+      }
+    }
+  }
+
+  template <class Ranks, class Move, class... Options>
+  WAVEPRIM_DEVICE static void for_each_rank(const Ranks& ranks, Move move, Options... options) {
+    accepts<valid_option, flags_kind, no_barrier_option>::check(options...);
+    static_assert(items_of<Ranks> == Items && is_integer<tile_item_t<Ranks>>,
+                  "waveprim: pass an array with one integer rank per item");
+    const auto count = static_cast<unsigned>(detail::valid_count(Team::size * Items, options...));
+    WAVEPRIM_UNROLL
+    for (int i = 0; i < Items; ++i) {
+      // A negative rank becomes a huge one.
+      const auto rank = static_cast<rules::wrapping_t<tile_item_t<Ranks>>>(ranks[i]);
+      bool wanted = rank < count;
+      if constexpr (has_option<flags_kind, Options...>) {
+        wanted = wanted && (*detail::find_option<flags_kind>(0, options...).flags)[i];
+      }
+      if (wanted) {
+        move(i, static_cast<unsigned>(rank));
+      }
+    }
+  }
+
+  tile_image<T, Items> image_;
+};
+
+}  // namespace detail
+
+/// Makes a scatter or gather skip the items whose entry in the array `flags` is false.
+template <class Flags>
+WAVEPRIM_DEVICE detail::flags_option<Flags> only_if(const Flags& flags) {
+  return {{}, &flags};
+}
+
+/// Moves the items of a tile between the lanes of a logical warp, by `rearrange`, `scatter` and
+/// `gather`. Input and output are arrays, or `blocked` or `striped` tiles, and may be the same one.
+/// All lanes call, and each warp has its own `storage`. Option: `no_barrier`.
+template <class T, int Items, int Width = whole_wave>
+class warp_exchange : public detail::tile_exchanger<detail::warp_team<Width>, T, Items> {
+ public:
+  using detail::tile_exchanger<detail::warp_team<Width>, T, Items>::tile_exchanger;
+};
+
+}  // namespace waveprim

@@ -1,0 +1,182 @@
+// Loads a tile from memory, across a logical warp or any other team.
+#pragma once
+
+#include "waveprim/core/iterators.hpp"
+#include "waveprim/warp/image.hpp"
+
+namespace waveprim {
+namespace detail {
+
+struct padding_kind;
+template <class T>
+struct padding_option : option<padding_kind> {
+  T value;
+};
+
+/// Whether every array behind an iterator can pass, as it is, through `Room` bytes per thread.
+template <class Iterator, int Items, unsigned Room>
+inline constexpr bool loads_wide = is_generated<Iterator>;
+template <class T, int Items, unsigned Room>
+inline constexpr bool loads_wide<T*, Items, Room> =
+    is_contiguous<T*> && tile_image<T, Items>::bytes_per_thread <= Room;
+template <class Base, class Function, int Items, unsigned Room>
+inline constexpr bool loads_wide<transform_iterator<Base, Function>, Items, Room> =
+    loads_wide<Base, Items, Room>;
+template <class... Bases, int Items, unsigned Room>
+inline constexpr bool loads_wide<zip_iterator<Bases...>, Items, Room> =
+    (loads_wide<Bases, Items, Room> && ...);
+
+/// Each thread reads its own items. It keeps those past `count`.
+template <class Team, class Iterator, class Tile, class Count>
+WAVEPRIM_DEVICE void load_direct(Iterator input, Tile& items, Count count) {
+  WAVEPRIM_UNROLL
+  for (int i = 0; i < items_of<Tile>; ++i) {
+    const unsigned place = Team::template place<layout_of<Tile>, items_of<Tile>>(i);
+    if (is_within(place, count)) {
+      items[i] = detail::convert<tile_item_t<Tile>>(detail::read(input, place));
+    }
+  }
+}
+
+/// `Threads` threads copy items into an image, with neighbouring threads on neighbouring addresses.
+template <unsigned Threads, class Iterator, class T, int Items, class Count>
+WAVEPRIM_DEVICE void fill_image(unsigned rank, Iterator input, tile_image<T, Items> image,
+                                Count count) {
+  if constexpr (is_contiguous<Iterator> && std::is_same_v<item_t<Iterator>, T>) {
+    if (takes_packets(input)) {
+      const auto* bytes = reinterpret_cast<const unsigned char*>(input);
+      detail::copy_wide<Threads, sizeof(T) * Threads * Items, global_packet<T>, packet<wide_bytes>>(
+          rank, count_of(Threads * Items, count) * sizeof(T),
+          [&](unsigned offset) { return bytes + offset; },
+          [&](unsigned offset) { return image.at(offset); });
+      return;
+    }
+  }
+  striped<T, Items> items;
+  WAVEPRIM_UNROLL
+  for (unsigned i = 0; i < Items; ++i) {
+    if (is_within(i * Threads + rank, count)) {
+      items[i] = detail::convert<T>(detail::read(input, i * Threads + rank));
+    }
+  }
+  WAVEPRIM_UNROLL
+  for (unsigned i = 0; i < Items; ++i) {
+    if (is_within(i * Threads + rank, count)) {
+      image.set(i * Threads + rank, items[i]);
+    }
+  }
+}
+
+/// Loads a blocked tile through `Room` bytes of LDS per thread. A view's arrays come in as they
+/// are, 16 bytes at a time, and the view is applied afterwards. Each group keeps to its
+/// own part of the storage and may reuse it at once. Items past `count` are unspecified unless
+/// `KeepsRest`.
+template <class Team, unsigned Room, bool KeepsRest = false, class Iterator, class Tile,
+          class Count>
+WAVEPRIM_DEVICE void load_blocked(unsigned char* storage, Iterator input, Tile& items,
+                                  Count count) {
+  using T = tile_item_t<Tile>;
+  using group = typename Team::group;
+  constexpr int length = items_of<Tile>;
+  constexpr bool wide = loads_wide<Iterator, length, Room>;
+  [[maybe_unused]] const auto for_each_mine = [&](auto assign) {
+    const auto mine = after(Team::rank() * length, count);
+    WAVEPRIM_UNROLL
+    for (int i = 0; i < length; ++i) {
+      if (is_within(i, mine)) {
+        assign(i);
+      }
+    }
+  };
+
+  if constexpr (length == 1 || is_generated<Iterator>) {
+    detail::load_direct<Team>(input, items, count);
+  } else if constexpr (wide && is_instance<transform_iterator, Iterator>) {
+    dense_tile<item_t<decltype(input.base)>, length> base;
+    detail::load_blocked<Team, Room>(storage, input.base, base, count);
+    for_each_mine(
+        [&](int i) { items[i] = detail::convert<T>(input.apply(detail::item_at(base, i))); });
+  } else if constexpr (wide && is_instance<zip_iterator, Iterator>) {
+    using zipped = item_t<Iterator>;
+    blocked<zipped, length> rows;
+    detail::for_each_index<std::tuple_size<zipped>::value>([&](auto member) {
+      constexpr std::size_t which = decltype(member)::value;
+      blocked<member_t<which, zipped>, length> column;
+      detail::load_blocked<Team, Room>(storage, waveprim::get<which>(input.bases), column, count);
+      for_each_mine([&](int i) { waveprim::get<which>(rows[i]) = column[i]; });
+    });
+    for_each_mine([&](int i) { items[i] = detail::convert<T>(rows[i]); });
+  } else {
+    using staged = std::conditional_t<wide, item_t<Iterator>, T>;
+    const unsigned first = group::first_thread();
+    const tile_image<staged, length> image{storage + first * Room};
+    detail::fill_image<group::size>(group::rank(), input + first * length, image,
+                                    after(first * length, count));
+    group::barrier();
+    if constexpr (std::is_same_v<staged, T> && (!KeepsRest || std::is_same_v<Count, whole_tile>)) {
+      image.get_row(group::rank(), items);
+    } else {
+      dense_tile<staged, length> row;
+      image.get_row(group::rank(), row);
+      for_each_mine([&](int i) { items[i] = detail::convert<T>(detail::item_at(row, i)); });
+    }
+    group::barrier();
+  }
+}
+
+template <class Team, class T, int Items>
+class tile_loader {
+  static_assert(is_plain_data<T>,
+                "waveprim: only trivially copyable values can move between threads");
+
+ public:
+  struct storage {
+    transfer_storage<T, Team::most_threads, Items> image;
+  };
+
+  WAVEPRIM_DEVICE explicit tile_loader(storage& shared) : shared_(shared) {}
+
+  /// Loads an array, or a `blocked`, `striped` or `warp_striped` tile. Also takes `pad_with`.
+  template <class Iterator, class Tile, class... Options>
+  WAVEPRIM_DEVICE void load(Iterator input, Tile& items, Options... options) const {
+    accepts<valid_option, padding_kind, no_barrier_option>::check(options...);
+    require_tile<Tile, T, Items>();
+    if constexpr (has_option<padding_kind, Options...>) {
+      WAVEPRIM_UNROLL
+      for (int i = 0; i < Items; ++i) {
+        items[i] = detail::convert<T>(detail::find_option<padding_kind>(0, options...).value);
+      }
+    }
+    const auto count = detail::valid_items<Team::size * Items>(options...);
+    if constexpr (layout_of<Tile> == layout::blocked) {
+      detail::load_blocked<Team, tile_image<T, Items>::bytes_per_thread, true>(shared_.image.bytes,
+                                                                               input, items, count);
+    } else {
+      detail::load_direct<Team>(input, items, count);
+    }
+    Team::close(options...);
+  }
+
+ private:
+  storage& shared_;
+};
+
+}  // namespace detail
+
+/// With `valid(n)`, makes a load give `value` for the items past n.
+template <class T>
+WAVEPRIM_HOST_DEVICE constexpr detail::padding_option<T> pad_with(T value) {
+  return {{}, value};
+}
+
+/// `load(input, tile)` loads `Items` items for each lane of a logical warp, from a pointer of any
+/// alignment or another iterator, converting them to `T`. All lanes call, and each warp has its own
+/// `storage`. Options: `valid(n)`, counted in items, past which nothing is read and outputs are
+/// kept; `pad_with`; `no_barrier`.
+template <class T, int Items, int Width = whole_wave>
+class warp_load : public detail::tile_loader<detail::warp_team<Width>, T, Items> {
+ public:
+  using detail::tile_loader<detail::warp_team<Width>, T, Items>::tile_loader;
+};
+
+}  // namespace waveprim

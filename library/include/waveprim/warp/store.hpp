@@ -1,0 +1,140 @@
+// Stores a tile to memory, across a logical warp or any other team.
+#pragma once
+
+#include "waveprim/core/iterators.hpp"
+#include "waveprim/warp/image.hpp"
+
+namespace waveprim {
+namespace detail {
+
+/// Whether `T`s can pass through `Room` bytes per thread in the form that each output array stores.
+template <class Iterator, class T, int Items, unsigned Room>
+inline constexpr bool stores_wide = is_discard<Iterator>;
+template <class Stored, class T, int Items, unsigned Room>
+inline constexpr bool stores_wide<Stored*, T, Items, Room> =
+    is_contiguous<Stored*> && tile_image<Stored, Items>::bytes_per_thread <= Room;
+template <class... Bases, class... Members, int Items, unsigned Room>
+inline constexpr bool stores_wide<zip_iterator<Bases...>, tuple<Members...>, Items, Room> =
+    (stores_wide<Bases, Members, Items, Room> && ...);
+
+template <class Team, class Iterator, class Tile, class Count>
+WAVEPRIM_DEVICE void store_direct(Iterator output, const Tile& items, Count count) {
+  WAVEPRIM_UNROLL
+  for (int i = 0; i < items_of<Tile>; ++i) {
+    const unsigned place = Team::template place<layout_of<Tile>, items_of<Tile>>(i);
+    if (is_within(place, count)) {
+      detail::write(output, place, items[i]);
+    }
+  }
+}
+
+/// `Threads` threads copy an image out, with neighbouring threads on neighbouring addresses.
+template <unsigned Threads, class Iterator, class T, int Items, class Count>
+WAVEPRIM_DEVICE void drain_image(unsigned rank, Iterator output, tile_image<T, Items> image,
+                                 Count count) {
+  if constexpr (std::is_same_v<Iterator, T*>) {
+    if (takes_packets(output)) {
+      auto* bytes = reinterpret_cast<unsigned char*>(output);
+      detail::copy_wide<Threads, sizeof(T) * Threads * Items, packet<wide_bytes>, global_packet<T>>(
+          rank, count_of(Threads * Items, count) * sizeof(T),
+          [&](unsigned offset) { return image.at(offset); },
+          [&](unsigned offset) { return bytes + offset; });
+      return;
+    }
+  }
+  WAVEPRIM_UNROLL
+  for (unsigned i = 0; i < Items; ++i) {
+    if (is_within(i * Threads + rank, count)) {
+      detail::write(output, i * Threads + rank, image.get(i * Threads + rank));
+    }
+  }
+}
+
+/// The mirror image of `load_blocked`.
+template <class Team, unsigned Room, class Iterator, class Tile, class Count>
+WAVEPRIM_DEVICE void store_blocked(unsigned char* storage, Iterator output, const Tile& items,
+                                   Count count) {
+  using T = tile_item_t<Tile>;
+  using group = typename Team::group;
+  constexpr int length = items_of<Tile>;
+  constexpr bool wide = stores_wide<Iterator, T, length, Room>;
+
+  if constexpr (length == 1 || is_discard<Iterator>) {
+    detail::store_direct<Team>(output, items, count);
+  } else if constexpr (wide && is_instance<zip_iterator, Iterator>) {
+    detail::for_each_index<std::tuple_size<T>::value>([&](auto member) {
+      constexpr std::size_t which = decltype(member)::value;
+      blocked<member_t<which, T>, length> column;
+      WAVEPRIM_UNROLL
+      for (int i = 0; i < length; ++i) {
+        column[i] = waveprim::get<which>(items[i]);
+      }
+      detail::store_blocked<Team, Room>(storage, waveprim::get<which>(output.bases), column, count);
+    });
+  } else {
+    using staged = std::conditional_t<wide, stored_t<Iterator>, T>;
+
+    const unsigned first = group::first_thread();
+    const tile_image<staged, length> image{storage + first * Room};
+    if constexpr (std::is_same_v<staged, T>) {
+      image.set_row(group::rank(), items);
+    } else {
+      const auto mine = after(Team::rank() * length, count);
+      dense_tile<staged, length> row;
+      WAVEPRIM_UNROLL
+      for (int i = 0; i < length; ++i) {
+        if (is_within(i, mine)) {
+          row[i] = detail::convert<staged>(items[i]);
+        }
+      }
+      image.set_row(group::rank(), row);
+    }
+    group::barrier();
+    detail::drain_image<group::size>(group::rank(), output + first * length, image,
+                                     after(first * length, count));
+    group::barrier();
+  }
+}
+
+template <class Team, class T, int Items>
+class tile_storer {
+  static_assert(is_plain_data<T>,
+                "waveprim: only trivially copyable values can move between threads");
+
+ public:
+  struct storage {
+    transfer_storage<T, Team::most_threads, Items> image;
+  };
+
+  WAVEPRIM_DEVICE explicit tile_storer(storage& shared) : shared_(shared) {}
+
+  /// Stores an array, or a `blocked`, `striped` or `warp_striped` tile.
+  template <class Tile, class Iterator, class... Options>
+  WAVEPRIM_DEVICE void store(const Tile& items, Iterator output, Options... options) const {
+    accepts<valid_option, no_barrier_option>::check(options...);
+    require_tile<Tile, T, Items>();
+    const auto count = detail::valid_items<Team::size * Items>(options...);
+    if constexpr (layout_of<Tile> == layout::blocked) {
+      detail::store_blocked<Team, tile_image<T, Items>::bytes_per_thread>(shared_.image.bytes,
+                                                                          output, items, count);
+    } else {
+      detail::store_direct<Team>(output, items, count);
+    }
+    Team::close(options...);
+  }
+
+ private:
+  storage& shared_;
+};
+
+}  // namespace detail
+
+/// `store(tile, output)` is the reverse of `warp_load`. Options: `valid(n)`, counted in items, past
+/// which nothing is written; `no_barrier`.
+template <class T, int Items, int Width = whole_wave>
+class warp_store : public detail::tile_storer<detail::warp_team<Width>, T, Items> {
+ public:
+  using detail::tile_storer<detail::warp_team<Width>, T, Items>::tile_storer;
+};
+
+}  // namespace waveprim
