@@ -86,6 +86,29 @@ void declare_buffers(call& algorithm, Keys& keys, [[maybe_unused]] Values& value
   }
 }
 
+/// Where a range whose iterator is a pointer starts.
+template <class Range>
+const volatile void* address_of(const Range& items) {
+  if constexpr (is_instance<first_view, Range> || is_instance<bool_bytes, Range>) {
+    return detail::address_of(items.base);
+  } else {
+    return items.begin();
+  }
+}
+
+/// Whether writing `output` may change `input`. Through a view there is no telling.
+template <class Input, class Output>
+bool may_share([[maybe_unused]] const Input& input, [[maybe_unused]] const Output& output) {
+  if constexpr (!has_values<Input>) {
+    return false;
+  } else if constexpr (std::is_pointer_v<iterator_t<Input>> &&
+                       std::is_pointer_v<iterator_t<Output>>) {
+    return detail::address_of(input) == detail::address_of(output);
+  } else {
+    return !is_generated<iterator_t<Input>> && !is_discard<iterator_t<Output>>;
+  }
+}
+
 /// How many items are to be sorted: both sequences may have a device-side length.
 template <class Keys, class Values>
 WAVEPRIM_DEVICE std::size_t common_length(const Keys& keys, [[maybe_unused]] const Values& values) {

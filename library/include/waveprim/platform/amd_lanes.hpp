@@ -7,9 +7,9 @@
 
 namespace waveprim::detail::platform {
 
-/// How many of the lanes below this one are in `lanes`.
-WAVEPRIM_DEVICE unsigned count_below(std::uint64_t lanes) {
-  const unsigned low = __builtin_amdgcn_mbcnt_lo(static_cast<unsigned>(lanes), 0);
+/// How many of the lanes below this one are in `lanes`, plus `start`.
+WAVEPRIM_DEVICE unsigned count_below(std::uint64_t lanes, unsigned start = 0) {
+  const unsigned low = __builtin_amdgcn_mbcnt_lo(static_cast<unsigned>(lanes), start);
   return wave_lanes == 32 ? low
                           : __builtin_amdgcn_mbcnt_hi(static_cast<unsigned>(lanes >> 32), low);
 }

@@ -74,21 +74,30 @@ WAVEPRIM_DEVICE bool is_known([[maybe_unused]] int distance, [[maybe_unused]] in
 #endif
 }
 
-/// The members whose word equals this lane's.
+/// Adds the lanes that differ from this one in the lowest `Bits` bits to a set in two words.
+template <int Bits>
+WAVEPRIM_DEVICE void find_unlike(unsigned word, std::uint64_t members, unsigned (&unlike)[2]) {
+  if constexpr (Bits > 0) {
+    const unsigned mine = spread_bit<Bits - 1>(word);
+    const std::uint64_t votes = ballot(mine != 0, members);
+    unlike[0] |= static_cast<unsigned>(votes) ^ mine;
+    unlike[1] |= static_cast<unsigned>(votes >> 32) ^ mine;
+    find_unlike<Bits - 1>(word, members, unlike);
+  }
+}
+
+/// The members whose word, of `Bits` bits, equals this lane's.
 template <int Bits>
 WAVEPRIM_DEVICE std::uint64_t match(unsigned word, std::uint64_t members) {
 #if WAVEPRIM_NVIDIA
-  return __match_any_sync(static_cast<unsigned>(members), word);
-#else
-  std::uint64_t equal = members;
-  WAVEPRIM_UNROLL
-  for (int bit = 0; bit < Bits; ++bit) {
-    const bool set = (word >> bit & 1) != 0;
-    const std::uint64_t votes = ballot(set, members);
-    equal &= set ? votes : ~votes;
+  // The instruction takes a step for each distinct word, so a few votes are faster.
+  if (Bits > 8) {
+    return __match_any_sync(static_cast<unsigned>(members), word);
   }
-  return equal;
 #endif
+  unsigned unlike[2] = {};
+  find_unlike<Bits>(word, members, unlike);
+  return join_words(~unlike[0], wave_lanes == 64 ? ~unlike[1] : 0) & members;
 }
 
 /// The reductions that some GPU does across a wave in one instruction.

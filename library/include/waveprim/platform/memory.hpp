@@ -52,6 +52,16 @@ WAVEPRIM_DEVICE Word fetch_add_relaxed(Word* word, std::common_type_t<Word> amou
 #endif
 }
 
+WAVEPRIM_DEVICE unsigned fetch_or_relaxed(unsigned* word, unsigned bits) {
+#if WAVEPRIM_NVIDIA
+  return atomicOr(word, bits);
+#elif __has_builtin(__scoped_atomic_load_n)
+  return __scoped_atomic_fetch_or(word, bits, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE);
+#else
+  return __hip_atomic_fetch_or(word, bits, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
+#endif
+}
+
 /// Adds to a word in LDS, and returns what it held.
 WAVEPRIM_DEVICE unsigned fetch_add_shared(unsigned* word, unsigned amount) {
 #if WAVEPRIM_NVIDIA

@@ -218,6 +218,28 @@ WAVEPRIM_DEVICE std::uint64_t join_words(unsigned low, unsigned high) {
 #endif
 }
 
+/// The `width` bits from `shift` on. Both are below 32.
+WAVEPRIM_DEVICE unsigned bit_field(unsigned word, unsigned shift, unsigned width) {
+#if WAVEPRIM_NVIDIA
+  return word >> shift & ((1U << width) - 1);
+#else
+  return __builtin_amdgcn_ubfe(word, shift, width);
+#endif
+}
+
+/// All ones if that bit is set, else zero.
+template <int Bit>
+WAVEPRIM_DEVICE unsigned spread_bit(unsigned word) {
+#if !WAVEPRIM_NVIDIA && WAVEPRIM_DEVICE_PASS
+  // Given shifts instead, clang extracts the bit a second time in order to test the result.
+  unsigned spread;
+  asm("v_bfe_i32 %0, %1, %2, 1" : "=v"(spread) : "v"(word), "n"(Bit));
+  return spread;
+#else
+  return static_cast<unsigned>(static_cast<int>(word << (31 - Bit)) >> 31);
+#endif
+}
+
 WAVEPRIM_DEVICE int count_bits(std::uint64_t bits) { return __popcll(bits); }
 
 /// The place of the lowest or highest set bit, which must exist.

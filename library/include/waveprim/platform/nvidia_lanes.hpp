@@ -13,11 +13,11 @@ WAVEPRIM_DEVICE unsigned lane_id() {
   return lane;
 }
 
-/// How many of the lanes below this one are in `lanes`.
-WAVEPRIM_DEVICE unsigned count_below(std::uint64_t lanes) {
+/// How many of the lanes below this one are in `lanes`, plus `start`.
+WAVEPRIM_DEVICE unsigned count_below(std::uint64_t lanes, unsigned start = 0) {
   unsigned below;
   asm("mov.u32 %0, %%lanemask_lt;" : "=r"(below));
-  return __popc(static_cast<unsigned>(lanes) & below);
+  return start + __popc(static_cast<unsigned>(lanes) & below);
 }
 
 WAVEPRIM_DEVICE std::uint64_t ballot(bool vote, std::uint64_t members) {

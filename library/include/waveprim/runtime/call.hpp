@@ -80,9 +80,16 @@ class call : public requirements {
 
   /// An integer result that must be able to hold `largest`, and `reserved` more values if unsigned.
   template <class Iterator>
-  void integer_result(const char* name, Iterator output, [[maybe_unused]] std::size_t largest,
-                      [[maybe_unused]] unsigned reserved = 0) {
+  void integer_result(const char* name, Iterator output, std::size_t largest,
+                      unsigned reserved = 0) {
     result(name, output);
+    integers<Iterator>(name, largest, reserved);
+  }
+
+  /// The same demand on what any output stores.
+  template <class Iterator>
+  void integers([[maybe_unused]] const char* name, [[maybe_unused]] std::size_t largest,
+                [[maybe_unused]] unsigned reserved = 0) {
     using stored = stored_t<Iterator>;
     if constexpr (!std::is_void_v<stored>) {
       static_assert(is_integer<stored> && !std::is_same_v<stored, bool>,

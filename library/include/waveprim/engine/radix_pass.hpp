@@ -1,0 +1,256 @@
+// One pass of a radix sort, in one sweep: each block ranks a tile by the digit, learns by look-back
+// where each digit's items go, and writes them there in runs.
+//
+// The host launches a pass for every digit. Those in which all keys agree return at once, and the
+// others are the sort's steps.
+#pragma once
+
+#include "waveprim/block/image.hpp"
+#include "waveprim/engine/radix_route.hpp"
+#include "waveprim/engine/radix_state.hpp"
+namespace waveprim::detail {
+
+/// Larger items make runs by themselves, and go straight from source to target.
+inline constexpr std::size_t most_staged_bytes = 16;
+
+template <class Key, class Value>
+struct radix_staging {
+  static constexpr bool keys = sizeof(Key) <= most_staged_bytes;
+  static constexpr bool values = keys && sizeof(Value) <= most_staged_bytes;
+  static constexpr std::size_t item_bytes =
+      keys ? greater_of(sizeof(Key), values ? sizeof(Value) : 0) : 0;
+};
+
+template <class Shape, class KeyRoute, class ValueRoute, class Encoder>
+struct radix_pass_kernel {
+  using shape = Shape;
+  using key = typename KeyRoute::item;
+  using value = typename ValueRoute::item;
+  using staging = radix_staging<key, value>;
+  using ranker = digit_ranker<Shape::threads, Shape::items>;
+  using owners = digit_owners<Shape::threads, radix_digits>;
+  using rows = striped_rows<Shape::threads, Shape::items>;
+
+  struct storage {
+    union {
+      warp_totals<std::uint64_t, owners::threads> totals;
+      typename ranker::storage ranking;
+      shared_array<unsigned char, greater_of<std::size_t>(staging::item_bytes* Shape::size, 1)>
+          image;
+    };
+    union {
+      unsigned ticket;
+      std::int64_t shifts[radix_digits];  // From a place in the sorted tile to one in the target.
+    };
+  };
+
+  KeyRoute keys;
+  ValueRoute values;
+  Encoder encoder;
+  digit_field field;
+  unsigned flip;
+  int pass;
+  step_rule rule;
+  radix_state state;
+
+  WAVEPRIM_DEVICE void run(const grid_state& grid, storage& shared) const {
+    const unsigned varying = *state.varying;
+    unsigned running = varying;
+    while (!rule.allows(platform::count_bits(running))) {
+      running |= running + 1;
+    }
+    if ((running >> pass & 1) == 0) {
+      return;
+    }
+    const auto later = static_cast<unsigned>(platform::count_bits(running >> pass) - 1);
+    const radix_step step{platform::count_bits(running) - 1 - later, later};
+
+    tiling input = grid.capacity;
+    if constexpr (has_device_length<decltype(keys.input)> ||
+                  has_device_length<decltype(values.input)>) {
+      input = Shape::cut(detail::common_length(keys.input, values.input));
+    }
+    if (platform::thread_rank() == 0) {
+      shared.ticket = platform::fetch_add_relaxed(state.tickets + pass, 1);
+    }
+    platform::block_barrier();
+    const unsigned tile = detail::uniform(shared.ticket);
+    if (tile >= input.tiles) {
+      return;
+    }
+
+    std::uint64_t before[owners::each] = {};
+    if (tile == 0 && (varying >> pass & 1) != 0) {
+      find_digit_starts(shared, before);
+    }
+    const tile_work work{*this, shared, step, std::int64_t{tile} * Shape::size,
+                         tile < input.whole_tiles ? static_cast<int>(Shape::size) : input.rest};
+    work.run(digit_chain{state.chain, step.number, tile, input.tiles}, tile == 0, before);
+  }
+
+ private:
+  template <class Starts>
+  WAVEPRIM_DEVICE void find_digit_starts(storage& shared, Starts& starts) const {
+    std::uint64_t totals[owners::each] = {};
+    owners::for_each([&](int slot, unsigned ordered) {
+      WAVEPRIM_NO_UNROLL
+      for (unsigned copy = 0; copy < state.copies; ++copy) {
+        totals[slot] += state.totals.load(state.total_index(copy, pass, ordered ^ flip));
+      }
+    });
+    owners::scan(shared.totals, totals, starts);
+    platform::block_barrier();
+  }
+
+  struct tile_work {
+    const radix_pass_kernel& kernel;
+    storage& shared;
+    radix_step step;
+    std::int64_t start;
+    int present;
+
+    using numbers = unsigned[Shape::items];
+
+    WAVEPRIM_DEVICE void run(digit_chain chain, bool is_first,
+                             std::uint64_t (&before)[owners::each]) const {
+      warp_striped<key, (staging::keys ? Shape::items : 1)> held;
+      numbers digits;
+      load_digits(held, digits);
+      platform::block_barrier();
+
+      numbers ranks;
+      const auto owned = ranker::rank(shared.ranking, rows{}, digits, kernel.flip, ranks,
+                                      [&](int slot, unsigned ordered, unsigned count) {
+                                        chain.publish(ordered, before[slot] + count, is_first);
+                                      });
+      if constexpr (staging::keys) {
+        platform::block_barrier();
+        scatter(held, ranks);
+      }
+      owners::for_each([&](int slot, unsigned ordered) {
+        if (!is_first) {
+          before[slot] = chain.look_back(ordered);
+          chain.publish(ordered, before[slot] + owned.counts[slot], true);
+        }
+        shared.shifts[ordered ^ kernel.flip] = before[slot] - owned.starts[slot];
+      });
+      platform::block_barrier();
+
+      numbers sorted_digits = {};
+      if constexpr (staging::keys) {
+        drain(kernel.keys, [&](int row, const key& item) {
+          return sorted_digits[row] = kernel.field.of(kernel.encoder(item));
+        });
+      } else {
+        move_directly(kernel.keys, digits, ranks);
+      }
+      if constexpr (has_values<value> && staging::values) {
+        warp_striped<value, Shape::items> carried;
+        // A wave loads through the part of the image that it has just drained, if sizes agree.
+        if constexpr (sizeof(value) != sizeof(key)) {
+          platform::block_barrier();
+        }
+        load(kernel.values, carried);
+        platform::block_barrier();
+        scatter(carried, ranks);
+        platform::block_barrier();
+        drain(kernel.values, [&](int row, const value&) { return sorted_digits[row]; });
+      } else if constexpr (has_values<value>) {
+        move_directly(kernel.values, digits, ranks);
+      }
+    }
+
+    template <class Held>
+    WAVEPRIM_DEVICE void load_digits(Held& held, numbers& digits) const {
+      const auto find = [&](auto count, auto key_at) {
+        WAVEPRIM_UNROLL
+        for (unsigned& digit : digits) {
+          digit = (radix_digits - 1) ^ kernel.flip;
+        }
+        rows{}.for_each(
+            count, [&](int row) { digits[row] = kernel.field.of(kernel.encoder(key_at(row))); });
+      };
+      if constexpr (staging::keys) {
+        load(kernel.keys, held);
+        Shape::with_count(present,
+                          [&](auto count) { find(count, [&](int row) { return held[row]; }); });
+      } else {
+        kernel.keys.with_source(step, [&](auto source) {
+          find(present, [&](int row) { return detail::read(source + start, rows{}.place(row)); });
+        });
+      }
+    }
+
+    template <class Route, class T>
+    WAVEPRIM_DEVICE void load(const Route& route, warp_striped<T, Shape::items>& items) const {
+      route.with_source(step, [&](auto source) {
+        if constexpr (is_contiguous<decltype(source)> && Shape::threads % max_wave_size == 0) {
+          if (present == static_cast<int>(Shape::size) && takes_packets(source)) {
+            load_wide(source + (start + rows{}.wave_start()), items);
+            return;
+          }
+        }
+        rows{}.for_each(whole_tile{}, [&](int row) { items[row] = zeroed<T>(); });
+        rows{}.for_each(present, [&](int row) {
+          items[row] = detail::read(source + start, rows{}.place(row));
+        });
+      });
+    }
+
+    /// The items come 16 bytes at a time, through the wave's own part of the image.
+    template <class T>
+    WAVEPRIM_DEVICE void load_wide(const T* first, warp_striped<T, Shape::items>& items) const {
+      const logical_warp<whole_wave> wave{};
+      constexpr unsigned bytes = platform::wave_lanes * Shape::items * sizeof(T);
+      const plain_image<T> image{shared.image.bytes};
+      wave.barrier();
+      detail::copy_wide<platform::wave_lanes, bytes, global_packet<T>, packet<wide_bytes>>(
+          platform::thread_rank() % platform::wave_lanes, bytes,
+          [&](unsigned offset) { return reinterpret_cast<const unsigned char*>(first) + offset; },
+          [&](unsigned offset) { return image.bytes + rows{}.wave_start() * sizeof(T) + offset; });
+      wave.barrier();
+      rows{}.for_each(whole_tile{}, [&](int row) { items[row] = image.get(rows{}.place(row)); });
+    }
+
+    template <class T>
+    WAVEPRIM_DEVICE void scatter(const warp_striped<T, Shape::items>& items,
+                                 const numbers& ranks) const {
+      const plain_image<T> image{shared.image.bytes};
+      rows{}.for_each(whole_tile{}, [&](int row) { image.set(ranks[row], items[row]); });
+    }
+
+    template <class Route, class DigitOf>
+    WAVEPRIM_DEVICE void drain(const Route& route, DigitOf digit_of) const {
+      using T = typename Route::item;
+      const plain_image<T> image{shared.image.bytes};
+      warp_striped<T, Shape::items> items;
+      rows{}.for_each(whole_tile{}, [&](int row) { items[row] = image.get(rows{}.place(row)); });
+      route.with_target(step, [&](auto target) {
+        Shape::with_count(present, [&](auto count) {
+          std::int64_t shifts[Shape::items] = {};
+          rows{}.for_each(count,
+                          [&](int row) { shifts[row] = shared.shifts[digit_of(row, items[row])]; });
+          const auto mine = target + rows{}.place(0);
+          rows{}.for_each(count, [&](int row) {
+            detail::write(mine + shifts[row], rows{}.place(row) - rows{}.place(0), items[row]);
+          });
+        });
+      });
+    }
+
+    template <class Route>
+    WAVEPRIM_DEVICE void move_directly(const Route& route, const numbers& digits,
+                                       const numbers& ranks) const {
+      route.with_source(step, [&](auto source) {
+        route.with_target(step, [&](auto target) {
+          rows{}.for_each(present, [&](int row) {
+            detail::write(target, shared.shifts[digits[row]] + ranks[row],
+                          detail::read(source + start, rows{}.place(row)));
+          });
+        });
+      });
+    }
+  };
+};
+
+}  // namespace waveprim::detail

@@ -1,0 +1,92 @@
+// Which arrays each step of a radix sort reads and writes. The device decides how many steps run.
+#pragma once
+
+#include "waveprim/engine/sort_arguments.hpp"
+
+namespace waveprim::detail {
+
+struct radix_step {
+  unsigned number;
+  unsigned remaining;  // How many steps follow.
+};
+
+/// What the buffers demand of the number of steps. Passes that are not needed make up for it.
+struct step_rule {
+  int least;
+  int parity;  // -1 for any.
+
+  WAVEPRIM_HOST_DEVICE bool allows(int steps) const {
+    return steps >= least && (parity < 0 || (steps & 1) == parity);
+  }
+};
+
+/// The way that keys or values take: from the input, back and forth between two arrays, to the
+/// output. An output that is a plain array of the items is one of those two.
+template <class Input, class Output>
+struct radix_route {
+  using item = range_item_t<Input>;
+  static constexpr bool reads_array = std::is_convertible_v<iterator_t<Input>, const item*>;
+  static constexpr bool writes_array = std::is_same_v<iterator_t<Output>, item*>;
+
+  Input input;
+  Output output;
+  item* spare;
+  item* second_spare;
+
+  void take_spares(workspace& work, int passes) {
+    spare = work.take<item>(input.size());
+    second_spare = work.take<item>(writes_array || passes <= 2 ? 0 : input.size());
+  }
+
+  template <class Use>
+  WAVEPRIM_DEVICE void with_source(radix_step step, Use use) const {
+    const item* earlier = array(step.remaining + 1);
+    if constexpr (reads_array) {
+      use(step.number == 0 ? input.begin() : earlier);
+    } else if (step.number == 0) {
+      use(input.begin());
+    } else {
+      use(earlier);
+    }
+  }
+
+  template <class Use>
+  WAVEPRIM_DEVICE void with_target(radix_step step, Use use) const {
+    if constexpr (!writes_array) {
+      if (step.remaining == 0) {
+        use(output.begin());
+        return;
+      }
+    }
+    use(array(step.remaining));
+  }
+
+ private:
+  WAVEPRIM_DEVICE item* array(unsigned remaining) const {
+    item* even = second_spare;
+    if constexpr (writes_array) {
+      even = output.begin();
+    }
+    return detail::choose(remaining % 2 == 0, even, spare);
+  }
+};
+
+template <>
+struct radix_route<no_values, no_values> {
+  using item = no_values;
+  no_values input;
+
+  void take_spares(workspace& /*work*/, int /*passes*/) {}
+};
+
+template <class Input, class Output>
+radix_route<Input, Output> route_between(const Input& input,
+                                         [[maybe_unused]] const Output& output) {
+  if constexpr (has_values<Input>) {
+    return {input, output, nullptr, nullptr};
+  } else {
+    return {};
+  }
+}
+
+}  // namespace waveprim::detail
