@@ -1,0 +1,212 @@
+// Merges sorted runs that lie in LDS. Each thread finds where the merge path enters its row of the
+// result, and merges that row by itself. Of equal keys, the left run's come first.
+#pragma once
+
+#include "waveprim/block/warps.hpp"
+#include "waveprim/core/ordering.hpp"
+
+namespace waveprim::detail {
+
+/// How many of a merge's first `skipped` items come from the left run. `right_is_first(l, r)`
+/// compares item r of the right run with item l of the left. Whatever it says, the result fits
+/// both runs.
+template <class Index, class Compare>
+WAVEPRIM_DEVICE Index merge_path(Index skipped, Index left_length, Index right_length,
+                                 Compare right_is_first) {
+  Index low = greater_of(skipped, right_length) - right_length;
+  Index high = lesser(skipped, left_length);
+  while (low < high) {
+    const Index middle = (low + high) / 2;
+    if (right_is_first(middle, skipped - 1 - middle)) {
+      high = middle;
+    } else {
+      low = middle + 1;
+    }
+  }
+  return low;
+}
+
+/// A key that waits to be compared. A bulky one stays in memory, since most comparisons end within
+/// its first words.
+template <class Key>
+struct held_key {
+  static constexpr bool is_bulky = sizeof(Key) > 32;
+  using type = std::conditional_t<is_bulky, const Key*, Key>;
+
+  WAVEPRIM_DEVICE static type from(const Key* key) {
+    if constexpr (is_bulky) {
+      return key;
+    } else {
+      return *key;
+    }
+  }
+
+  WAVEPRIM_DEVICE static const Key& key(const type& held) {
+    if constexpr (is_bulky) {
+      return *held;
+    } else {
+      return held;
+    }
+  }
+};
+
+/// The keys or the values of a tile in LDS.
+template <class T, unsigned Count>
+struct alignas(greater_of<std::size_t>(alignof(T), wide_bytes)) merge_column
+    : shared_array<T, Count> {
+  using item = T;
+
+  WAVEPRIM_DEVICE typename held_key<T>::type hold(unsigned place) const {
+    if constexpr (held_key<T>::is_bulky) {
+      return reinterpret_cast<const T*>(this->bytes) + place;
+    } else {
+      return this->get(place);
+    }
+  }
+};
+
+template <unsigned Count>
+struct merge_column<no_values, Count> {
+  using item = no_values;
+
+  WAVEPRIM_DEVICE no_values get(unsigned /*place*/) const { return {}; }
+  WAVEPRIM_DEVICE void set(unsigned /*place*/, no_values /*value*/) {}
+};
+
+/// Places `begin` to before `end` of an image.
+struct place_range {
+  unsigned begin;
+  unsigned end;
+
+  WAVEPRIM_DEVICE unsigned length() const { return end - begin; }
+};
+
+/// `Places` keys and their values in LDS, which threads take in rows of `Items`.
+template <class Key, class Value, int Items, unsigned Places>
+struct merge_image {
+  struct row {
+    blocked<Key, Items> keys;
+    blocked<Value, Items> values;
+  };
+
+  // A short row is read whole all the same, so that it needs no guards.
+  merge_column<Key, Places + Items> keys;
+  merge_column<Value, Places + Items> values;
+
+  WAVEPRIM_DEVICE void get_row(unsigned first, row& items) const {
+    WAVEPRIM_UNROLL
+    for (int i = 0; i < Items; ++i) {
+      items.keys[i] = keys.get(first + i);
+      items.values[i] = values.get(first + i);
+    }
+  }
+
+  /// Sorts a sequence whose row `index` the caller holds, and leaves it at `places`. Threads may
+  /// work on different sequences, but all call, with one `rows` that no sequence exceeds. A barrier
+  /// must come between this and other uses of the image.
+  template <class Order>
+  WAVEPRIM_DEVICE void sort(const row& items, unsigned index, place_range places, unsigned rows,
+                            const Order& order) {
+    put_sorted(places.begin + index * Items, items, after(index * Items, places.length()), order);
+    WAVEPRIM_NO_UNROLL
+    for (unsigned width = 1; width < rows; width *= 2) {
+      const unsigned skipped = (index & (2 * width - 1)) * Items;
+      const unsigned first = places.begin + index * Items - skipped;
+      const unsigned middle = first + width * Items;
+      // A run that has no partner stays where it is.
+      const bool has_partner = middle < places.end;
+      merge({first, has_partner ? middle : first},
+            {middle, has_partner ? lesser(middle + width * Items, places.end) : middle}, skipped,
+            first, order);
+    }
+  }
+
+  /// Merges two runs into the places from `target` on. The caller's row follows `skipped` items of
+  /// the result, and may be empty. All threads call. It starts with a barrier.
+  template <class Order>
+  WAVEPRIM_DEVICE void merge(place_range left, place_range right, unsigned skipped, unsigned target,
+                             const Order& order) {
+    const int count = after(skipped, left.length() + right.length());
+    row items;
+    platform::block_barrier();
+    if (count > 0) {
+      merge_row(left, right, skipped, items, order);
+    }
+    platform::block_barrier();
+    if (count >= Items) {
+      put_row(target + skipped, items, whole_tile{});
+    } else if (Items > 1 && count > 0) {
+      put_row(target + skipped, items, count);
+    }
+  }
+
+ private:
+  using held = held_key<Key>;
+
+  template <class Count>
+  WAVEPRIM_DEVICE void put_row(unsigned first, const row& items, Count count) {
+    WAVEPRIM_UNROLL
+    for (int i = 0; i < Items; ++i) {
+      if (is_within(i, count)) {
+        keys.set(first + i, items.keys[i]);
+        values.set(first + i, items.values[i]);
+      }
+    }
+  }
+
+  /// Counts each item's predecessors. Unlike a network, that moves nothing between registers.
+  template <class Order>
+  WAVEPRIM_DEVICE void put_sorted(unsigned first, const row& items, int count, const Order& order) {
+    unsigned ranks[Items];
+    WAVEPRIM_UNROLL
+    for (int later = 0; later < Items; ++later) {
+      ranks[later] = later;
+      if (later < count) {
+        WAVEPRIM_UNROLL
+        for (int earlier = 0; earlier < later; ++earlier) {
+          const unsigned inverted = order(items.keys[later], items.keys[earlier]) ? 1 : 0;
+          ranks[earlier] += inverted;
+          ranks[later] -= inverted;
+        }
+      }
+    }
+    WAVEPRIM_UNROLL
+    for (int i = 0; i < Items; ++i) {
+      if (i < count) {
+        keys.set(first + ranks[i], items.keys[i]);
+        values.set(first + ranks[i], items.values[i]);
+      }
+    }
+  }
+
+  template <class Order>
+  WAVEPRIM_DEVICE void merge_row(place_range left, place_range right, unsigned skipped, row& items,
+                                 const Order& order) const {
+    const unsigned from_left =
+        detail::merge_path(skipped, left.length(), right.length(), [&](unsigned l, unsigned r) {
+          return order(held::key(keys.hold(right.begin + r)), held::key(keys.hold(left.begin + l)));
+        });
+    left.begin += from_left;
+    right.begin += skipped - from_left;
+    auto left_key = keys.hold(left.begin);
+    auto right_key = keys.hold(right.begin);
+    WAVEPRIM_UNROLL
+    for (int i = 0; i < Items; ++i) {
+      const bool takes_right =
+          right.begin < right.end &&
+          (left.begin >= left.end || order(held::key(right_key), held::key(left_key)));
+      const unsigned source = takes_right ? right.begin : left.begin;
+      items.keys[i] = held::key(detail::choose(takes_right, right_key, left_key));
+      items.values[i] = values.get(source);
+      if (i + 1 < Items) {
+        const auto next = keys.hold(source + 1);
+        left_key = detail::choose(takes_right, left_key, next);
+        right_key = detail::choose(takes_right, next, right_key);
+        left.begin += takes_right ? 0 : 1;
+        right.begin += takes_right ? 1 : 0;
+      }
+    }
+  }
+};
+
+}  // namespace waveprim::detail

@@ -1,0 +1,204 @@
+// Merges two sorted sequences into one. Of equal keys, those of the left sequence come first.
+//
+// The trailing arguments are `[compare,] options...`: those of core/ordering.hpp, and `tuning`.
+// An output must have room for both inputs, and must not overlap them. If an input is not sorted
+// in that order, the output's items are unspecified, but no other memory is touched.
+#pragma once
+
+#include "waveprim/engine/merge.hpp"
+
+namespace waveprim {
+namespace detail {
+
+template <class Keys, class Values>
+struct merge_side {
+  Keys keys;
+  Values values;
+
+  WAVEPRIM_DEVICE std::uint64_t length() const { return detail::common_length(keys, values); }
+};
+
+template <class Left, class Right, class Order>
+struct merge_inputs {
+  Left left;
+  Right right;
+  Order order;
+
+  /// How many of the first `skipped` results are the left side's.
+  WAVEPRIM_DEVICE std::uint64_t cut(std::uint64_t skipped) const {
+    const auto left_keys = left.keys.begin();
+    const auto right_keys = right.keys.begin();
+    return detail::merge_path(
+        skipped, left.length(), right.length(), [&](std::int64_t l, std::int64_t r) {
+          return order(detail::read(right_keys, r), detail::read(left_keys, l));
+        });
+  }
+};
+
+/// The cut at the start of each tile. Upper words are kept only where they can be other than 0.
+struct stored_cuts {
+  std::uint32_t* lower;
+  std::uint32_t* upper;
+
+  WAVEPRIM_DEVICE std::uint64_t get(std::size_t tile) const {
+    return platform::join_words(lower[tile], upper == nullptr ? 0 : upper[tile]);
+  }
+  WAVEPRIM_DEVICE void set(std::size_t tile, std::uint64_t cut) const {
+    lower[tile] = static_cast<std::uint32_t>(cut);
+    if (upper != nullptr) {
+      upper[tile] = static_cast<std::uint32_t>(cut >> 32);
+    }
+  }
+};
+
+template <class Inputs>
+struct cut_merge_kernel {
+  using shape = cutting_shape;
+  using storage = no_storage;
+
+  Inputs inputs;
+  stored_cuts cuts;
+  unsigned tile_size;
+
+  WAVEPRIM_DEVICE void run(const grid_state& /*grid*/, storage& /*shared*/) const {
+    const std::size_t tile =
+        std::size_t{platform::block_rank()} * shape::threads + platform::thread_rank();
+    if (tile * tile_size < inputs.left.length() + inputs.right.length()) {
+      cuts.set(tile, inputs.cut(tile * tile_size));
+    }
+  }
+};
+
+template <class Tile, class Inputs, class KeysOutput, class ValuesOutput>
+struct merge_kernel {
+  using shape = typename Tile::shape;
+
+  struct storage {
+    typename Tile::image image;
+    merge_plan<Tile, 2> plan;
+  };
+
+  Inputs inputs;
+  KeysOutput keys_output;
+  ValuesOutput values_output;
+  stored_cuts cuts;  // Null if each block finds its own.
+
+  WAVEPRIM_DEVICE void run(const grid_state& /*grid*/, storage& shared) const {
+    const std::uint64_t first = std::uint64_t{platform::block_rank()} * Tile::size;
+    const std::uint64_t total = inputs.left.length() + inputs.right.length();
+    if (first >= total) {
+      return;
+    }
+    if (platform::thread_rank() < 2) {
+      make_plan(shared.plan, first, total);
+    }
+    platform::block_barrier();
+    shared.plan.merge(shared.image,
+                      detail::sources(inputs.left.keys.begin(), inputs.right.keys.begin()),
+                      detail::sources(detail::begin_of(inputs.left.values),
+                                      detail::begin_of(inputs.right.values)),
+                      inputs.order);
+    const auto result = detail::uniform(shared.plan.result);
+    detail::store_run<Tile>(shared.image.keys, result, keys_output.begin());
+    detail::store_run<Tile>(shared.image.values, result, detail::begin_of(values_output));
+  }
+
+ private:
+  /// One lane finds the tile's start, and the other its end.
+  WAVEPRIM_DEVICE void make_plan(merge_plan<Tile, 2>& plan, std::uint64_t first,
+                                 std::uint64_t total) const {
+    const unsigned lane = platform::thread_rank();
+    const std::uint64_t skipped = lesser<std::uint64_t>(first + lane * Tile::size, total);
+    const std::uint64_t cut = cuts.lower != nullptr && skipped < total
+                                  ? cuts.get(platform::block_rank() + lane)
+                                  : inputs.cut(skipped);
+    plan.cuts[lane][0] = cut;
+    plan.cuts[lane][1] = skipped - cut;
+    logical_warp<2>{}.barrier();
+    if (lane == 0) {
+      plan.lay_out(first, lesser<std::uint64_t>(total - first, Tile::size));
+    }
+  }
+};
+
+/// A side as the kernels see it, once the call has declared it.
+template <class Keys, class Values>
+auto declare_side(call& algorithm, const char* keys_name, const Keys& keys,
+                  [[maybe_unused]] const char* values_name, const Values& values) {
+  algorithm.input(keys_name, keys);
+  require_items<range_item_t<Keys>>();
+  if constexpr (has_values<Values>) {
+    algorithm.input_beside(values_name, values, keys_name, keys);
+    require_items<range_item_t<Values>>();
+  }
+  return merge_side<decltype(detail::as_keys(keys)), Values>{detail::as_keys(keys), values};
+}
+
+template <class Left, class Right, class KeysOutput, class ValuesOutput, class... Arguments>
+WAVEPRIM_LOCAL status merge_sides(call& algorithm, const Left& left, const Right& right,
+                                  const KeysOutput& keys_output, const ValuesOutput& values_output,
+                                  Arguments... arguments) {
+  accepts_order<tuning_kind>::check(arguments...);
+  using tile = typename chosen_merge_tile<decltype(left.keys), decltype(left.values), ValuesOutput,
+                                          Arguments...>::type;
+  using right_tile = typename chosen_merge_tile<decltype(right.keys), decltype(right.values),
+                                                ValuesOutput, Arguments...>::type;
+  static_assert(std::is_same_v<tile, right_tile>,
+                "waveprim: both sides of a merge need the same item types; convert one side with "
+                "the transformed view");
+
+  const std::size_t capacity = left.keys.size() + right.keys.size();
+  algorithm.output(has_values<ValuesOutput> ? "keys_output" : "output", keys_output, capacity);
+  if constexpr (has_values<ValuesOutput>) {
+    algorithm.output("values_output", values_output, capacity);
+  }
+  const auto order = detail::make_order<typename tile::key>(arguments...);
+  detail::require_bit_range(algorithm, order, arguments...);
+
+  using inputs_type = merge_inputs<Left, Right, plain_t<decltype(order)>>;
+  using kernel =
+      merge_kernel<tile, inputs_type, decltype(detail::as_keys(keys_output)), ValuesOutput>;
+  const inputs_type inputs{left, right, order};
+  return algorithm.run([&](workspace& work) {
+    const std::size_t tiles = divide_up<std::size_t>(capacity, tile::size);
+    stored_cuts cuts{};
+    if (tiles > most_self_cutting_tiles) {
+      cuts.lower = work.take<std::uint32_t>(tiles);
+      cuts.upper = capacity > UINT32_MAX ? work.take<std::uint32_t>(tiles) : nullptr;
+      detail::launch(work, cut_merge_kernel<inputs_type>{inputs, cuts, tile::size},
+                     divide_up<std::size_t>(tiles, cutting_shape::threads));
+    }
+    detail::launch(work, kernel{inputs, detail::as_keys(keys_output), values_output, cuts}, tiles);
+  });
+}
+
+}  // namespace detail
+
+template <class Left, class Right, class Output, class... Arguments>
+WAVEPRIM_LOCAL status merge(context& ctx, Left left, Right right, Output output,
+                            Arguments... arguments) {
+  detail::call algorithm{ctx, "merge"};
+  const detail::no_values none;
+  const auto left_side = detail::declare_side(algorithm, "left", left, "", none);
+  const auto right_side = detail::declare_side(algorithm, "right", right, "", none);
+  return detail::merge_sides(algorithm, left_side, right_side, detail::output_range(output), none,
+                             arguments...);
+}
+
+/// Each value follows its key. Each side must have as many values as keys.
+template <class LeftKeys, class LeftValues, class RightKeys, class RightValues, class KeysOutput,
+          class ValuesOutput, class... Arguments>
+WAVEPRIM_LOCAL status merge_by_key(context& ctx, LeftKeys left_keys, LeftValues left_values,
+                                   RightKeys right_keys, RightValues right_values,
+                                   KeysOutput keys_output, ValuesOutput values_output,
+                                   Arguments... arguments) {
+  detail::call algorithm{ctx, "merge_by_key"};
+  const auto left =
+      detail::declare_side(algorithm, "left_keys", left_keys, "left_values", left_values);
+  const auto right =
+      detail::declare_side(algorithm, "right_keys", right_keys, "right_values", right_values);
+  return detail::merge_sides(algorithm, left, right, detail::output_range(keys_output),
+                             detail::output_range(values_output), arguments...);
+}
+
+}  // namespace waveprim

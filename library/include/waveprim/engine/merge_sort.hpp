@@ -1,0 +1,308 @@
+// Merge sort of one sequence, or of many long ones at once. Blocks sort tiles, and passes then
+// merge four runs into one until one is left. Items alternate between two arrays, starting so that
+// each sequence's own last pass writes the output. A list of jobs says which tiles there are.
+#pragma once
+
+#include "waveprim/engine/merge.hpp"
+
+namespace waveprim::detail {
+
+/// One tile of a sequence. The tiles of a sequence are neighbours in a list, which ends at the
+/// first job that has no items.
+struct sort_job {
+  segment sequence;
+  std::uint64_t tile;
+};
+
+/// The runs that a pass merges for a job.
+template <class Tile>
+struct merge_group {
+  std::uint64_t run_length;
+  std::uint64_t begin;
+  std::uint64_t length;
+  std::uint64_t skipped;  // The group's items before the job's tile.
+
+  WAVEPRIM_HOST_DEVICE static unsigned passes_for(std::uint64_t length) {
+    unsigned passes = 0;
+    for (std::uint64_t sorted = Tile::size; sorted < length; sorted *= merge_ways) {
+      ++passes;
+    }
+    return passes;
+  }
+
+  WAVEPRIM_DEVICE static bool takes_part(const sort_job& job, unsigned pass) {
+    return job.sequence.length > std::uint64_t{Tile::size} << 2 * pass;
+  }
+
+  WAVEPRIM_DEVICE merge_group(const sort_job& job, unsigned pass)
+      : run_length(std::uint64_t{Tile::size} << 2 * pass) {
+    skipped = (job.tile & low_bits(2 * pass + 2)) * Tile::size;
+    const std::uint64_t before = job.tile * Tile::size - skipped;
+    begin = job.sequence.begin + before;
+    length = lesser(job.sequence.length - before, merge_ways * run_length);
+  }
+
+  /// The run of the caller's lane.
+  WAVEPRIM_DEVICE segment my_run() const {
+    const std::uint64_t before = lesser(logical_warp<merge_ways>::lane() * run_length, length);
+    return {begin + before, lesser(length - before, run_length)};
+  }
+};
+
+/// The arrays that the keys, or the values, of a sort pass through. An output that is an array of
+/// their type is one of the two.
+template <class T, class Output>
+struct merge_arrays {
+  static constexpr bool uses_output = std::is_same_v<iterator_t<Output>, T*>;
+
+  Output output;
+  T* odd;  // Holds the items while an odd number of passes is left.
+  T* even;
+
+  /// `spare` is an array that may serve as scratch, or else `no_values`.
+  template <class Spare>
+  static merge_arrays take(workspace& work, const Output& output, [[maybe_unused]] Spare spare,
+                           std::size_t capacity, unsigned passes) {
+    T* even = uses_output || passes < 2 ? nullptr : work.take<T>(capacity);
+    if constexpr (has_values<Spare>) {
+      return {output, reinterpret_cast<T*>(spare), even};
+    } else {
+      return {output, passes < 1 ? nullptr : work.take<T>(capacity), even};
+    }
+  }
+
+  WAVEPRIM_DEVICE T* holding(unsigned passes_left) const {
+    if constexpr (uses_output) {
+      return passes_left % 2 == 1 ? odd : output.begin();
+    } else {
+      return passes_left % 2 == 1 ? odd : even;
+    }
+  }
+
+  template <class Tile, class Column>
+  WAVEPRIM_DEVICE void store(const Column& column, run target, unsigned passes_left) const {
+    if (uses_output || passes_left > 0) {
+      detail::store_run<Tile>(column, target, holding(passes_left));
+    } else if constexpr (!uses_output) {
+      detail::store_run<Tile>(column, target, output.begin());
+    }
+  }
+};
+
+template <class Output>
+struct merge_arrays<no_values, Output> {
+  template <class... Arguments>
+  static merge_arrays take(workspace& /*work*/, const Arguments&... /*arguments*/) {
+    return {};
+  }
+
+  WAVEPRIM_DEVICE no_values holding(unsigned /*passes_left*/) const { return {}; }
+
+  template <class Tile, class Column>
+  WAVEPRIM_DEVICE void store(const Column& /*column*/, run /*target*/,
+                             unsigned /*passes_left*/) const {}
+};
+
+/// Where a sort's items go, and in what order.
+template <class Tile, class KeysOutput, class ValuesOutput, class Order>
+struct sort_targets {
+  using tile = Tile;
+
+  merge_arrays<typename Tile::key, KeysOutput> keys;
+  merge_arrays<typename Tile::value, ValuesOutput> values;
+  Order order;
+
+  WAVEPRIM_DEVICE void store(const typename Tile::image& image, run target,
+                             unsigned passes_left) const {
+    keys.template store<Tile>(image.keys, target, passes_left);
+    values.template store<Tile>(image.values, target, passes_left);
+  }
+
+  /// Sorts a job's tile of the inputs. It reads all before it writes, so they may be the outputs.
+  template <class Keys, class Values>
+  WAVEPRIM_DEVICE void sort_tile(typename Tile::image& image, const sort_job& job, Keys keys_input,
+                                 Values values_input) const {
+    const std::uint64_t before = job.tile * Tile::size;
+    const auto length =
+        static_cast<unsigned>(lesser<std::uint64_t>(job.sequence.length - before, Tile::size));
+    const run items = Tile::place_run(job.sequence.begin + before, length);
+    detail::load_runs<Tile, 1>(image, &items, detail::sources(keys_input),
+                               detail::sources(values_input));
+    platform::block_barrier();
+    const unsigned index = platform::thread_rank();
+    typename Tile::image::row row;
+    image.get_row(items.places.begin + lesser(index, Tile::rows - 1) * Tile::items, row);
+    image.sort(row, index, items.places, divide_up(length, Tile::items), order);
+    platform::block_barrier();
+    store(image, items, merge_group<Tile>::passes_for(job.sequence.length));
+  }
+};
+
+/// Finds where each job's tile starts in each of its runs.
+template <class Targets>
+struct cut_runs_kernel {
+  using shape = cutting_shape;
+  using storage = no_storage;
+  using group = merge_group<typename Targets::tile>;
+
+  Targets targets;
+  const sort_job* jobs;
+  std::size_t most_jobs;
+  std::uint64_t* cuts;
+  unsigned pass;
+
+  WAVEPRIM_DEVICE void run(const grid_state& /*grid*/, storage& /*shared*/) const {
+    const std::size_t slot =
+        std::size_t{platform::block_rank()} * shape::threads + platform::thread_rank();
+    if (slot / merge_ways >= most_jobs) {
+      return;
+    }
+    const sort_job job = jobs[slot / merge_ways];
+    if (group::takes_part(job, pass)) {
+      const group runs{job, pass};
+      const auto* keys = targets.keys.holding(group::passes_for(job.sequence.length) - pass);
+      const segment mine = runs.my_run();
+      cuts[slot] = detail::cut_runs(keys + mine.begin, mine.length, runs.skipped, targets.order);
+    }
+  }
+};
+
+template <class Targets>
+struct merge_pass_kernel {
+  using tile = typename Targets::tile;
+  using shape = typename tile::shape;
+  using group = merge_group<tile>;
+
+  struct storage {
+    typename tile::image image;
+    merge_plan<tile, merge_ways> plan;
+    int passes_left;  // With this one: above 0 if the job takes part, and below at the list's end.
+  };
+
+  Targets targets;
+  const sort_job* jobs;
+  std::size_t most_jobs;
+  const std::uint64_t* cuts;  // Or null, if each block finds its own.
+  unsigned pass;
+
+  WAVEPRIM_DEVICE void run(const grid_state& grid, storage& shared) const {
+    for (std::size_t job = platform::block_rank(); job < most_jobs; job += grid.blocks) {
+      if (platform::thread_rank() < 2 * merge_ways) {
+        make_plan(shared, job);
+      }
+      platform::block_barrier();
+      const int passes_left = detail::uniform(shared.passes_left);
+      if (passes_left < 0) {
+        return;
+      }
+      if (passes_left > 0) {
+        shared.plan.merge(shared.image, detail::sources(targets.keys.holding(passes_left)),
+                          detail::sources(targets.values.holding(passes_left)), targets.order);
+        targets.store(shared.image, detail::uniform(shared.plan.result), passes_left - 1);
+      }
+      platform::block_barrier();
+    }
+  }
+
+ private:
+  /// There is a lane for the tile's start in each run, and one for its end.
+  WAVEPRIM_DEVICE void make_plan(storage& shared, std::size_t index) const {
+    const unsigned lane = platform::thread_rank();
+    const sort_job job = jobs[index];
+    if (!group::takes_part(job, pass)) {
+      if (lane == 0) {
+        shared.passes_left = job.sequence.length == 0 ? -1 : 0;
+      }
+      return;
+    }
+    const unsigned passes_left = group::passes_for(job.sequence.length) - pass;
+    const group runs{job, pass};
+    const segment mine = runs.my_run();
+    const std::uint64_t wanted = runs.skipped + lane / merge_ways * tile::size;
+    std::uint64_t cut = mine.length;
+    if (wanted < runs.length) {
+      cut = cuts != nullptr ? cuts[index * merge_ways + lane]
+                            : detail::cut_runs(targets.keys.holding(passes_left) + mine.begin,
+                                               mine.length, wanted, targets.order);
+    }
+    shared.plan.cuts[lane / merge_ways][lane % merge_ways] = mine.begin + cut;
+    logical_warp<2 * merge_ways>{}.barrier();
+    if (lane == 0) {
+      shared.plan.lay_out(runs.begin + runs.skipped,
+                          lesser<std::uint64_t>(runs.length - runs.skipped, tile::size));
+      shared.passes_left = static_cast<int>(passes_left);
+    }
+  }
+};
+
+/// Merges the sorted tiles of a list's sequences, in `passes` launches of `blocks` blocks.
+template <class Targets>
+WAVEPRIM_LOCAL void run_merge_passes(workspace& work, const Targets& targets, const sort_job* jobs,
+                                     std::size_t most_jobs, unsigned passes, std::size_t blocks) {
+  const bool cuts_first = most_jobs > most_self_cutting_tiles;
+  std::uint64_t* cuts = cuts_first ? work.take<std::uint64_t>(most_jobs * merge_ways) : nullptr;
+  for (unsigned pass = 0; pass < passes; ++pass) {
+    if (cuts_first) {
+      detail::launch(work, cut_runs_kernel<Targets>{targets, jobs, most_jobs, cuts, pass},
+                     divide_up<std::size_t>(most_jobs * merge_ways, cutting_shape::threads));
+    }
+    detail::launch(work, merge_pass_kernel<Targets>{targets, jobs, most_jobs, cuts, pass}, blocks);
+  }
+}
+
+/// Sorts the tiles of one sequence, and lists them for the passes.
+template <class Targets, class Keys, class Values>
+struct sort_tiles_kernel {
+  using tile = typename Targets::tile;
+  using shape = typename tile::shape;
+  using storage = typename tile::image;
+
+  Targets targets;
+  Keys keys;
+  Values values;
+  sort_job* jobs;  // Null if no pass follows.
+  std::size_t most_jobs;
+
+  WAVEPRIM_DEVICE void run(const grid_state& /*grid*/, storage& shared) const {
+    const std::uint64_t index = platform::block_rank();
+    const std::uint64_t length = detail::uniform(detail::common_length(keys, values));
+    const bool exists = index * tile::size < length;
+    const sort_job job{{0, exists ? length : 0}, index};
+    if (jobs != nullptr && index < most_jobs && platform::thread_rank() == 0) {
+      jobs[index] = job;
+    }
+    if (exists) {
+      targets.sort_tile(shared, job, keys.begin(), detail::begin_of(values));
+    }
+  }
+};
+
+/// Sorts stably by `order`. The sequences are ranges, with keys as `as_keys` gives them, or
+/// `no_values` twice. Each output may be exactly its input. Only `tuning` counts of the options.
+template <class Keys, class Values, class KeysOutput, class ValuesOutput, class Order,
+          class... Options>
+WAVEPRIM_LOCAL void run_merge_sort(workspace& work, const Keys& keys, const Values& values,
+                                   const KeysOutput& keys_output, const ValuesOutput& values_output,
+                                   const Order& order, Options... /*options*/) {
+  using tile = typename chosen_merge_tile<Keys, Values, ValuesOutput, Options...>::type;
+  using targets_type = sort_targets<tile, KeysOutput, ValuesOutput, Order>;
+  using largest_kernel = merge_pass_kernel<targets_type>;
+  if constexpr (runnable<largest_kernel>::value) {
+    const std::size_t capacity = keys.size();
+    const std::size_t tiles = divide_up<std::size_t>(capacity, tile::size);
+    const unsigned passes = merge_group<tile>::passes_for(capacity);
+    const targets_type targets{
+        decltype(targets_type::keys)::take(work, keys_output, no_values{}, capacity, passes),
+        decltype(targets_type::values)::take(work, values_output, no_values{}, capacity, passes),
+        order};
+    sort_job* jobs = passes > 0 ? work.take<sort_job>(tiles) : nullptr;
+    detail::launch(
+        work, sort_tiles_kernel<targets_type, Keys, Values>{targets, keys, values, jobs, tiles},
+        tiles);
+    detail::run_merge_passes(work, targets, jobs, tiles, passes, tiles);
+  } else {
+    runnable<largest_kernel>::refuse(work);
+  }
+}
+
+}  // namespace waveprim::detail
