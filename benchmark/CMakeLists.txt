@@ -9,7 +9,8 @@ function(add_comparison_part name)
 endfunction()
 
 add_comparison_part(comparison_core case.cpp costs.cpp cases/headline.cpp)
-add_comparison_part(comparison_cases cases/reduce.cpp cases/scan.cpp cases/select.cpp)
+add_comparison_part(comparison_cases cases/reduce.cpp cases/scan.cpp cases/select.cpp
+                    cases/sort.cpp)
 add_comparison_part(comparison_main main.cpp report_counts.cpp report_times.cpp)
 target_link_libraries(comparison_main PUBLIC benchmark::benchmark)
 

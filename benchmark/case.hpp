@@ -109,6 +109,8 @@ struct target {
   int registers = 64;
   int lds_kilobytes = 32;
   double wide_traffic = 0.9;  // The share of `least_bytes` that must move 16 bytes at a time.
+
+  const char* known_miss = nullptr;
 };
 
 inline constexpr std::size_t target_items = std::size_t{1} << 22;
@@ -130,6 +132,12 @@ constexpr target sort_target(double instructions, double traffic = 0, double pee
 /// The guards on registers, LDS and access width bind kernels on built-in types only.
 constexpr target for_records(target limits) {
   limits.is_guarded = false;
+  return limits;
+}
+
+/// For a case that is known to miss one limit. docs/performance.md gives its figure and cause.
+constexpr target missing(const char* limit, target limits) {
+  limits.known_miss = limit;
   return limits;
 }
 

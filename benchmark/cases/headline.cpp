@@ -1,7 +1,8 @@
-// The three cases that the demo shows, apart from the rest so that it builds quickly.
+// The cases that the demo shows, apart from the rest so that it builds quickly.
 #include "cases/reduce.hpp"
 #include "cases/scan.hpp"
 #include "cases/select.hpp"
+#include "cases/sort.hpp"
 
 namespace comparison {
 namespace {
@@ -10,6 +11,7 @@ const add_cases cases{
     {"reduce/sum/i32", reduce_target, reduce_case<int, wp::plus>},
     {"inclusive_scan/sum/i32", scan_target, inclusive_scan_case<int, wp::plus>},
     {"select_if/i32/keep_50%", select_target, select_if_case<int>},
+    {"radix_sort/u32", radix_target, radix_keys_case<unsigned>},
 };
 
 }  // namespace

@@ -6,12 +6,30 @@
 
 namespace {
 
+bool is_streaming(const comparison::definition& which) { return which.limits.launches == 1; }
+
+void expect_targets_met(const comparison::definition& which, std::size_t items) {
+  if (!wavesim::active()) {
+    GTEST_SKIP() << "only the simulator counts";
+  }
+  const comparison::costs counted = comparison::count_costs(which, items);
+  EXPECT_TRUE(counted.match);
+  std::vector<std::string> missed = comparison::missed_targets(which, counted);
+  if (which.limits.known_miss != nullptr) {
+    missed.erase(std::remove(missed.begin(), missed.end(), which.limits.known_miss), missed.end());
+  }
+  EXPECT_EQ(missed, std::vector<std::string>{});
+}
+
 class BesideThePeer : public testing::TestWithParam<comparison::definition> {};
 
 TEST_P(BesideThePeer, GivesTheSameOutput) {
   wp::context ctx;
-  for (const std::size_t size :
-       support::sizes_around({3584, 4096, 5120, 10240}, {12288, 12289, 40960, 40961})) {
+  const std::set<std::size_t> sizes =
+      is_streaming(GetParam())
+          ? support::sizes_around({3584, 4096, 5120, 10240}, {12288, 12289, 40960, 40961})
+          : std::set<std::size_t>{0, 1, 2, 257, 7680, 13'001};
+  for (const std::size_t size : sizes) {
     comparison::trial run{size, size % 4};
     GetParam().prepare(run);
     run.ours(ctx).check();
@@ -23,14 +41,13 @@ TEST_P(BesideThePeer, GivesTheSameOutput) {
   }
 }
 
-TEST_P(BesideThePeer, MeetsItsTargets) {
-  if (!wavesim::active()) {
-    GTEST_SKIP() << "only the simulator counts";
-  }
-  const comparison::costs counted = comparison::count_costs(GetParam(), comparison::target_items);
-  EXPECT_TRUE(counted.match);
-  EXPECT_EQ(comparison::missed_targets(GetParam(), counted), std::vector<std::string>{});
+TEST_P(BesideThePeer, MeetsItsTargetsWhenSmall) {
+  expect_targets_met(GetParam(), comparison::small_items);
 }
+
+class AtFullSize : public BesideThePeer {};
+
+TEST_P(AtFullSize, MeetsItsTargets) { expect_targets_met(GetParam(), comparison::target_items); }
 
 std::string test_name(const testing::TestParamInfo<comparison::definition>& entry) {
   std::string name = entry.param.name;
@@ -38,8 +55,22 @@ std::string test_name(const testing::TestParamInfo<comparison::definition>& entr
   return name;
 }
 
-// The cases add themselves before main, and this list is made after that.
+/// A sort and its peer take seconds to simulate at full size, so one row of each engine is quick.
+std::vector<comparison::definition> cases_where(bool is_quick) {
+  const std::set<std::string> quick_sorts{"radix_sort/u32"};
+  std::vector<comparison::definition> cases;
+  for (const comparison::definition& which : comparison::all_cases()) {
+    if ((is_streaming(which) || quick_sorts.count(which.name) > 0) == is_quick) {
+      cases.push_back(which);
+    }
+  }
+  return cases;
+}
+
+// The cases add themselves before main, and these lists are made after that.
 INSTANTIATE_TEST_SUITE_P(Every, BesideThePeer, testing::ValuesIn(comparison::all_cases()),
                          test_name);
+INSTANTIATE_TEST_SUITE_P(Quick, AtFullSize, testing::ValuesIn(cases_where(true)), test_name);
+INSTANTIATE_TEST_SUITE_P(Slow, AtFullSize, testing::ValuesIn(cases_where(false)), test_name);
 
 }  // namespace

@@ -1,6 +1,7 @@
 // The rules that hold for every device algorithm. A new algorithm joins with one entry in the
 // table.
 #include "support/checks.hpp"
+#include "support/keys.hpp"
 #include "support/reference.hpp"
 #include "waveprim/waveprim.hpp"
 
@@ -21,7 +22,20 @@ struct algorithm {
   const char* name;
   wp::status (*call)(wp::context&, input_type, wp::span<int> output, int* result);
   outcome (*expected)(const numbers&);
+  bool is_streaming = true;  // One launch, and next to no scratch.
+  bool has_result = true;
 };
+
+/// An entry for an algorithm that has several launches and only a sequence for its output.
+algorithm reordering(const char* name, decltype(algorithm::call) call,
+                     decltype(algorithm::expected) expected) {
+  return {name, call, expected, false, false};
+}
+
+template <class Compare = std::less<>>
+outcome sorted(const numbers& in) {
+  return {gathered(in, stable_order(in, Compare{})), 0};
+}
 
 outcome selected(const numbers& input, const std::function<bool(std::size_t)>& keep) {
   outcome kept{{}, 0};
@@ -89,11 +103,34 @@ const algorithm algorithms[] = {
        return wp::unique_by_key(ctx, in, in, wp::discard, out, result);
      },
      run_heads},
+    reordering(
+        "radix_sort",
+        [](wp::context& ctx, input_type in, wp::span<int> out, int*) {
+          return wp::radix_sort(ctx, in, out);
+        },
+        sorted<>),
+    reordering(
+        "sort",
+        [](wp::context& ctx, input_type in, wp::span<int> out, int*) {
+          return wp::sort(ctx, in, out, wp::greater{});
+        },
+        sorted<std::greater<>>),
+    reordering(
+        "argsort",
+        [](wp::context& ctx, input_type in, wp::span<int> out, int*) {
+          return wp::argsort(ctx, in, out);
+        },
+        [](const numbers& in) { return outcome{stable_order<int>(in, std::less{}), 0}; }),
+    {"is_sorted",
+     [](wp::context& ctx, input_type in, wp::span<int>, int* result) {
+       return wp::is_sorted(ctx, in, result);
+     },
+     [](const numbers& in) { return outcome{{}, std::is_sorted(in.begin(), in.end()) ? 1 : 0}; }},
 };
 
 /// Hands out dirty, misaligned memory, and counts its calls.
 struct counting_allocator {
-  device_array<unsigned char> memory{1 << 16, 3};
+  device_array<unsigned char> memory{1 << 21, 3};
   bool refuses = false;
   int allocations = 0;
   std::size_t outstanding = 0;
@@ -130,7 +167,9 @@ class Rules : public testing::TestWithParam<algorithm> {
   void expect_right(const device_array<int>& single) const {
     const outcome expected = GetParam().expected(values);
     EXPECT_TRUE(holds(output, then_untouched(expected.output, capacity))) << values.size();
-    EXPECT_EQ(single.front(), expected.result) << values.size() << " items";
+    if (GetParam().has_result) {
+      EXPECT_EQ(single.front(), expected.result) << values.size() << " items";
+    }
   }
 
   void expect_nothing_written() const {
@@ -208,7 +247,7 @@ TEST_P(Rules, ScratchNeverShrinksAsTheInputGrows) {
     before = bytes;
   }
   EXPECT_GT(before, 0U);
-  EXPECT_LT(before, std::size_t{8} << 20);
+  EXPECT_LT(before, GetParam().is_streaming ? std::size_t{8} << 20 : std::size_t{INT32_MAX} * 17);
 }
 
 TEST_P(Rules, TooLittleScratchWritesNothing) {
@@ -238,13 +277,17 @@ TEST_P(Rules, GrowthDuringACaptureIsRefusedAndLeavesItValid) {
 
 TEST_P(Rules, OverlapWritesNothing) {
   wp::context ctx{queue.get()};
-  EXPECT_TRUE(fails_with(call(ctx, input.data() + capacity - 1), wp::errc::overlap));
+  if (GetParam().has_result) {
+    EXPECT_TRUE(fails_with(call(ctx, input.data() + capacity - 1), wp::errc::overlap));
+  }
   if (!GetParam().expected(values).output.empty()) {
     const auto items = wp::first(wp::span{input.data(), capacity - 1}, length.data());
     const wp::span shifted{input.data() + 1, capacity - 1};
     EXPECT_TRUE(fails_with(GetParam().call(ctx, items, shifted, result.data()), wp::errc::overlap,
                            {"output"}));
-    EXPECT_TRUE(fails_with(call(ctx, output.data() + 9), wp::errc::overlap));
+    if (GetParam().has_result) {
+      EXPECT_TRUE(fails_with(call(ctx, output.data() + 9), wp::errc::overlap));
+    }
   }
   wp::context in_the_input{queue.get(), input.data() + 100, 10'000};
   EXPECT_TRUE(fails_with(call(in_the_input), wp::errc::overlap, {"scratch"}));
@@ -261,7 +304,9 @@ TEST_P(Rules, BadPointersAndLengthsWriteNothing) {
   EXPECT_TRUE(fails_with(with_input({input.data(), -3}), wp::errc::length, {"-3"}));
   EXPECT_TRUE(fails_with(with_input({nullptr, 10}), wp::errc::configuration, {"null"}));
   EXPECT_TRUE(fails_with(with_input({misaligned, 10}), wp::errc::configuration, {"aligned"}));
-  EXPECT_TRUE(fails_with(call(ctx, nullptr), wp::errc::configuration, {"null"}));
+  if (GetParam().has_result) {
+    EXPECT_TRUE(fails_with(call(ctx, nullptr), wp::errc::configuration, {"null"}));
+  }
   ctx.check_pointers(true);
   EXPECT_TRUE(fails_with(with_input({values.data(), 10}), wp::errc::device));
   expect_nothing_written();
@@ -312,8 +357,10 @@ TEST_P(Rules, NeverWaitsAndOnceWarmOnlyLaunches) {
   wavesim::reset_counters();
   call(ctx).check();
   const wavesim::counters warm = wavesim::read_counters();
-  EXPECT_EQ(warm.launches, 1U);
-  EXPECT_EQ(warm.allocations + warm.frees + warm.memsets + warm.copies + warm.host_waits, 0U);
+  if (GetParam().is_streaming) {
+    EXPECT_EQ(warm.launches + warm.memsets, 1U);
+  }
+  EXPECT_EQ(warm.allocations + warm.frees + warm.copies + warm.host_waits, 0U);
 }
 
 INSTANTIATE_TEST_SUITE_P(Every, Rules, testing::ValuesIn(algorithms),

@@ -105,6 +105,12 @@ TEST(Scan, TheTotalOfNoItemsIsTheIdentityIfThereIsOne) {
       .check();
   EXPECT_EQ(number.front(), 0);
   EXPECT_TRUE(is_untouched(other));
+
+  const device_array<std::int8_t> narrow{1};
+  wp::inclusive_scan(ctx, wp::span<int>{}, wp::span<int>{}, wp::minimum{},
+                     wp::total_to(narrow.data()))
+      .check();
+  EXPECT_EQ(narrow.front(), INT8_MAX);
 }
 
 TEST(Scan, ATotalOnTheDeviceCarriesIntoTheNextCall) {

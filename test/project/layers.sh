@@ -15,6 +15,10 @@ for layer in "${layers[@]}"; do
     "includes from above $layer"
 done
 
+for header in {warp,block,device}/*.hpp; do
+  grep -qF "\"waveprim/$header\"" waveprim.hpp ./*/*.hpp || fail "waveprim.hpp leaves out $header"
+done
+
 vendor='__builtin_amdgcn|__CUDA|__HIP|__NVCC|__GFX|__gfx|WAVEPRIM_NVIDIA|\basm\b|__shfl|__syncthreads'
 expect_equal "$(grep -rnE "$vendor" "${layers[@]:1}")" '' "vendor code outside platform"
 expect_equal "$(grep -rniE '#include <(rocprim|cub|hipcub|thrust)|wavesim' .)" '' "peers and simulator"

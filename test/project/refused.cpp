@@ -36,6 +36,10 @@ wp::status host([[maybe_unused]] wp::context& ctx, [[maybe_unused]] wp::span<flo
 #elif defined(HUGE_ITEM)
   const auto first = [] __device__(const huge& a, const huge&) { return a; };
   return wp::inclusive_scan(ctx, wp::span<huge>{}, wp::discard, first);
+#elif defined(BITS_WITH_COMPARATOR)
+  return wp::sort(ctx, items, items, wp::less{}, wp::bits{0, 8});
+#elif defined(RADIX_OF_RECORDS)
+  return wp::radix_sort(ctx, wp::span<float2>{}, wp::span<float2>{});
 #elif defined(HIDDEN_RESULT)
   return wp::sum(ctx, wp::transformed(items, [] __device__(float x) { return x; }), total);
 #else

@@ -22,6 +22,8 @@ expect_failure "cannot be combined with tuning" compile -DTUNED_REPRODUCIBLE
 expect_failure "a sequence needs a length" compile -DBARE_POINTER
 expect_failure "goes to an integer" compile -DFLOAT_COUNT
 expect_failure "at most max_item_bytes" compile -DHUGE_ITEM
+expect_failure "cannot go with a comparator" compile -DBITS_WITH_COMPARATOR
+expect_failure "needs decomposer" compile -DRADIX_OF_RECORDS
 if [[ $HIP_PLATFORM == nvidia ]]; then
   expect_failure "trailing return type" compile -DHIDDEN_RESULT
 else

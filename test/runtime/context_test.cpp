@@ -126,6 +126,54 @@ TEST(Context, BelongsToOneDevice) {
   EXPECT_TRUE(is_untouched(on_first));
 }
 
+struct count_blocks {
+  using shape = wp::detail::tile_shape<32, 1>;
+  struct storage {};
+  std::uint8_t* visits;
+  unsigned wanted;
+
+  __device__ void run(const wp::detail::grid_state& /*grid*/, storage& /*shared*/) const {
+    const unsigned block = wp::detail::platform::block_rank();
+    if (threadIdx.x == 0 && block < wanted) {
+      ++visits[block];
+    }
+  }
+};
+
+TEST(Workspace, AGridOfSeveralRowsRanksEachBlockOnce) {
+  constexpr unsigned blocks = (1U << 21) + 3;
+  const device_array<std::uint8_t> visits{std::vector<std::uint8_t>(blocks)};
+  wp::context ctx;
+  ASSERT_TRUE(succeeds(wp::detail::call{ctx, "test"}.run([&](wp::detail::workspace& work) {
+    wp::detail::launch(work, count_blocks{visits.data(), blocks}, blocks);
+  })));
+  EXPECT_TRUE(holds(visits, std::vector<std::uint8_t>(blocks, 1)));
+}
+
+TEST(Workspace, ArraysNeverSpoilTheSignalWords) {
+  const device_array<int> total{1};
+  wp::context ctx;
+  const auto dirty_scratch = [&] {
+    return wp::detail::call{ctx, "test"}.run([&](wp::detail::workspace& work) {
+      constexpr std::size_t bytes = 5 << 20;
+      auto* array = work.take<char>(bytes);
+      if (!work.is_measuring()) {
+        check_hip(hipMemsetAsync(array, 0xff, bytes, ctx.stream()));
+      }
+    });
+  };
+  // A device-side length keeps the second short, though it needs more words than a context keeps.
+  const device_array<int> length{std::vector{1000}};
+  for (const int capacity : {1000, 32 * 530'000, 1000}) {
+    ASSERT_TRUE(succeeds(dirty_scratch()));
+    wp::inclusive_scan(ctx, wp::first(wp::constant(1, capacity), length.data()), wp::discard,
+                       wp::plus{}, wp::total_to(total.data()), wp::tuning<32, 1>)
+        .check();
+    EXPECT_EQ(total.front(), 1000);
+    check_hip(hipMemset(total.data(), 0, sizeof(int)));
+  }
+}
+
 // Stands in for millions of small calls between two large ones, by setting the epoch directly.
 TEST(Signals, AnOldTagIsGoneBeforeItsEpochComesRoundAgain) {
   namespace detail = wp::detail;

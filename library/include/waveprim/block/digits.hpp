@@ -53,14 +53,15 @@ template <int Threads, int Items, class Rows = whole_tile>
 struct striped_rows {
   using warps = block_warps<Threads, platform::wave_lanes>;
   Rows rows;
+  // Hidden, or the compiler would work out each row's address anew instead of adding a constant.
+  unsigned first = platform::opaque(wave_start() + platform::thread_rank() % platform::wave_lanes);
 
   WAVEPRIM_DEVICE bool has(int row) const { return is_within(row, rows); }
   WAVEPRIM_DEVICE unsigned wave_start() const {
     return warps::index() * (platform::wave_lanes * count_of(Items, rows));
   }
   WAVEPRIM_DEVICE unsigned place(int row) const {
-    return wave_start() + platform::thread_rank() % platform::wave_lanes +
-           row * warps::mine(whole_tile{}).count;
+    return first + row * warps::mine(whole_tile{}).count;
   }
 
   /// Calls `work(row)` for the caller's items among the tile's first `count`.

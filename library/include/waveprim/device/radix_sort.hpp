@@ -10,13 +10,13 @@
 namespace waveprim {
 namespace detail {
 
-template <class Key, class... Options>
+template <class Keys, class... Options>
 auto checked_radix_order(call& algorithm, Options... options) {
-  accepts<descending_option, bits, decomposer_kind, nans_kind, tuning_kind>::check(options...);
-  const auto order =
-      detail::make_radix_order<Key, has_option<descending_option, Options...>, false>(options...);
-  detail::require_bit_range(algorithm, order, options...);
-  return order;
+  static_assert((is_option<Options> && ...),
+                "waveprim: a radix sort takes no comparator; sort and merge_sort do");
+  static_assert(code_bits<sort_key_t<Keys>> > 0 || has_option<decomposer_kind, Options...>,
+                "waveprim: a radix sort of records needs decomposer(f)");
+  return detail::checked_order<Keys>(algorithm, options...);
 }
 
 template <class Keys, class Values, class KeysOutput, class ValuesOutput, class... Options>
@@ -24,7 +24,7 @@ WAVEPRIM_LOCAL status radix_sort(call algorithm, const Keys& keys, const Values&
                                  const KeysOutput& keys_output, const ValuesOutput& values_output,
                                  Options... options) {
   detail::declare_sort(algorithm, keys, values, keys_output, values_output);
-  const auto order = detail::checked_radix_order<sort_key_t<Keys>>(algorithm, options...);
+  const auto order = detail::checked_radix_order<Keys>(algorithm, options...);
   return algorithm.run([&](workspace& work) {
     detail::run_radix_sort(work, detail::as_keys(keys), values, detail::as_keys(keys_output),
                            values_output, order, options...);
@@ -35,8 +35,8 @@ template <class Keys, class Values, class... Options>
 WAVEPRIM_LOCAL status radix_sort_buffers(call algorithm, Keys& keys, Values& values,
                                          Options... options) {
   detail::declare_buffers(algorithm, keys, values);
-  using key = sort_key_t<decltype(detail::buffered_items(keys))>;
-  const auto order = detail::checked_radix_order<key>(algorithm, options...);
+  const auto order =
+      detail::checked_radix_order<decltype(detail::buffered_items(keys))>(algorithm, options...);
   bool swaps = false;
   status outcome = algorithm.run([&](workspace& work) {
     swaps = detail::run_radix_sort_buffers(work, keys, values, order, options...);

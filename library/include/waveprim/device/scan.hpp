@@ -58,7 +58,14 @@ struct scan_kernel {
         [&](int count) {
           scan_one_tile(shared, items + tiles.start(), output.begin() + tiles.start(), count, link);
         },
-        start, finish);
+        finish,
+        [&] {
+          if constexpr (std::is_same_v<Initial, no_initial>) {
+            detail::write_identity<T>(total_output, op);
+          } else {
+            finish(start().value);
+          }
+        });
   }
 
  private:

@@ -97,7 +97,7 @@ struct compaction_kernel {
             });
           });
         },
-        none, finish);
+        finish, [&] { finish(0); });
   }
 
  private:

@@ -45,17 +45,17 @@ class tile_chain {
   /// The index of the tile's first item.
   WAVEPRIM_DEVICE std::int64_t start() const { return std::int64_t{tile_} * Shape::size; }
 
-  /// Calls `work` with the count of the tile's items. A device-side
-  /// length may leave a block without a tile; the last such block reports the total instead.
-  template <class Work, class Start, class Finish>
-  WAVEPRIM_DEVICE void run(Work work, Start start_value, Finish finish) const {
+  /// Calls `work` with the count of the tile's items. A device-side length may leave a block
+  /// without a tile; the last such block calls `finish(total)`, or `finish_empty()`, instead.
+  template <class Work, class Finish, class FinishEmpty>
+  WAVEPRIM_DEVICE void run(Work work, Finish finish, FinishEmpty finish_empty) const {
     if (tile_ < input_.tiles) {
       work(tile_ < input_.whole_tiles ? static_cast<int>(Shape::size) : input_.rest);
     } else if (is_last_ticket_ && platform::thread_rank() == 0) {
-      const running<T> total =
-          input_.tiles == 0 ? start_value() : running<T>{wait_for_last_tile(), true};
-      if (total.present) {
-        finish(total.value);
+      if (input_.tiles == 0) {
+        finish_empty();
+      } else {
+        finish(wait_for_last_tile());
       }
     }
   }

@@ -18,7 +18,7 @@ struct radix_count_kernel {
   // Lanes add to different copies of a counter, in case a few digits are common.
   static constexpr unsigned lane_copies = most_passes <= 4 ? 4 : (most_passes <= 8 ? 2 : 1);
   // Enough that no counter in LDS can overflow.
-  static constexpr unsigned most_blocks = 1024;
+  static constexpr unsigned most_blocks = 512;
 
   struct storage {
     alignas(wide_bytes) unsigned counts[most_passes][radix_digits][lane_copies];

@@ -108,6 +108,7 @@ struct radix_pass_kernel {
     radix_step step;
     std::int64_t start;
     int present;
+    rows layout{};
 
     using numbers = unsigned[Shape::items];
 
@@ -119,7 +120,7 @@ struct radix_pass_kernel {
       platform::block_barrier();
 
       numbers ranks;
-      const auto owned = ranker::rank(shared.ranking, rows{}, digits, kernel.flip, ranks,
+      const auto owned = ranker::rank(shared.ranking, layout, digits, kernel.flip, ranks,
                                       [&](int slot, unsigned ordered, unsigned count) {
                                         chain.publish(ordered, before[slot] + count, is_first);
                                       });
@@ -167,7 +168,7 @@ struct radix_pass_kernel {
         for (unsigned& digit : digits) {
           digit = (radix_digits - 1) ^ kernel.flip;
         }
-        rows{}.for_each(
+        layout.for_each(
             count, [&](int row) { digits[row] = kernel.field.of(kernel.encoder(key_at(row))); });
       };
       if constexpr (staging::keys) {
@@ -176,7 +177,7 @@ struct radix_pass_kernel {
                           [&](auto count) { find(count, [&](int row) { return held[row]; }); });
       } else {
         kernel.keys.with_source(step, [&](auto source) {
-          find(present, [&](int row) { return detail::read(source + start, rows{}.place(row)); });
+          find(present, [&](int row) { return detail::read(source + start, layout.place(row)); });
         });
       }
     }
@@ -186,13 +187,13 @@ struct radix_pass_kernel {
       route.with_source(step, [&](auto source) {
         if constexpr (is_contiguous<decltype(source)> && Shape::threads % max_wave_size == 0) {
           if (present == static_cast<int>(Shape::size) && takes_packets(source)) {
-            load_wide(source + (start + rows{}.wave_start()), items);
+            load_wide(source + (start + layout.wave_start()), items);
             return;
           }
         }
-        rows{}.for_each(whole_tile{}, [&](int row) { items[row] = zeroed<T>(); });
-        rows{}.for_each(present, [&](int row) {
-          items[row] = detail::read(source + start, rows{}.place(row));
+        layout.for_each(whole_tile{}, [&](int row) { items[row] = zeroed<T>(); });
+        layout.for_each(present, [&](int row) {
+          items[row] = detail::read(source + start, layout.place(row));
         });
       });
     }
@@ -207,32 +208,29 @@ struct radix_pass_kernel {
       detail::copy_wide<platform::wave_lanes, bytes, global_packet<T>, packet<wide_bytes>>(
           platform::thread_rank() % platform::wave_lanes, bytes,
           [&](unsigned offset) { return reinterpret_cast<const unsigned char*>(first) + offset; },
-          [&](unsigned offset) { return image.bytes + rows{}.wave_start() * sizeof(T) + offset; });
+          [&](unsigned offset) { return image.bytes + layout.wave_start() * sizeof(T) + offset; });
       wave.barrier();
-      rows{}.for_each(whole_tile{}, [&](int row) { items[row] = image.get(rows{}.place(row)); });
+      layout.for_each(whole_tile{}, [&](int row) { items[row] = image.get(layout.place(row)); });
     }
 
     template <class T>
     WAVEPRIM_DEVICE void scatter(const warp_striped<T, Shape::items>& items,
                                  const numbers& ranks) const {
       const plain_image<T> image{shared.image.bytes};
-      rows{}.for_each(whole_tile{}, [&](int row) { image.set(ranks[row], items[row]); });
+      layout.for_each(whole_tile{}, [&](int row) { image.set(ranks[row], items[row]); });
     }
 
     template <class Route, class DigitOf>
     WAVEPRIM_DEVICE void drain(const Route& route, DigitOf digit_of) const {
       using T = typename Route::item;
       const plain_image<T> image{shared.image.bytes};
-      warp_striped<T, Shape::items> items;
-      rows{}.for_each(whole_tile{}, [&](int row) { items[row] = image.get(rows{}.place(row)); });
       route.with_target(step, [&](auto target) {
+        const auto mine = target + layout.place(0);
         Shape::with_count(present, [&](auto count) {
-          std::int64_t shifts[Shape::items] = {};
-          rows{}.for_each(count,
-                          [&](int row) { shifts[row] = shared.shifts[digit_of(row, items[row])]; });
-          const auto mine = target + rows{}.place(0);
-          rows{}.for_each(count, [&](int row) {
-            detail::write(mine + shifts[row], rows{}.place(row) - rows{}.place(0), items[row]);
+          layout.for_each(count, [&](int row) {
+            const T item = image.get(layout.place(row));
+            detail::write(mine + shared.shifts[digit_of(row, item)],
+                          layout.place(row) - layout.place(0), item);
           });
         });
       });
@@ -243,9 +241,9 @@ struct radix_pass_kernel {
                                        const numbers& ranks) const {
       route.with_source(step, [&](auto source) {
         route.with_target(step, [&](auto target) {
-          rows{}.for_each(present, [&](int row) {
+          layout.for_each(present, [&](int row) {
             detail::write(target, shared.shifts[digits[row]] + ranks[row],
-                          detail::read(source + start, rows{}.place(row)));
+                          detail::read(source + start, layout.place(row)));
           });
         });
       });

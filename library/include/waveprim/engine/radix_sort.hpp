@@ -7,14 +7,17 @@
 
 namespace waveprim::detail {
 
-/// Large tiles make long runs and few look-back words. Two of them, with their tables, fill AMD's
-/// 64 KB of LDS where items have up to 4 bytes, and one fits NVIDIA's 48 KB where they have more.
+/// Large tiles make long runs and few look-back words. Where items have up to 4 bytes, two tiles
+/// with their tables fill 64 KB of LDS. Wider ones leave no room for a second, so their block gets
+/// twice the waves, unless a block is held to 48 KB because several share a larger LDS.
 template <class Key, class Value, class... Options>
 struct radix_shape {
   static constexpr std::size_t bytes = radix_staging<Key, Value>::item_bytes;
+  static constexpr bool is_alone = bytes > 4 && platform::max_static_shared_bytes > 48 * 1024UL;
+  static constexpr std::size_t thread_bytes = bytes <= 4 ? 60 : (is_alone ? 48 : 88);
   static constexpr int items =
-      bytes == 0 ? 4 : (bytes == 1 ? 24 : items_in(bytes <= 4 ? 60 : 88, bytes, 15));
-  using type = typename chosen_shape<512, items, Options...>::type;
+      bytes == 0 ? 4 : (bytes == 1 ? 24 : items_in(thread_bytes, bytes, 15));
+  using type = typename chosen_shape<(is_alone ? 1024 : 512), items, Options...>::type;
 };
 
 /// Makes a sort use the counts that otherwise only a billion items get, so that tests reach them.

@@ -50,6 +50,15 @@ void require_bit_range([[maybe_unused]] requirements& algorithm, const Order& /*
   }
 }
 
+/// The order that a call's trailing `[compare,] options...` ask for, which may include `tuning`.
+template <class Keys, class... Arguments>
+auto checked_order(requirements& algorithm, Arguments... arguments) {
+  accepts_order<tuning_kind>::check(arguments...);
+  const auto order = detail::make_order<sort_key_t<Keys>>(arguments...);
+  detail::require_bit_range(algorithm, order, arguments...);
+  return order;
+}
+
 /// Declares the sequences of a sort, each of whose outputs may be exactly its input.
 template <class Keys, class Values, class KeysOutput, class ValuesOutput>
 void declare_sort(call& algorithm, const Keys& keys, [[maybe_unused]] const Values& values,
