@@ -7,23 +7,39 @@
 
 namespace waveprim::detail {
 
-/// How many of a merge's first `skipped` items come from the left run. `right_is_first(l, r)`
-/// compares item r of the right run with item l of the left. Whatever it says, the result fits
-/// both runs.
-template <class Index, class Compare>
-WAVEPRIM_DEVICE Index merge_path(Index skipped, Index left_length, Index right_length,
-                                 Compare right_is_first) {
-  Index low = greater_of(skipped, right_length) - right_length;
-  Index high = lesser(skipped, left_length);
+/// The first index from `low` on at which `holds`, or else `high`.
+template <class Index, class Predicate>
+WAVEPRIM_DEVICE Index bisect(Index low, Index high, Predicate holds) {
   while (low < high) {
     const Index middle = (low + high) / 2;
-    if (right_is_first(middle, skipped - 1 - middle)) {
+    if (holds(middle)) {
       high = middle;
     } else {
       low = middle + 1;
     }
   }
   return low;
+}
+
+/// How many of a merge's first `skipped` items come from the left run. `right_is_first(l, r)`
+/// compares item r of the right run with item l of the left. Whatever it says, the result fits
+/// both runs.
+///
+/// Multiples of `Stride` are tried first. If that is odd and divides `skipped`, neighbouring
+/// threads then read the same items or different banks.
+template <unsigned Stride = 1, class Index, class Compare>
+WAVEPRIM_DEVICE Index merge_path(Index skipped, Index left_length, Index right_length,
+                                 Compare right_is_first) {
+  const auto is_past = [&](Index left) { return right_is_first(left, skipped - 1 - left); };
+  Index low = greater_of(skipped, right_length) - right_length;
+  Index high = lesser(skipped, left_length);
+  if constexpr (Stride > 1) {
+    const Index past = Stride * detail::bisect(divide_up(low, Stride), divide_up(high, Stride),
+                                               [&](Index row) { return is_past(row * Stride); });
+    low = greater_of(low + (Stride - 1), past) - (Stride - 1);
+    high = lesser(high, past);
+  }
+  return detail::bisect(low, high, is_past);
 }
 
 /// A key that waits to be compared. A bulky one stays in memory, since most comparisons end within
@@ -49,6 +65,11 @@ struct held_key {
     }
   }
 };
+
+template <class Order, bool = is_radix_order<Order>>
+struct order_code : type_tag<unsigned> {};
+template <class Order>
+struct order_code<Order, true> : type_tag<typename Order::code_type> {};
 
 /// The keys or the values of a tile in LDS.
 template <class T, unsigned Count>
@@ -158,15 +179,26 @@ struct merge_image {
   template <class Order>
   WAVEPRIM_DEVICE void put_sorted(unsigned first, const row& items, int count, const Order& order) {
     unsigned ranks[Items];
+    // Each key is encoded once, and not for every comparison.
+    [[maybe_unused]] typename order_code<Order>::type codes[Items] = {};
     WAVEPRIM_UNROLL
     for (int later = 0; later < Items; ++later) {
       ranks[later] = later;
-      if (later < count) {
-        WAVEPRIM_UNROLL
-        for (int earlier = 0; earlier < later; ++earlier) {
-          const unsigned inverted = order(items.keys[later], items.keys[earlier]) ? 1 : 0;
-          ranks[earlier] += inverted;
-          ranks[later] -= inverted;
+      if (later >= count) {
+        continue;
+      }
+      if constexpr (is_radix_order<Order>) {
+        codes[later] = order.code(items.keys[later]);
+      }
+      // A bound that varies would keep the compiler from unrolling this.
+      WAVEPRIM_UNROLL
+      for (int earlier = 0; earlier < Items; ++earlier) {
+        if (earlier < later) {
+          const bool is_inverted = is_radix_order<Order>
+                                       ? codes[later] < codes[earlier]
+                                       : order(items.keys[later], items.keys[earlier]);
+          ranks[earlier] += is_inverted ? 1 : 0;
+          ranks[later] -= is_inverted ? 1 : 0;
         }
       }
     }
@@ -182,8 +214,8 @@ struct merge_image {
   template <class Order>
   WAVEPRIM_DEVICE void merge_row(place_range left, place_range right, unsigned skipped, row& items,
                                  const Order& order) const {
-    const unsigned from_left =
-        detail::merge_path(skipped, left.length(), right.length(), [&](unsigned l, unsigned r) {
+    const unsigned from_left = detail::merge_path<Items>(
+        skipped, left.length(), right.length(), [&](unsigned l, unsigned r) {
           return order(held::key(keys.hold(right.begin + r)), held::key(keys.hold(left.begin + l)));
         });
     left.begin += from_left;
@@ -202,8 +234,8 @@ struct merge_image {
         const auto next = keys.hold(source + 1);
         left_key = detail::choose(takes_right, left_key, next);
         right_key = detail::choose(takes_right, next, right_key);
-        left.begin += takes_right ? 0 : 1;
-        right.begin += takes_right ? 1 : 0;
+        left.begin = takes_right ? left.begin : source + 1;
+        right.begin = takes_right ? source + 1 : right.begin;
       }
     }
   }

@@ -87,6 +87,10 @@ struct merge_arrays {
       detail::store_run<Tile>(column, target, output.begin());
     }
   }
+
+  WAVEPRIM_DEVICE void write(std::int64_t index, const T& item) const {
+    detail::write(output.begin(), index, item);
+  }
 };
 
 template <class Output>
@@ -101,6 +105,8 @@ struct merge_arrays<no_values, Output> {
   template <class Tile, class Column>
   WAVEPRIM_DEVICE void store(const Column& /*column*/, run /*target*/,
                              unsigned /*passes_left*/) const {}
+
+  WAVEPRIM_DEVICE void write(std::int64_t /*index*/, no_values /*item*/) const {}
 };
 
 /// Where a sort's items go, and in what order.

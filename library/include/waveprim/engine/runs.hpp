@@ -92,8 +92,11 @@ struct run_pieces {
     std::int64_t index;
   };
 
+  /// Hidden, so that a loop over tiles does not keep every round's place in a register.
+  WAVEPRIM_DEVICE static unsigned rank() { return platform::opaque(platform::thread_rank()); }
+
   WAVEPRIM_DEVICE static piece whole(const run* runs, unsigned round) {
-    const unsigned place = (round * Tile::threads + platform::thread_rank()) * Length;
+    const unsigned place = (round * Tile::threads + rank()) * Length;
     unsigned which = 0;
     WAVEPRIM_UNROLL
     for (int way = 1; way < Ways; ++way) {
@@ -105,7 +108,7 @@ struct run_pieces {
   }
 
   WAVEPRIM_DEVICE static piece edge(const run* runs, unsigned round) {
-    const unsigned slot = round * Tile::threads + platform::thread_rank();
+    const unsigned slot = round * Tile::threads + rank();
     const unsigned which = slot / (2 * Length) % Ways;
     const run mine = runs[which];
     const unsigned edge = slot / Length % 2 == 0 ? mine.places.begin : mine.places.end;

@@ -1,0 +1,163 @@
+// Sorts every segment of a sequence, without the host knowing their lengths. Short segments are
+// sorted where they are found. The others are listed tile by tile, so that all blocks share them,
+// and go through the passes of merge sort. Each pass that the longest possible segment would need
+// is launched, and ends at once if it has no job.
+#pragma once
+
+#include "waveprim/engine/short_segments.hpp"
+
+namespace waveprim::detail {
+
+/// A block keeps no segment that is more than this many times its share of a batch. That bounds its
+/// work however the lengths are spread, and also the length of the lists.
+inline constexpr unsigned most_shares_kept = 24;
+
+template <class Targets, class Keys, class Values>
+struct sort_listed_tiles_kernel {
+  using tile = typename Targets::tile;
+  using shape = typename tile::shape;
+
+  struct storage {
+    typename tile::image image;
+    sort_job job;
+  };
+
+  Targets targets;
+  Keys keys;
+  Values values;
+  job_list lists[2];
+
+  WAVEPRIM_DEVICE void run(const grid_state& grid, storage& shared) const {
+    bool is_first_list = true;
+    for (std::size_t index = platform::block_rank();;) {
+      if (platform::thread_rank() == 0) {
+        const job_list list = detail::choose(is_first_list, lists[0], lists[1]);
+        shared.job = {};
+        if (index < list.capacity) {
+          shared.job = list.jobs[index];
+        }
+      }
+      platform::block_barrier();
+      const sort_job job = detail::uniform(shared.job);
+      if (job.sequence.length > 0) {
+        targets.sort_tile(shared.image, job, keys.begin(), detail::begin_of(values));
+        index += grid.blocks;
+      } else if (is_first_list) {
+        is_first_list = false;
+        index = platform::block_rank();
+      } else {
+        return;
+      }
+      platform::block_barrier();
+    }
+  }
+};
+
+/// How a segmented sort is divided among kernels and blocks.
+template <class Tile>
+struct segment_bins {
+  /// No shorter segment is ever listed.
+  static constexpr unsigned shortest_listed =
+      lesser(most_shares_kept * Tile::items, Tile::size) + 1;
+
+  unsigned segments_per_block;
+  unsigned longest_kept = Tile::size;
+  unsigned passes = 0;
+  std::size_t capacities[2] = {};  // Of the lists.
+
+  template <class Segments>
+  segment_bins([[maybe_unused]] const Segments& segments, std::size_t count, std::size_t items) {
+    const auto average = divide_up(items, greater_of<std::size_t>(count, 1));
+    const auto rows =
+        clamp<std::size_t>(divide_up<std::size_t>(average, Tile::items), 1, Tile::rows);
+    segments_per_block = Tile::rows / rows;
+
+    std::size_t longest = items;
+    if constexpr (std::is_same_v<Segments, equal_segments>) {
+      longest = lesser<std::size_t>(segments.length, items);
+    } else {
+      const unsigned shares = most_shares_kept * Tile::rows / segments_per_block;
+      longest_kept = lesser(shares * Tile::items, Tile::size);
+      capacities[1] = items / shortest_listed;
+    }
+    passes = merge_group<Tile>::passes_for(longest);
+    // A segment of more than one tile fills over half of its tiles.
+    capacities[0] = passes == 0 ? 0 : 2 * items / Tile::size;
+  }
+};
+
+/// The arrays of a double buffer that a sort may overwrite, in place of scratch.
+template <class Keys = no_values, class Values = no_values>
+struct spare_arrays {
+  Keys keys;
+  Values values;
+};
+
+template <class Keys, class Values>
+spare_arrays(Keys, Values) -> spare_arrays<Keys, Values>;
+
+/// `run_segmented_sort`, with arrays to spare.
+template <class Spare, class Keys, class Values, class Segments, class KeysOutput,
+          class ValuesOutput, class Order, class... Options>
+WAVEPRIM_LOCAL void run_segmented_sort_with(workspace& work, Spare spare, const Keys& keys,
+                                            const Values& values, const Segments& segments,
+                                            const KeysOutput& keys_output,
+                                            const ValuesOutput& values_output, const Order& order,
+                                            Options... /*options*/) {
+  using tile = typename chosen_merge_tile<Keys, Values, ValuesOutput, Options...>::type;
+  using targets_type = sort_targets<tile, KeysOutput, ValuesOutput, Order>;
+  using first_kernel = short_segments_kernel<targets_type, Keys, Values, Segments>;
+  if constexpr (runnable<first_kernel>::value) {
+    const std::size_t capacity = keys.size();
+    const std::size_t count = segments.size(capacity);
+    const segment_bins<tile> bins{segments, count, capacity};
+    const targets_type targets{
+        decltype(targets_type::keys)::take(work, keys_output, spare.keys, capacity, bins.passes),
+        decltype(targets_type::values)::take(work, values_output, spare.values, capacity,
+                                             bins.passes),
+        order};
+
+    // The lists follow a job that holds their counts, so that one memset clears all.
+    const std::size_t most_jobs = bins.capacities[0] + bins.capacities[1];
+    job_list lists[2] = {};
+    if (most_jobs > 0) {
+      auto* const jobs = work.take<sort_job>(1 + most_jobs);
+      work.clear(jobs, 1 + most_jobs);
+      if (!work.is_measuring()) {
+        lists[0] = {&jobs->sequence.begin, jobs + 1, bins.capacities[0]};
+        lists[1] = {&jobs->sequence.length, jobs + 1 + bins.capacities[0], bins.capacities[1]};
+      }
+    }
+
+    detail::launch(work,
+                   first_kernel{targets,
+                                keys,
+                                values,
+                                detail::fitted_to(segments, capacity),
+                                bins.segments_per_block,
+                                bins.longest_kept,
+                                {lists[0], lists[1]}},
+                   divide_up<std::size_t>(count, bins.segments_per_block));
+    if (most_jobs > 0) {
+      // The lists are often empty, so blocks take several jobs each once they fill the GPU.
+      const std::size_t blocks =
+          greater_of(lesser<std::size_t>(most_jobs, 1024), bins.capacities[0] / 8);
+      detail::launch(work,
+                     sort_listed_tiles_kernel<targets_type, Keys, Values>{
+                         targets, keys, values, {lists[0], lists[1]}},
+                     blocks);
+      detail::run_merge_passes(work, targets, lists[0].jobs, bins.capacities[0], bins.passes,
+                               lesser(blocks, bins.capacities[0]));
+    }
+  } else {
+    runnable<first_kernel>::refuse(work);
+  }
+}
+
+/// Sorts each segment stably by `order`. The other arguments are those of `run_merge_sort`.
+template <class... Arguments>
+WAVEPRIM_LOCAL void run_segmented_sort(workspace& work, const Arguments&... arguments) {
+  detail::run_segmented_sort_with(work, spare_arrays<>{}, arguments...);
+}
+
+}  // namespace waveprim::detail
