@@ -1,0 +1,37 @@
+// Which items a top-k wants, and in what order.
+#pragma once
+
+#include "waveprim/core/ordering.hpp"
+
+namespace waveprim {
+namespace detail {
+
+struct best_kind;
+template <bool Largest>
+struct best_option : option<best_kind> {
+  static constexpr bool is_largest = Largest;
+};
+
+struct unsorted_option : option<unsorted_option> {};
+
+template <class... Kinds>
+using accepts_best =
+    accepts<best_kind, unsorted_option, nans_kind, bits, decomposer_kind, Kinds...>;
+
+/// The order in which the best key has the least code.
+template <class Key, class... Options>
+WAVEPRIM_HOST_DEVICE auto make_best_order(Options... options) {
+  using best = decltype(detail::find_option<best_kind>(best_option<true>{}, options...));
+  return detail::make_radix_order<Key, best::is_largest, true>(options...);
+}
+
+}  // namespace detail
+
+/// The keys that a top-k takes for the best. The largest are the default.
+inline constexpr detail::best_option<true> largest{};
+inline constexpr detail::best_option<false> smallest{};
+
+/// A top-k gives its items in input order, not best first.
+inline constexpr detail::unsorted_option unsorted{};
+
+}  // namespace waveprim
