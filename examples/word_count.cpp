@@ -1,12 +1,13 @@
-// Counts a file's lines, words and bytes on the GPU.
+// Counts a file's lines, words and bytes on the GPU, and finds its ten most frequent words.
 //
 //   word_count FILE      ("-" reads standard input)
 //
 // A word is a run of bytes between ASCII white space that holds at least one other byte than the
-// ASCII control characters. For ASCII text that is what `LC_ALL=C wc` counts.
+// ASCII control characters. For ASCII text that is what `LC_ALL=C wc` counts. The list is the one
+// that `sort | uniq -c | sort -rn | head` makes of the words in that locale.
 
+#include <algorithm>
 #include <cerrno>
-#include <cinttypes>
 #include <cstdio>
 #include <cstring>
 #include <memory>
@@ -20,47 +21,97 @@ namespace wp = waveprim;
 
 namespace {
 
-enum class byte_kind : std::uint8_t { control, space, letter };
+constexpr std::size_t most_listed = 10;
 
-struct classify {
-  __device__ byte_kind operator()(unsigned char byte) const {
-    if (byte == ' ' || (byte >= '\t' && byte <= '\r')) {
-      return byte_kind::space;
-    }
-    return byte < ' ' || byte == 0x7f ? byte_kind::control : byte_kind::letter;
-  }
-};
+/// The file's bytes, on either side. A space follows the last, so that every word ends in one.
+using text = const unsigned char*;
 
-// Control characters neither start nor end a word. Scanning with this gives each the kind of the
-// last byte before it that does. The operator is associative but not commutative.
-struct latest_kind {
-  __device__ byte_kind operator()(byte_kind earlier, byte_kind later) const {
-    return later == byte_kind::control ? earlier : later;
-  }
-};
+__host__ __device__ bool is_space(unsigned char byte) {
+  return byte == ' ' || (byte >= '\t' && byte <= '\r');
+}
 
 struct is_newline {
   __device__ bool operator()(unsigned char byte) const { return byte == '\n'; }
 };
 
 struct starts_word {
-  __device__ bool operator()(wp::tuple<unsigned char, byte_kind> byte_and_before) const {
-    const auto [byte, before] = byte_and_before;
-    return classify{}(byte) == byte_kind::letter && before == byte_kind::space;
+  text bytes;
+
+  __device__ bool operator()(std::size_t place) const {
+    if (place > 0 && !is_space(bytes[place - 1])) {
+      return false;
+    }
+    for (; !is_space(bytes[place]); ++place) {
+      if (bytes[place] > ' ' && bytes[place] != 0x7f) {
+        return true;
+      }
+    }
+    return false;
   }
 };
 
-struct counts {
-  std::uint64_t lines;
-  std::uint64_t words;
-  std::uint64_t bytes;
+/// Most comparisons need only `head`: the first seven bytes, and then the length up to eight.
+struct word {
+  static constexpr unsigned head_bytes = 7;
+  std::uint64_t head;
+  std::size_t start;
 };
 
-// What one piece of the file hands to the next. It stays on the GPU until the end.
-struct progress {
-  counts totals;
-  std::uint64_t words_in_piece;
-  byte_kind last_kind;
+struct word_at {
+  text bytes;
+
+  __device__ word operator()(std::size_t start) const {
+    std::uint64_t head = 0;
+    unsigned length = 0;
+    for (; length < word::head_bytes && !is_space(bytes[start + length]); ++length) {
+      head |= std::uint64_t{bytes[start + length]} << 8 * (word::head_bytes - length);
+    }
+    return {head | (is_space(bytes[start + length]) ? length : length + 1), start};
+  }
+};
+
+struct alphabetically {
+  text bytes;
+
+  __device__ bool operator()(const word& a, const word& b) const {
+    if (a.head != b.head || (a.head & 0xff) <= word::head_bytes) {
+      return a.head < b.head;
+    }
+    text left = bytes + a.start + word::head_bytes;
+    text right = bytes + b.start + word::head_bytes;
+    while (*left == *right && !is_space(*left)) {
+      ++left;
+      ++right;
+    }
+    return !is_space(*right) && (is_space(*left) || *left < *right);
+  }
+};
+
+/// In words sorted backwards, finds the last of each run of equal ones.
+struct ends_run {
+  wp::span<word> words;
+  alphabetically before;
+
+  __device__ bool operator()(std::size_t index) const {
+    return index + 1 == words.size() || before(words[index + 1], words[index]);
+  }
+};
+
+struct run_length {
+  const std::size_t* lasts;
+
+  __device__ std::size_t operator()(std::size_t run) const {
+    return run == 0 ? lasts[0] + 1 : lasts[run] - lasts[run - 1];
+  }
+};
+
+/// What comes back from the GPU.
+struct results {
+  std::size_t lines;
+  std::size_t words;
+  std::size_t distinct_words;
+  std::size_t counts[most_listed];
+  word frequent[most_listed];
 };
 
 void check(hipError_t error) {
@@ -72,50 +123,83 @@ void check(hipError_t error) {
 template <class T>
 std::shared_ptr<T> device_memory(std::size_t count) {
   void* memory = nullptr;
-  check(hipMalloc(&memory, count * sizeof(T)));
+  check(hipMalloc(&memory, std::max<std::size_t>(count, 1) * sizeof(T)));
   return {static_cast<T*>(memory), [](T* owned) { static_cast<void>(hipFree(owned)); }};
 }
 
-void count_piece(wp::context& ctx, wp::span<const unsigned char> text, wp::span<byte_kind> before,
-                 progress* state) {
-  const auto add_to = [&](std::uint64_t* total, auto items) {
-    wp::reduce(ctx, items, total, wp::on_device(total), wp::plus{}).check();
-  };
-  add_to(&state->totals.bytes, wp::constant(1, text.size()));
-  add_to(&state->totals.lines, wp::transformed(text, is_newline{}));
-
-  wp::exclusive_scan(ctx, wp::transformed(text, classify{}), before,
-                     wp::on_device(&state->last_kind), latest_kind{},
-                     wp::total_to(&state->last_kind))
-      .check();
-  // A span in place of `discard` would receive the offset of every word.
-  wp::select(ctx, wp::counting(0, text.size()), wp::zip(text, before), wp::discard,
-             &state->words_in_piece, starts_word{})
-      .check();
-  add_to(&state->totals.words, wp::span{&state->words_in_piece, 1});
+template <class T>
+T fetch(const T* source) {
+  T value;
+  check(hipMemcpy(&value, source, sizeof value, hipMemcpyDeviceToHost));
+  return value;
 }
 
-// Goes piece by piece, so that a file of any size, or a pipe, fits.
-counts count_file(std::FILE* file) {
-  constexpr std::size_t piece_bytes = std::size_t{16} << 20;
-  std::vector<unsigned char> piece(piece_bytes);
-  const auto text = device_memory<unsigned char>(piece_bytes);
-  const auto before = device_memory<byte_kind>(piece_bytes);
-  const auto state = device_memory<progress>(1);
-  progress host_state{{0, 0, 0}, 0, byte_kind::space};
-  check(hipMemcpy(state.get(), &host_state, sizeof host_state, hipMemcpyHostToDevice));
+auto indices(std::size_t count) { return wp::counting(std::size_t{0}, count); }
+
+results analyse(const std::vector<unsigned char>& file) {
+  const auto copy = device_memory<unsigned char>(file.size());
+  check(hipMemcpy(copy.get(), file.data(), file.size(), hipMemcpyHostToDevice));
+  const text bytes = copy.get();
+  const auto memory = device_memory<results>(1);
+  results* found = memory.get();
 
   wp::context ctx;
+  wp::sum(ctx, wp::transformed(wp::span{bytes, file.size()}, is_newline{}), &found->lines).check();
+
+  // With no room, a selection only counts. That count is the one thing read back on the way.
+  const auto find_words = [&](wp::span<std::size_t> starts) {
+    wp::select_if(ctx, indices(file.size()), starts, &found->words, starts_word{bytes}).check();
+  };
+  find_words({});
+  const std::size_t count = fetch(&found->words);
+  const auto place_memory = device_memory<std::size_t>(count);
+  const auto word_memory = device_memory<word>(count);
+  const wp::span places{place_memory.get(), count};
+  const wp::span words{word_memory.get(), count};
+  find_words(places);
+
+  // Backwards, because top-k gives a tie to the earlier word and `sort -rn` to the greater.
+  const alphabetically before{bytes};
+  wp::sort(ctx, wp::transformed(places, word_at{bytes}), words, before, wp::descending).check();
+  wp::select_if(ctx, indices(count), places, &found->distinct_words, ends_run{words, before})
+      .check();
+  const auto runs = wp::first(indices(count), &found->distinct_words);
+  const auto lasts = wp::first(places, &found->distinct_words);
+  wp::top_k_by_key(ctx, wp::transformed(runs, run_length{places.data()}),
+                   wp::permuted(words, lasts), wp::span{found->counts, most_listed},
+                   wp::span{found->frequent, most_listed}, most_listed)
+      .check();
+  return fetch(found);
+}
+
+std::vector<unsigned char> read_file(const char* name) {
+  std::FILE* file = std::strcmp(name, "-") == 0 ? stdin : std::fopen(name, "rb");
+  if (file == nullptr) {
+    throw std::runtime_error(std::strerror(errno));
+  }
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> closer{file, std::fclose};
+  std::vector<unsigned char> bytes;
   while (std::feof(file) == 0) {
-    const std::size_t size = std::fread(piece.data(), 1, piece.size(), file);
+    constexpr std::size_t piece = std::size_t{1} << 20;
+    const std::size_t size = bytes.size();
+    bytes.resize(size + piece);
+    bytes.resize(size + std::fread(bytes.data() + size, 1, piece, file));
     if (std::ferror(file) != 0) {
       throw std::runtime_error(std::strerror(errno));
     }
-    check(hipMemcpy(text.get(), piece.data(), size, hipMemcpyHostToDevice));
-    count_piece(ctx, {text.get(), size}, {before.get(), size}, state.get());
   }
-  check(hipMemcpy(&host_state, state.get(), sizeof host_state, hipMemcpyDeviceToHost));
-  return host_state.totals;
+  bytes.push_back(' ');
+  return bytes;
+}
+
+void print(const results& found, const std::vector<unsigned char>& file) {
+  std::printf("%zu lines, %zu words, %zu bytes\n", found.lines, found.words, file.size() - 1);
+  for (std::size_t i = 0; i < std::min(found.distinct_words, most_listed); ++i) {
+    const text first = file.data() + found.frequent[i].start;
+    std::printf("%7zu ", found.counts[i]);
+    std::fwrite(first, 1, std::find_if(first, &file.back(), is_space) - first, stdout);
+    std::printf("\n");
+  }
 }
 
 }  // namespace
@@ -125,18 +209,11 @@ int main(int count, char** arguments) {
     std::fprintf(stderr, "usage: word_count FILE\n");
     return 2;
   }
-  const char* name = arguments[1];
   try {
-    std::FILE* file = std::strcmp(name, "-") == 0 ? stdin : std::fopen(name, "rb");
-    if (file == nullptr) {
-      throw std::runtime_error(std::strerror(errno));
-    }
-    const std::unique_ptr<std::FILE, int (*)(std::FILE*)> closer{file, std::fclose};
-    const counts totals = count_file(file);
-    std::printf("%" PRIu64 " lines, %" PRIu64 " words, %" PRIu64 " bytes\n", totals.lines,
-                totals.words, totals.bytes);
+    const std::vector<unsigned char> file = read_file(arguments[1]);
+    print(analyse(file), file);
   } catch (const std::exception& failure) {
-    std::fprintf(stderr, "word_count: %s: %s\n", name, failure.what());
+    std::fprintf(stderr, "word_count: %s: %s\n", arguments[1], failure.what());
     return 1;
   }
 }

@@ -100,6 +100,33 @@ TYPED_TEST(Padding, ScanAndReductions) {
   EXPECT_EQ(this->count.front(), greatest - items.begin());
 }
 
+struct first_and_third {
+  template <class T>
+  __device__ auto operator()(T item) const -> wp::tuple<std::uint8_t, std::int16_t> {
+    return {static_cast<std::uint8_t>(item.first), static_cast<std::int16_t>(item.third)};
+  }
+};
+
+TYPED_TEST(Padding, Sorts) {
+  using T = TypeParam;
+  constexpr auto tile = wp::tuning<64, 3>;
+  const auto decomposer = wp::decomposer(first_and_third{});
+  for (const int length : {100, this->size}) {
+    std::vector<T> items = slice(this->values, 0, length);
+    std::transform(items.begin(), items.end(), items.begin(), doubled{});
+    const auto input = wp::transformed(wp::span{this->input.data(), length}, doubled{});
+    const auto result = [&] { return slice(this->output.read(), 0, length); };
+
+    std::stable_sort(items.begin(), items.end(),
+                     [](T a, T b) { return a.key() / 64 < b.key() / 64; });
+    wp::radix_sort(this->ctx, input, this->output.span(), decomposer, tile).check();
+    EXPECT_EQ(result(), items);
+    std::stable_sort(items.begin(), items.end());
+    wp::merge_sort(this->ctx, input, this->output.span(), tile).check();
+    EXPECT_EQ(result(), items);
+  }
+}
+
 TYPED_TEST(Padding, ZippedSelection) {
   std::vector<TypeParam> keys = this->values;
   std::transform(keys.begin(), keys.end(), keys.begin(), doubled{});

@@ -21,6 +21,12 @@ struct radix_staging {
       keys ? greater_of(sizeof(Key), values ? sizeof(Value) : 0) : 0;
 };
 
+struct radix_task {
+  unsigned tile;
+  unsigned varies;  // Whether keys differ in the digit. If not, the pass only moves them.
+  radix_step step;
+};
+
 template <class Shape, class KeyRoute, class ValueRoute, class Encoder>
 struct radix_pass_kernel {
   using shape = Shape;
@@ -39,7 +45,7 @@ struct radix_pass_kernel {
           image;
     };
     union {
-      unsigned ticket;
+      radix_task task;
       std::int64_t shifts[radix_digits];  // From a place in the sorted tile to one in the target.
     };
   };
@@ -54,33 +60,22 @@ struct radix_pass_kernel {
   radix_state state;
 
   WAVEPRIM_DEVICE void run(const grid_state& grid, storage& shared) const {
-    const unsigned varying = *state.varying;
-    unsigned running = varying;
-    while (!rule.allows(platform::count_bits(running))) {
-      running |= running + 1;
-    }
-    if ((running >> pass & 1) == 0) {
-      return;
-    }
-    const auto later = static_cast<unsigned>(platform::count_bits(running >> pass) - 1);
-    const radix_step step{platform::count_bits(running) - 1 - later, later};
-
     tiling input = grid.capacity;
     if constexpr (has_device_length<decltype(keys.input)> ||
                   has_device_length<decltype(values.input)>) {
       input = Shape::cut(detail::common_length(keys.input, values.input));
     }
     if (platform::thread_rank() == 0) {
-      shared.ticket = platform::fetch_add_relaxed(state.tickets + pass, 1);
+      shared.task = claim_task();
     }
     platform::block_barrier();
-    const unsigned tile = detail::uniform(shared.ticket);
+    const auto [tile, varies, step] = detail::uniform(shared.task);
     if (tile >= input.tiles) {
       return;
     }
 
     std::uint64_t before[owners::each] = {};
-    if (tile == 0 && (varying >> pass & 1) != 0) {
+    if (tile == 0 && varies != 0) {
       find_digit_starts(shared, before);
     }
     const tile_work work{*this, shared, step, std::int64_t{tile} * Shape::size,
@@ -89,6 +84,22 @@ struct radix_pass_kernel {
   }
 
  private:
+  /// A pass that does not run has no tile for any block.
+  WAVEPRIM_DEVICE radix_task claim_task() const {
+    const unsigned varying = *state.varying;
+    unsigned running = varying;
+    while (!rule.allows(platform::count_bits(running))) {
+      running |= running + 1;
+    }
+    if ((running >> pass & 1) == 0) {
+      return {~0U, 0, {}};
+    }
+    const auto later = static_cast<unsigned>(platform::count_bits(running >> pass) - 1);
+    return {platform::fetch_add_relaxed(state.tickets + pass, 1),
+            varying >> pass & 1,
+            {platform::count_bits(running) - 1 - later, later}};
+  }
+
   template <class Starts>
   WAVEPRIM_DEVICE void find_digit_starts(storage& shared, Starts& starts) const {
     std::uint64_t totals[owners::each] = {};

@@ -78,20 +78,27 @@ void declare_sort(call& algorithm, const Keys& keys, [[maybe_unused]] const Valu
   }
 }
 
-/// The same for double buffers, or their `first` items. Both arrays of each are written.
+/// Both arrays of a double buffer are written, and either may end up as the current one.
+template <class Buffer>
+void declare_arrays(call& algorithm, const char* name, const char* alternate_name, Buffer& buffer) {
+  const auto& arrays = detail::buffer_of(buffer);
+  algorithm.overwrites(name);
+  algorithm.output(alternate_name, arrays.alternate());
+  algorithm.require(arrays.alternate().size() == arrays.current().size(), errc::length,
+                    "%s has %zu items, but the current array has %zu", alternate_name,
+                    arrays.alternate().size(), arrays.current().size());
+  require_items<range_item_t<decltype(arrays.current())>>();
+}
+
+/// Declares the double buffers of a sort, or their `first` items.
 template <class Keys, class Values>
 void declare_buffers(call& algorithm, Keys& keys, [[maybe_unused]] Values& values) {
   const auto items = detail::buffered_items(keys);
   algorithm.input("keys", items);
-  algorithm.overwrites("keys");
-  algorithm.output("the keys' alternate", detail::buffer_of(keys).alternate(), items.size());
-  require_items<range_item_t<plain_t<decltype(items)>>>();
+  detail::declare_arrays(algorithm, "keys", "the keys' alternate", keys);
   if constexpr (has_values<plain_t<Values>>) {
-    const auto beside = detail::buffered_items(values);
-    algorithm.input_beside("values", beside, "keys", items);
-    algorithm.overwrites("values");
-    algorithm.output("the values' alternate", detail::buffer_of(values).alternate(), items.size());
-    require_items<range_item_t<plain_t<decltype(beside)>>>();
+    algorithm.input_beside("values", detail::buffered_items(values), "keys", items);
+    detail::declare_arrays(algorithm, "values", "the values' alternate", values);
   }
 }
 

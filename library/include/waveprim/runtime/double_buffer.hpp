@@ -5,8 +5,9 @@
 
 namespace waveprim {
 
-/// `current()` holds the items. A sort may overwrite both arrays, and before it returns it makes
-/// `current()` the one that will hold its result. A refused or measured call changes nothing.
+/// Two arrays of one length, of which `current()` holds the items. A sort may overwrite both, and
+/// before it returns it makes `current()` the one that will hold its result. A refused or measured
+/// call changes nothing.
 template <class T>
 class double_buffer {
  public:
