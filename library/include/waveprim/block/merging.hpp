@@ -71,6 +71,12 @@ struct order_code : type_tag<unsigned> {};
 template <class Order>
 struct order_code<Order, true> : type_tag<typename Order::code_type> {};
 
+template <class Order>
+inline constexpr bool runs_no_user_code = false;
+template <class Key, bool NansGreatest, bool Descending, bool HasRange>
+inline constexpr bool runs_no_user_code<
+    radix_order<Key, key_encoder<Key, whole_key, NansGreatest>, Descending, HasRange>> = true;
+
 /// The keys or the values of a tile in LDS.
 template <class T, unsigned Count>
 struct alignas(greater_of<std::size_t>(alignof(T), wide_bytes)) merge_column
@@ -224,9 +230,14 @@ struct merge_image {
     auto right_key = keys.hold(right.begin);
     WAVEPRIM_UNROLL
     for (int i = 0; i < Items; ++i) {
+      const bool has_left = left.begin < left.end;
+      const bool has_right = right.begin < right.end;
+      const auto is_inverted = [&] { return order(held::key(right_key), held::key(left_key)); };
+      // What lies past a run may be shown to the library's own order, which spares a branch.
+      const bool is_known_inverted = runs_no_user_code<Order> && is_inverted();
       const bool takes_right =
-          right.begin < right.end &&
-          (left.begin >= left.end || order(held::key(right_key), held::key(left_key)));
+          has_right &&
+          (!has_left || (runs_no_user_code<Order> ? is_known_inverted : is_inverted()));
       const unsigned source = takes_right ? right.begin : left.begin;
       items.keys[i] = held::key(detail::choose(takes_right, right_key, left_key));
       items.values[i] = values.get(source);

@@ -138,7 +138,6 @@ template <class Left, class Right, class KeysOutput, class ValuesOutput, class..
 WAVEPRIM_LOCAL status merge_sides(call& algorithm, const Left& left, const Right& right,
                                   const KeysOutput& keys_output, const ValuesOutput& values_output,
                                   Arguments... arguments) {
-  accepts_order<tuning_kind>::check(arguments...);
   using tile = typename chosen_merge_tile<decltype(left.keys), decltype(left.values), ValuesOutput,
                                           Arguments...>::type;
   using right_tile = typename chosen_merge_tile<decltype(right.keys), decltype(right.values),
@@ -152,8 +151,7 @@ WAVEPRIM_LOCAL status merge_sides(call& algorithm, const Left& left, const Right
   if constexpr (has_values<ValuesOutput>) {
     algorithm.output("values_output", values_output, capacity);
   }
-  const auto order = detail::make_order<typename tile::key>(arguments...);
-  detail::require_bit_range(algorithm, order, arguments...);
+  const auto order = detail::checked_order<decltype(left.keys)>(algorithm, arguments...);
 
   using inputs_type = merge_inputs<Left, Right, plain_t<decltype(order)>>;
   using kernel =

@@ -14,10 +14,8 @@ template <class Keys, class Values, class KeysOutput, class ValuesOutput, class.
 WAVEPRIM_LOCAL status sort_by_merging(call algorithm, const Keys& keys, const Values& values,
                                       const KeysOutput& keys_output,
                                       const ValuesOutput& values_output, Arguments... arguments) {
-  accepts_order<tuning_kind>::check(arguments...);
   detail::declare_sort(algorithm, keys, values, keys_output, values_output);
-  const auto order = detail::make_order<sort_key_t<Keys>>(arguments...);
-  detail::require_bit_range(algorithm, order, arguments...);
+  const auto order = detail::checked_order<Keys>(algorithm, arguments...);
   return algorithm.run([&](workspace& work) {
     detail::run_merge_sort(work, detail::as_keys(keys), values, detail::as_keys(keys_output),
                            values_output, order, arguments...);

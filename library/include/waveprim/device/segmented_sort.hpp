@@ -19,10 +19,8 @@ WAVEPRIM_LOCAL status sort_segments(call& algorithm, Spare spare, const Keys& ke
                                     const ValuesOutput& values_output, Arguments... arguments) {
   static_assert(is_segments<Segments>,
                 "waveprim: segments are offsets(r), segments(begins, ends) or fixed_segments(n)");
-  accepts_order<tuning_kind>::check(arguments...);
   algorithm.segments(segments);
-  const auto order = detail::make_order<sort_key_t<Keys>>(arguments...);
-  detail::require_bit_range(algorithm, order, arguments...);
+  const auto order = detail::checked_order<Keys>(algorithm, arguments...);
   return algorithm.run([&](workspace& work) {
     detail::run_segmented_sort_with(work, spare, detail::as_keys(keys), values, segments,
                                     detail::as_keys(keys_output), values_output, order,

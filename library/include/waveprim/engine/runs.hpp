@@ -81,8 +81,9 @@ WAVEPRIM_DEVICE no_values begin_of(no_values none) { return none; }
 /// Deals out runs in pieces of `Length` places. The items at their edges, which do not fill a
 /// piece, go one to a thread.
 template <class Tile, int Ways, unsigned Length>
-struct run_pieces {
-  static constexpr unsigned whole_rounds = divide_up(Tile::places, Length* Tile::threads);
+class run_pieces {
+ public:
+  static constexpr unsigned whole_rounds = divide_up(Tile::places, Tile::threads* Length);
   static constexpr unsigned edge_rounds = divide_up(Ways * 2 * Length, Tile::threads);
 
   struct piece {
@@ -92,31 +93,47 @@ struct run_pieces {
     std::int64_t index;
   };
 
-  /// Hidden, so that a loop over tiles does not keep every round's place in a register.
-  WAVEPRIM_DEVICE static unsigned rank() { return platform::opaque(platform::thread_rank()); }
-
-  WAVEPRIM_DEVICE static piece whole(const run* runs, unsigned round) {
-    const unsigned place = (round * Tile::threads + rank()) * Length;
-    unsigned which = 0;
+  // The rank is hidden, so that a loop over tiles does not keep every round's place in a register.
+  WAVEPRIM_DEVICE explicit run_pieces(const run* runs)
+      : rank_(platform::opaque(platform::thread_rank()) % platform::max_block_threads) {
     WAVEPRIM_UNROLL
-    for (int way = 1; way < Ways; ++way) {
-      which += place >= runs[way].places.begin ? 1 : 0;
+    for (int way = 0; way < Ways; ++way) {
+      runs_[way] = runs[way];
     }
-    const run mine = runs[which];
-    return {place >= mine.places.begin && place + Length <= mine.places.end, which == 0, place,
-            mine.offset + place};
   }
 
-  WAVEPRIM_DEVICE static piece edge(const run* runs, unsigned round) {
-    const unsigned slot = round * Tile::threads + rank();
-    const unsigned which = slot / (2 * Length) % Ways;
-    const run mine = runs[which];
+  WAVEPRIM_DEVICE piece whole(unsigned round) const {
+    const unsigned place = (round * Tile::threads + rank_) * Length;
+    const auto reaches = [&](int way) { return place >= runs_[way].places.begin; };
+    const run mine = last_run(reaches);
+    return {place >= mine.places.begin && place + Length <= mine.places.end,
+            Ways == 1 || !reaches(1 % Ways), place, mine.offset + place};
+  }
+
+  WAVEPRIM_DEVICE piece edge(unsigned round) const {
+    const unsigned slot = round * Tile::threads + rank_;
+    const auto reaches = [&](int way) { return slot >= way * 2 * Length; };
+    const run mine = last_run(reaches);
     const unsigned edge = slot / Length % 2 == 0 ? mine.places.begin : mine.places.end;
     const unsigned place = edge - edge % Length + slot % Length;
-    return {slot < Ways * 2 * Length && edge % Length != 0 && place >= mine.places.begin &&
+    return {!reaches(Ways) && edge % Length != 0 && place >= mine.places.begin &&
                 place < mine.places.end,
-            which == 0, place, mine.offset + place};
+            !reaches(1), place, mine.offset + place};
   }
+
+ private:
+  template <class Predicate>
+  WAVEPRIM_DEVICE run last_run(Predicate reaches) const {
+    run last = runs_[0];
+    WAVEPRIM_UNROLL
+    for (int way = 1; way < Ways; ++way) {
+      last = detail::choose(reaches(way), runs_[way], last);
+    }
+    return last;
+  }
+
+  unsigned rank_;
+  run runs_[Ways];
 };
 
 /// Whether `T`s can move through an iterator 16 bytes at a time, if it is aligned.
@@ -164,13 +181,14 @@ WAVEPRIM_DEVICE void load_column([[maybe_unused]] Column& column, [[maybe_unused
     constexpr unsigned wholes = pieces::whole_rounds;
     constexpr unsigned rounds = wholes + (wide ? pieces::edge_rounds : 0);
 
+    const pieces dealt{runs};
     typename pieces::piece mine[rounds];
     [[maybe_unused]] packet<wide_bytes> packets[wholes];
     blocked<T, rounds> singles;
     WAVEPRIM_UNROLL
     for (unsigned round = 0; round < rounds; ++round) {
       const auto piece = mine[round] =
-          round < wholes ? pieces::whole(runs, round) : pieces::edge(runs, round - wholes);
+          round < wholes ? dealt.whole(round) : dealt.edge(round - wholes);
       if (!piece.exists) {
         continue;
       }
@@ -237,23 +255,24 @@ WAVEPRIM_DEVICE void store_run([[maybe_unused]] const Column& column, [[maybe_un
     if constexpr (moves_wide<Tile, T, Iterator>) {
       if (takes_packets(output)) {
         using pieces = run_pieces<Tile, 1, wide_bytes / sizeof(T)>;
+        const pieces dealt{&target};
         WAVEPRIM_UNROLL
         for (unsigned round = 0; round < pieces::whole_rounds; ++round) {
-          const auto piece = pieces::whole(&target, round);
+          const auto piece = dealt.whole(round);
           if (piece.exists) {
             store_packet<global_packet<T>>(
                 output + piece.index,
                 load_packet<packet<wide_bytes>>(column.bytes + piece.place * sizeof(T)));
           }
         }
-        store_single(pieces::edge(&target, 0));
+        store_single(dealt.edge(0));
         return;
       }
     }
-    using pieces = run_pieces<Tile, 1, 1>;
+    const run_pieces<Tile, 1, 1> dealt{&target};
     WAVEPRIM_NO_UNROLL
     for (unsigned round = 0; round * Tile::threads < target.places.end; ++round) {
-      store_single(pieces::whole(&target, round));
+      store_single(dealt.whole(round));
     }
   }
 }

@@ -1,0 +1,141 @@
+// Merges and merge sorts, ours and the peer's.
+#include "waveprim/device/merge.hpp"
+
+#include "case.hpp"
+#include "peer.hpp"
+#include "support/keys.hpp"
+#include "waveprim/device/merge_sort.hpp"
+
+#if WAVEPRIM_NVIDIA
+#include <cub/device/device_merge.cuh>
+#include <cub/device/device_merge_sort.cuh>
+#else
+#include <rocprim/device/device_merge.hpp>
+#include <rocprim/device/device_merge_sort.hpp>
+#endif
+
+namespace comparison {
+namespace {
+
+/// Both sides get the same comparator, of which neither library knows anything.
+struct rising {
+  template <class Key>
+  __host__ __device__ bool operator()(const Key& a, const Key& b) const {
+    return a < b;
+  }
+};
+
+#if !WAVEPRIM_NVIDIA
+/// The merge of ROCm 5.3 writes a whole block of cuts, up to 512 bytes past the scratch it asks
+/// for.
+template <class Call>
+hipError_t with_slack(void* scratch, std::size_t& bytes, Call call) {
+  const hipError_t error = call();
+  bytes += scratch == nullptr ? 512 : 0;
+  return error;
+}
+#endif
+
+template <class Key, class Value = void>
+void merge_case(trial& run) {
+  const std::size_t size = run.items;
+  const std::size_t left = size / 2;
+  const std::size_t right = size - left;
+  std::vector<Key> sorted = support::random_items<Key>(size);
+  std::sort(sorted.begin(), sorted.begin() + left);
+  std::sort(sorted.begin() + left, sorted.end());
+  const Key* keys = run.input(sorted);
+  const auto keys_out = run.outputs<Key>(size);
+
+  if constexpr (std::is_void_v<Value>) {
+    run.ours = [=](wp::context& ctx) {
+      return wp::merge(ctx, wp::span{keys, left}, wp::span{keys + left, right},
+                       wp::span{keys_out.ours, size}, rising{});
+    };
+    run.peer = [=](void* scratch, std::size_t& bytes, hipStream_t stream) {
+#if WAVEPRIM_NVIDIA
+      return cub::DeviceMerge::MergeKeys(scratch, bytes, keys, static_cast<int>(left), keys + left,
+                                         static_cast<int>(right), keys_out.peer, rising{}, stream);
+#else
+      return with_slack(scratch, bytes, [&] {
+        return rocprim::merge(scratch, bytes, keys, keys + left, keys_out.peer, left, right,
+                              rising{}, stream);
+      });
+#endif
+    };
+  } else {
+    const Value* values = run.input(support::random_items<Value>(size, 2));
+    const auto values_out = run.outputs<Value>(size);
+    run.ours = [=](wp::context& ctx) {
+      return wp::merge_by_key(ctx, wp::span{keys, left}, wp::span{values, left},
+                              wp::span{keys + left, right}, wp::span{values + left, right},
+                              wp::span{keys_out.ours, size}, wp::span{values_out.ours, size},
+                              rising{});
+    };
+    run.peer = [=](void* scratch, std::size_t& bytes, hipStream_t stream) {
+#if WAVEPRIM_NVIDIA
+      return cub::DeviceMerge::MergePairs(scratch, bytes, keys, values, static_cast<int>(left),
+                                          keys + left, values + left, static_cast<int>(right),
+                                          keys_out.peer, values_out.peer, rising{}, stream);
+#else
+      return with_slack(scratch, bytes, [&] {
+        return rocprim::merge(scratch, bytes, keys, keys + left, keys_out.peer, values,
+                              values + left, values_out.peer, left, right, rising{}, stream);
+      });
+#endif
+    };
+  }
+}
+
+template <class Key, class Value = void>
+void merge_sort_case(trial& run) {
+  const wp::span keys{run.input(support::random_items<Key>(run.items)), run.items};
+  const auto keys_out = run.outputs<Key>(run.items);
+
+  if constexpr (std::is_void_v<Value>) {
+    run.ours = [=](wp::context& ctx) {
+      return wp::merge_sort(ctx, keys, wp::span{keys_out.ours, keys.size()}, rising{});
+    };
+    run.peer = [=](void* scratch, std::size_t& bytes, hipStream_t stream) {
+#if WAVEPRIM_NVIDIA
+      return cub::DeviceMergeSort::StableSortKeysCopy(scratch, bytes, keys.data(), keys_out.peer,
+                                                      peer_size(keys), rising{}, stream);
+#else
+      return rocprim::merge_sort(scratch, bytes, keys.data(), keys_out.peer, keys.size(), rising{},
+                                 stream);
+#endif
+    };
+  } else {
+    const wp::span values{run.input(support::random_items<Value>(run.items, 2)), run.items};
+    const auto values_out = run.outputs<Value>(run.items);
+    run.ours = [=](wp::context& ctx) {
+      return wp::merge_sort_by_key(ctx, keys, values, wp::span{keys_out.ours, keys.size()},
+                                   wp::span{values_out.ours, keys.size()}, rising{});
+    };
+    run.peer = [=](void* scratch, std::size_t& bytes, hipStream_t stream) {
+#if WAVEPRIM_NVIDIA
+      return cub::DeviceMergeSort::SortPairsCopy(scratch, bytes, keys.data(), values.data(),
+                                                 keys_out.peer, values_out.peer, peer_size(keys),
+                                                 rising{}, stream);
+#else
+      return rocprim::merge_sort(scratch, bytes, keys.data(), keys_out.peer, values.data(),
+                                 values_out.peer, keys.size(), rising{}, stream);
+#endif
+    };
+  }
+}
+
+constexpr target merge_target = sort_target(1.0, 1.1, 0, 2);
+constexpr target merge_sort_target = sort_target(0.75, 0, 0.7);
+
+const add_cases cases{
+    {"merge/u32", merge_target, merge_case<std::uint32_t>},
+    {"merge_by_key/i64_u32", merge_target, merge_case<std::int64_t, std::uint32_t>},
+    {"merge_sort/u32", merge_sort_target, merge_sort_case<std::uint32_t>},
+    // Each level reads a key and a value from a random bank; rocPRIM starts with a network.
+    {"merge_sort_by_key/i32_u32", missing("bank conflicts", merge_sort_target),
+     merge_sort_case<int, std::uint32_t>},
+};
+
+}  // namespace
+}  // namespace comparison

@@ -1,0 +1,94 @@
+// Segmented sorts, ours and the peer's radix sort.
+#include "waveprim/device/segmented_sort.hpp"
+
+#include "case.hpp"
+#include "peer.hpp"
+#include "support/merging.hpp"
+
+#if WAVEPRIM_NVIDIA
+#include <cub/device/device_segmented_sort.cuh>
+#else
+// For long segments on wave32, ROCm 5.3 scans 256 threads in storage for 128, and so reads past its
+// LDS. A GPU gives zeros there, but the simulator stops, so these launches get a little more LDS.
+#pragma push_macro("hipLaunchKernelGGL")
+#undef hipLaunchKernelGGL
+#define hipLaunchKernelGGL(kernel, blocks, threads, lds, stream, ...) \
+  (kernel)<<<(blocks), (threads), (lds) + 32, (stream)>>>(__VA_ARGS__)
+#include <rocprim/device/device_segmented_radix_sort.hpp>
+#pragma pop_macro("hipLaunchKernelGGL")
+#endif
+
+namespace comparison {
+namespace {
+
+using bounds_for = std::vector<int> (*)(std::size_t items);
+
+template <std::size_t Shortest, std::size_t Longest>
+std::vector<int> lengths_between(std::size_t items) {
+  return support::even_bounds(items, Shortest, Longest);
+}
+
+std::vector<int> power_law(std::size_t items) { return support::power_law_bounds(items, 8); }
+
+template <bounds_for Bounds, bool HasValues = false>
+void segmented_sort_case(trial& run) {
+  using item = std::uint32_t;
+  const std::vector<int> host_bounds = Bounds(run.items);
+  const int count = static_cast<int>(host_bounds.size()) - 1;
+  const int* bounds = run.input(host_bounds);
+  const auto segments = wp::offsets(wp::span{bounds, count + 1});
+  const wp::span keys{run.input(support::random_items<item>(run.items)), run.items};
+  const auto keys_out = run.outputs<item>(run.items);
+
+  if constexpr (HasValues) {
+    const wp::span values{run.input(support::random_items<item>(run.items, 2)), run.items};
+    const auto values_out = run.outputs<item>(run.items);
+    run.ours = [=](wp::context& ctx) {
+      return wp::segmented_sort_by_key(ctx, keys, values, segments,
+                                       wp::span{keys_out.ours, keys.size()},
+                                       wp::span{values_out.ours, keys.size()});
+    };
+    run.peer = [=](void* scratch, std::size_t& bytes, hipStream_t stream) {
+#if WAVEPRIM_NVIDIA
+      return cub::DeviceSegmentedSort::StableSortPairs(
+          scratch, bytes, keys.data(), keys_out.peer, values.data(), values_out.peer,
+          peer_size(keys), count, bounds, bounds + 1, stream);
+#else
+      return rocprim::segmented_radix_sort_pairs(scratch, bytes, keys.data(), keys_out.peer,
+                                                 values.data(), values_out.peer, keys.size(), count,
+                                                 bounds, bounds + 1, 0, 32, stream);
+#endif
+    };
+  } else {
+    run.ours = [=](wp::context& ctx) {
+      return wp::segmented_sort(ctx, keys, segments, wp::span{keys_out.ours, keys.size()});
+    };
+    run.peer = [=](void* scratch, std::size_t& bytes, hipStream_t stream) {
+#if WAVEPRIM_NVIDIA
+      return cub::DeviceSegmentedSort::StableSortKeys(scratch, bytes, keys.data(), keys_out.peer,
+                                                      peer_size(keys), count, bounds, bounds + 1,
+                                                      stream);
+#else
+      return rocprim::segmented_radix_sort_keys(scratch, bytes, keys.data(), keys_out.peer,
+                                                keys.size(), count, bounds, bounds + 1, 0, 32,
+                                                stream);
+#endif
+    };
+  }
+}
+
+// rocPRIM keeps tiny segments out of LDS, and so has no conflicts, but touches 7 times the lines.
+constexpr target tiny_target = missing("bank conflicts", sort_target(0.2, 1.1));
+constexpr target skewed_target = sort_target(1.0, 0, 0, 0, 0.02);
+
+const add_cases cases{
+    {"segmented_sort/u32/1_to_16", tiny_target, segmented_sort_case<lengths_between<1, 16>>},
+    {"segmented_sort/u32/one_huge", skewed_target,
+     segmented_sort_case<lengths_between<target_items, target_items>>},
+    {"segmented_sort/u32/power_law", skewed_target, segmented_sort_case<power_law>},
+    {"segmented_sort_by_key/u32_u32/1000", sort_target(1.0),
+     segmented_sort_case<lengths_between<1000, 1000>, true>},
+};
+
+}  // namespace
+}  // namespace comparison
