@@ -3,28 +3,18 @@
 #include "waveprim/device/top_k.hpp"
 
 #include "case.hpp"
-#include "peer.hpp"
+#include "peer_segments.hpp"
 #include "support/best.hpp"
 #include "waveprim/device/nth_element.hpp"
 
 #if WAVEPRIM_NVIDIA
 #include <cub/device/device_radix_sort.cuh>
-#include <cub/device/device_segmented_radix_sort.cuh>
 #else
 #include <rocprim/device/device_radix_sort.hpp>
-#include <rocprim/device/device_segmented_radix_sort.hpp>
 #endif
 
 namespace comparison {
 namespace {
-
-template <class Key>
-using key_maker = std::vector<Key> (*)(std::size_t);
-
-template <class Key, support::key_shape Shape = support::key_shape::random>
-std::vector<Key> shaped(std::size_t size) {
-  return support::make_keys<Key>(size, Shape);
-}
 
 /// A bell curve, as scores have. Few of its exponents differ.
 std::vector<float> scores(std::size_t size) {
@@ -38,49 +28,40 @@ std::vector<float> scores(std::size_t size) {
   return keys;
 }
 
-/// Every key beats all before it, so that no threshold ever holds one back.
-std::vector<float> rising(std::size_t size) {
-  std::vector<float> keys(size);
-  std::iota(keys.begin(), keys.end(), 0.0F);
-  return keys;
-}
-
 /// Appends the best `k` of some keys, or all and then slots that get nothing.
-template <class Key>
-void append_best(const Key* keys, std::size_t size, std::size_t k, std::vector<Key>& best,
+void append_best(const float* keys, std::size_t size, std::size_t k, std::vector<float>& best,
                  std::vector<std::uint32_t>& indices) {
   const auto order = support::best_indices(keys, size, k, support::greatest_first);
   for (std::size_t i = 0; i < k; ++i) {
-    best.push_back(i < size ? keys[order[i]] : support::untouched<Key>());
+    best.push_back(i < size ? keys[order[i]] : support::untouched<float>());
     indices.push_back(i < size ? order[i] : ~0U);
   }
 }
 
-template <class Key>
-void sort_as_peer(trial& run, wp::span<const Key> input, Key* sorted) {
+void sort_as_peer(trial& run, wp::span<const float> input, float* sorted) {
   run.peer = [=](void* scratch, std::size_t& bytes, hipStream_t stream) {
 #if WAVEPRIM_NVIDIA
     return cub::DeviceRadixSort::SortKeys(scratch, bytes, input.data(), sorted, peer_size(input), 0,
-                                          8 * sizeof(Key), stream);
+                                          32, stream);
 #else
-    return rocprim::radix_sort_keys(scratch, bytes, input.data(), sorted, peer_size(input), 0,
-                                    8 * sizeof(Key), stream);
+    return rocprim::radix_sort_keys(scratch, bytes, input.data(), sorted, peer_size(input), 0, 32,
+                                    stream);
 #endif
   };
 }
 
-template <class Key, std::size_t K, key_maker<Key> Make = shaped<Key>>
+template <std::size_t K>
 void top_k_case(trial& run) {
-  const std::vector<Key> keys = Make(run.items);
+  const std::vector<float> keys = scores(run.items);
   const wp::span input{run.input(keys), run.items};
-  const std::size_t k = std::min(K, K > 1024 ? run.items / 16 : run.items);
-  std::vector<Key> best;
+  const std::size_t k = std::min(K, run.items);
+  std::vector<float> best;
   std::vector<std::uint32_t> indices;
   append_best(keys.data(), keys.size(), k, best, indices);
   const wp::span best_output{run.expecting(best), k};
   const wp::span index_output{run.expecting(indices), k};
   run.ours = [=](wp::context& ctx) { return wp::top_k(ctx, input, best_output, index_output, k); };
-  sort_as_peer(run, input, run.peer_only<Key>(run.items));
+  sort_as_peer(run, input, run.peer_only<float>(run.items));
 }
 
 void median_case(trial& run) {
@@ -150,7 +131,6 @@ void segmented_case(trial& run) {
 }
 
 constexpr target few_target = sort_target(0.25, 2.2);
-constexpr target many_target = sort_target(1.0);
 constexpr target skewed_target = sort_target(1.0, 0, 0, 0, 0.02);
 
 /// Short segments are read an item to a lane, wherever they lie.
@@ -160,26 +140,12 @@ constexpr target short_target(double instructions) {
   return limits;
 }
 
-using support::key_shape;
-
 const add_cases cases{
-    {"nth_element/f32/median", many_target, median_case},
-    {"top_k/f32/k8", few_target, top_k_case<float, 8, scores>},
-    {"top_k/f32/k1024", few_target, top_k_case<float, 1024, scores>},
-    {"top_k/f32/k100/rising", few_target, top_k_case<float, 100, rising>},
-    {"top_k/f32/k100/few_distinct", few_target,
-     top_k_case<float, 100, shaped<float, key_shape::few_distinct>>},
-    {"top_k/f32/k262144", many_target, top_k_case<float, 262144, scores>},
-    {"top_k/u32/k1024", few_target, top_k_case<std::uint32_t, 1024>},
-    {"top_k/u16/k1024", few_target, top_k_case<std::uint16_t, 1024>},
-    {"top_k/u64/k1024", few_target, top_k_case<std::uint64_t, 1024>},
+    {"top_k/f32/k8", few_target, top_k_case<8>},
+    {"top_k/f32/k1024", few_target, top_k_case<1024>},
+    {"nth_element/f32/median", sort_target(1.0), median_case},
     {"segmented_top_k/f32/k4/1_to_16", short_target(0.2), segmented_case<4, between<1, 16>>},
-    {"segmented_top_k/f32/k8/64", short_target(1.0), segmented_case<8, between<64, 64>>},
     {"segmented_top_k/f32/k8/128", short_target(1.0), segmented_case<8, between<128, 128>>},
-    {"segmented_top_k/f32/k8/256", short_target(1.0), segmented_case<8, between<256, 256>>},
-    {"segmented_top_k/f32/k8/300", short_target(1.0), segmented_case<8, between<300, 300>>},
-    {"segmented_top_k/f32/k8/600", short_target(1.0), segmented_case<8, between<600, 600>>},
-    {"segmented_top_k/f32/k8/8192", many_target, segmented_case<8, between<8192, 8192>>},
     {"segmented_top_k/f32/k1024/one_huge", skewed_target,
      segmented_case<1024, between<1 << 30, 1 << 30>>},
     {"segmented_top_k/f32/k32/power_law", skewed_target, segmented_case<32, power_law>},

@@ -46,7 +46,7 @@ void check_doubles(const std::vector<double>& keys, std::size_t nth, std::size_t
 TEST(NthElement, EveryShapeOnBothSidesOfEachSize) {
   random_bits random{1};
   for_each_schedule(2, [&] {
-    for (const std::size_t size : {1, 2, 1536, 1537, 8192, 8193, 30'000}) {
+    for (const std::size_t size : {1, 2, 1536, 1537, 4096, 4097, 30'000}) {
       for (const key_shape shape : key_shapes) {
         const std::size_t choices[] = {0, size - 1, size / 2, random.below(size)};
         check_doubles(make_keys<double>(size, shape, random.next()), choices[random.below(4)],

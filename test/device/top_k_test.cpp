@@ -12,7 +12,7 @@ using namespace support;
 using indices = std::vector<std::uint32_t>;
 using wp::errc;
 
-constexpr std::size_t piece = 8192;  // Of keys with 4 bytes or more.
+constexpr std::size_t piece = 8192;  // Of floats.
 
 template <class T>
 device_array<T> on_device(T value) {

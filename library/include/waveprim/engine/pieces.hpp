@@ -150,7 +150,11 @@ inline piece_plan even_pieces(std::size_t capacity, std::size_t item_bytes, std:
                               std::size_t length) {
   constexpr std::size_t most_spread = 2048;
   piece_plan plan{};
-  plan.least_shift = item_bytes == 1 ? 15 : (item_bytes == 2 ? 14 : 13);
+  // A piece has 32 KB of items at least, and more items than a block ever keeps.
+  plan.least_shift = 11;
+  while (item_bytes << plan.least_shift < 0x8000) {
+    ++plan.least_shift;
+  }
   plan.spread =
       clamp<std::size_t>(divide_up(capacity, std::size_t{1} << plan.least_shift), 1, most_spread);
   plan.most_splits = plan.spread > 1 ? lesser<std::size_t>(plan.spread, segments) : 0;

@@ -46,7 +46,7 @@ struct short_selection_kernel {
     return k > most_counted ? lesser(most_items, most_counted) : most_items;
   }
 
-  /// A wave gets about a thousand items, unless it will mostly just list its segments.
+  /// Gives 32 lanes about 512 items, unless they will mostly just list their segments.
   static unsigned batch_for(std::size_t mean_length) {
     const std::size_t fitting = 512 / greater_of<std::size_t>(mean_length, 1);
     return most_waves * (fitting == 0 ? 8 : lesser<std::size_t>(fitting, common_width));
@@ -152,31 +152,37 @@ struct short_selection_kernel {
       codes[row] = choose(index < part.length(), read, all_ones<code>());
     }
 
-    // The greatest `low` that at most `wanted` codes are below.
-    code low{};
-    unsigned below = 0;
-    WAVEPRIM_NO_UNROLL
-    for (int bit = problem.order.end() - 1; bit >= problem.order.begin() && below < part.wanted();
-         --bit) {
-      const code tried = low | digit_code<code>(1, bit);
-      unsigned count = 0;
+    const auto codes_below = [&](const code& bound) {
+      int count = 0;
       WAVEPRIM_UNROLL
       for (const code& mine : codes) {
-        count += platform::count_bits(wave{}.ballot(mine < tried));
+        count += platform::count_bits(wave{}.ballot(mine < bound));
       }
-      low = choose(count <= part.wanted(), tried, low);
-      below = count <= part.wanted() ? count : below;
+      return count;
+    };
+    // Raises `low` for as long as no more than the wanted codes are below it.
+    const auto wanted = static_cast<int>(part.wanted());
+    code low{};
+    WAVEPRIM_NO_UNROLL
+    for (int bit = problem.order.end() - 1; bit >= problem.order.begin(); --bit) {
+      const code tried = low | digit_code<code>(1, bit);
+      const int missing = wanted - codes_below(tried);
+      low = low | digit_code<code>(static_cast<unsigned>(~missing) >> 31, bit);
+      if (missing == 0) {
+        break;
+      }
     }
 
     auto& ranks = shared.ranks[shape::warps::index()];
-    int ties = static_cast<int>(part.wanted() - below);
+    int ties = wanted - codes_below(low);
     unsigned next = 0;
     WAVEPRIM_UNROLL
     for (int row = 0; row < Rows; ++row) {
       bool wins = codes[row] < low;
       if (ties > 0) {
         const lane_mask equal = warp_ballot(codes[row] == low);
-        wins = wins || (codes[row] == low && equal.rank() < ties);
+        const bool is_in_time = equal.rank() < ties;
+        wins = wins || (codes[row] == low && is_in_time);
         ties -= equal.count();
       }
       const lane_mask winners = warp_ballot(wins);
