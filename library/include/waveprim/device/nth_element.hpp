@@ -3,8 +3,8 @@
 
 #include "waveprim/block/load.hpp"
 #include "waveprim/block/store.hpp"
-#include "waveprim/engine/digit_search.hpp"
 #include "waveprim/engine/merge_sort.hpp"
+#include "waveprim/engine/placing.hpp"
 #include "waveprim/engine/sort_arguments.hpp"
 
 namespace waveprim {

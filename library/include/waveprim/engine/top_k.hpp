@@ -6,7 +6,7 @@
 #pragma once
 
 #include "waveprim/core/selection.hpp"
-#include "waveprim/engine/digit_search.hpp"
+#include "waveprim/engine/placing.hpp"
 #include "waveprim/engine/radix_sort.hpp"
 #include "waveprim/engine/segmented_sort.hpp"
 #include "waveprim/engine/short_selection.hpp"
