@@ -313,9 +313,9 @@ TEST(SlowMerge, ASideOfOver32Bits) {
   wp::merge(ctx, wp::counting(std::uint64_t{0}, start + shared), wp::counting(start, shared),
             wp::range{tail_output{tail.data(), start}, start + 2 * shared})
       .check();
-  std::vector<std::uint64_t> expected;
+  std::vector<std::uint64_t> expected(2 * shared);
   for (std::uint64_t i = 0; i < 2 * shared; ++i) {
-    expected.push_back(start + i / 2);
+    expected[i] = start + i / 2;
   }
   EXPECT_TRUE(holds(tail, expected));
 }

@@ -61,7 +61,7 @@ struct held_key {
     if constexpr (is_bulky) {
       return *held;
     } else {
-      return held;
+      return held;  // NOLINT(bugprone-return-const-ref-from-parameter): used within the expression.
     }
   }
 };

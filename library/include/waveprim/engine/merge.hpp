@@ -20,8 +20,8 @@ struct merge_plan {
   static_assert(Ways == 2 || Ways == 4);
 
   std::uint64_t cuts[2][Ways];  // The indices at which the tile starts and ends in each run.
-  run pieces[Ways];
-  run result;
+  placed_run pieces[Ways];
+  placed_run result;
 
   /// One thread calls, once `cuts` are set. Unsorted runs, or an order that is none, can make
   /// cuts cross. The result is then unspecified, but stays within the tile.
@@ -76,7 +76,13 @@ WAVEPRIM_DEVICE void keep_earlier_offer(typename held_key<Key>::type& last, std:
                                         bool& is_mine, const Order& order) {
   using held = held_key<Key>;
   const logical_warp<merge_ways> lanes{};
-  const auto their_last = detail::from_xor_lane<Mask>(lanes, last);
+  auto their_last = last;
+  if constexpr (held::is_bulky) {
+    their_last = reinterpret_cast<const Key*>(
+        detail::from_xor_lane<Mask>(lanes, reinterpret_cast<std::uintptr_t>(last)));
+  } else {
+    their_last = detail::from_xor_lane<Mask>(lanes, last);
+  }
   const std::uint64_t their_offered = detail::from_xor_lane<Mask>(lanes, offered);
   const bool is_left = (lanes.lane() & Mask) == 0;
   const auto left = detail::choose(is_left, last, their_last);
@@ -90,7 +96,8 @@ WAVEPRIM_DEVICE void keep_earlier_offer(typename held_key<Key>::type& last, std:
 }
 
 /// `merge_path` for `merge_ways` runs, each of which has a lane: how many of the merge's first
-/// `wanted` items come from the caller's run. There must be that many in all.
+/// `wanted` items come from the caller's run. There must be that many in all, and an empty run must
+/// follow some key.
 ///
 /// Each run offers its next `wanted / runs` items. The offer that ends with the least key cannot
 /// have `wanted` items before that key, so all of it is taken.
@@ -103,10 +110,8 @@ WAVEPRIM_DEVICE std::uint64_t cut_runs(const Key* keys, std::uint64_t length, st
     const int runs = platform::count_bits(logical_warp<merge_ways>{}.ballot(taken < length));
     const std::uint64_t share = ((wanted - 1) >> lesser(runs - 1, 2)) + 1;
     std::uint64_t offered = lesser(share, length - taken);
-    auto last = zeroed<typename held::type>();
-    if (offered > 0) {
-      last = held::from(keys + (taken + offered - 1));
-    }
+    // A run that offers nothing holds the key before its end, which exists and is never compared.
+    auto last = held::from(keys + (static_cast<std::int64_t>(taken + offered) - 1));
     bool is_mine = true;
     detail::keep_earlier_offer<1, Key>(last, offered, is_mine, order);
     detail::keep_earlier_offer<2, Key>(last, offered, is_mine, order);

@@ -80,7 +80,7 @@ struct merge_arrays {
   }
 
   template <class Tile, class Column>
-  WAVEPRIM_DEVICE void store(const Column& column, run target, unsigned passes_left) const {
+  WAVEPRIM_DEVICE void store(const Column& column, placed_run target, unsigned passes_left) const {
     if (uses_output || passes_left > 0) {
       detail::store_run<Tile>(column, target, holding(passes_left));
     } else if constexpr (!uses_output) {
@@ -103,7 +103,7 @@ struct merge_arrays<no_values, Output> {
   WAVEPRIM_DEVICE no_values holding(unsigned /*passes_left*/) const { return {}; }
 
   template <class Tile, class Column>
-  WAVEPRIM_DEVICE void store(const Column& /*column*/, run /*target*/,
+  WAVEPRIM_DEVICE void store(const Column& /*column*/, placed_run /*target*/,
                              unsigned /*passes_left*/) const {}
 
   WAVEPRIM_DEVICE void write(std::int64_t /*index*/, no_values /*item*/) const {}
@@ -118,7 +118,7 @@ struct sort_targets {
   merge_arrays<typename Tile::value, ValuesOutput> values;
   Order order;
 
-  WAVEPRIM_DEVICE void store(const typename Tile::image& image, run target,
+  WAVEPRIM_DEVICE void store(const typename Tile::image& image, placed_run target,
                              unsigned passes_left) const {
     keys.template store<Tile>(image.keys, target, passes_left);
     values.template store<Tile>(image.values, target, passes_left);
@@ -131,7 +131,7 @@ struct sort_targets {
     const std::uint64_t before = job.tile * Tile::size;
     const auto length =
         static_cast<unsigned>(lesser<std::uint64_t>(job.sequence.length - before, Tile::size));
-    const run items = Tile::place_run(job.sequence.begin + before, length);
+    const placed_run items = Tile::place_run(job.sequence.begin + before, length);
     detail::load_runs<Tile, 1>(image, &items, detail::sources(keys_input),
                                detail::sources(values_input));
     platform::block_barrier();

@@ -13,7 +13,7 @@ namespace waveprim::detail {
 inline constexpr int merge_ways = 4;
 
 /// Places of an image, of which each stands for the index `offset` above it.
-struct run {
+struct placed_run {
   place_range places;
   std::int64_t offset;
 };
@@ -42,7 +42,8 @@ struct merge_tile {
   using image = merge_image<Key, Value, Shape::items, places>;
 
   /// The run of `length` items from `index` on, at the first fitting place from `free` on.
-  WAVEPRIM_DEVICE static run place_run(std::uint64_t index, unsigned length, unsigned free = 0) {
+  WAVEPRIM_DEVICE static placed_run place_run(std::uint64_t index, unsigned length,
+                                              unsigned free = 0) {
     const unsigned begin = free + (static_cast<unsigned>(index) - free) % granule;
     return {{begin, begin + length}, static_cast<std::int64_t>(index - begin)};
   }
@@ -94,7 +95,7 @@ class run_pieces {
   };
 
   // The rank is hidden, so that a loop over tiles does not keep every round's place in a register.
-  WAVEPRIM_DEVICE explicit run_pieces(const run* runs)
+  WAVEPRIM_DEVICE explicit run_pieces(const placed_run* runs)
       : rank_(platform::opaque(platform::thread_rank()) % platform::max_block_threads) {
     WAVEPRIM_UNROLL
     for (int way = 0; way < Ways; ++way) {
@@ -105,7 +106,7 @@ class run_pieces {
   WAVEPRIM_DEVICE piece whole(unsigned round) const {
     const unsigned place = (round * Tile::threads + rank_) * Length;
     const auto reaches = [&](int way) { return place >= runs_[way].places.begin; };
-    const run mine = last_run(reaches);
+    const placed_run mine = last_run(reaches);
     return {place >= mine.places.begin && place + Length <= mine.places.end,
             Ways == 1 || !reaches(1 % Ways), place, mine.offset + place};
   }
@@ -113,7 +114,7 @@ class run_pieces {
   WAVEPRIM_DEVICE piece edge(unsigned round) const {
     const unsigned slot = round * Tile::threads + rank_;
     const auto reaches = [&](int way) { return slot >= way * 2 * Length; };
-    const run mine = last_run(reaches);
+    const placed_run mine = last_run(reaches);
     const unsigned edge = slot / Length % 2 == 0 ? mine.places.begin : mine.places.end;
     const unsigned place = edge - edge % Length + slot % Length;
     return {!reaches(Ways) && edge % Length != 0 && place >= mine.places.begin &&
@@ -123,8 +124,8 @@ class run_pieces {
 
  private:
   template <class Predicate>
-  WAVEPRIM_DEVICE run last_run(Predicate reaches) const {
-    run last = runs_[0];
+  WAVEPRIM_DEVICE placed_run last_run(Predicate reaches) const {
+    placed_run last = runs_[0];
     WAVEPRIM_UNROLL
     for (int way = 1; way < Ways; ++way) {
       last = detail::choose(reaches(way), runs_[way], last);
@@ -133,7 +134,7 @@ class run_pieces {
   }
 
   unsigned rank_;
-  run runs_[Ways];
+  placed_run runs_[Ways];
 };
 
 /// Whether `T`s can move through an iterator 16 bytes at a time, if it is aligned.
@@ -170,7 +171,8 @@ WAVEPRIM_DEVICE run_sources<Iterator, Iterator> sources(Iterator all) {
 
 /// Calls `meanwhile` between asking for the items and waiting for them.
 template <class Tile, int Ways, bool Aligned, class Column, class First, class Rest, class Work>
-WAVEPRIM_DEVICE void load_column([[maybe_unused]] Column& column, [[maybe_unused]] const run* runs,
+WAVEPRIM_DEVICE void load_column([[maybe_unused]] Column& column,
+                                 [[maybe_unused]] const placed_run* runs,
                                  [[maybe_unused]] run_sources<First, Rest> from, Work meanwhile) {
   using T = typename Column::item;
   if constexpr (!has_values<T>) {
@@ -223,7 +225,7 @@ WAVEPRIM_DEVICE void load_column([[maybe_unused]] Column& column, [[maybe_unused
 
 /// The block loads `Ways` runs, whose places ascend, into the image.
 template <class Tile, int Ways, class Keys, class Values>
-WAVEPRIM_DEVICE void load_runs(typename Tile::image& image, const run* runs, Keys keys,
+WAVEPRIM_DEVICE void load_runs(typename Tile::image& image, const placed_run* runs, Keys keys,
                                Values values) {
   const auto load = [&](auto aligned) {
     constexpr bool is_aligned = decltype(aligned)::value;
@@ -243,7 +245,8 @@ WAVEPRIM_DEVICE void load_runs(typename Tile::image& image, const run* runs, Key
 
 /// The block stores one run of a column.
 template <class Tile, class Column, class Iterator>
-WAVEPRIM_DEVICE void store_run([[maybe_unused]] const Column& column, [[maybe_unused]] run target,
+WAVEPRIM_DEVICE void store_run([[maybe_unused]] const Column& column,
+                               [[maybe_unused]] placed_run target,
                                [[maybe_unused]] Iterator output) {
   using T = typename Column::item;
   if constexpr (has_values<T> && !is_discard<Iterator>) {

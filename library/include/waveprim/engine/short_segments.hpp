@@ -154,11 +154,11 @@ struct short_segments_kernel {
     platform::block_barrier();
 
     const batch now = detail::uniform(shared.next);
-    const detail::run all = tile::place_run(now.begin, now.end.items - done.items);
+    const placed_run all = tile::place_run(now.begin, now.end.items - done.items);
     const unsigned first = all.places.begin + skipped;
     const unsigned row_begin = first + index * tile::items;
-    const detail::run my_row{{row_begin, lesser(row_begin + tile::items, first + length)},
-                             static_cast<std::int64_t>(begin - first)};
+    const placed_run my_row{{row_begin, lesser(row_begin + tile::items, first + length)},
+                            static_cast<std::int64_t>(begin - first)};
     if (now.has_gaps != 0) {
       load_rows(shared.image, my_row);
     } else {
@@ -180,21 +180,21 @@ struct short_segments_kernel {
 
   /// Rows that may lie anywhere are moved by their warp, with neighbouring lanes on neighbouring
   /// items. This gives the caller's item in a round as a run that is empty if there is none.
-  WAVEPRIM_DEVICE static detail::run item_of_rows(const detail::run& my_row, unsigned round) {
+  WAVEPRIM_DEVICE static placed_run item_of_rows(const placed_run& my_row, unsigned round) {
     // Hiding the lane keeps the compiler from working out every round ahead, in registers.
     const unsigned slot = round * warp::width + platform::opaque(warp::lane()) % warp::width;
-    detail::run item = detail::from_lane(warp{}, my_row, slot / tile::items);
+    placed_run item = detail::from_lane(warp{}, my_row, slot / tile::items);
     item.places.begin += slot % tile::items;
     return item;
   }
 
-  WAVEPRIM_DEVICE void load_rows(typename tile::image& image, const detail::run& my_row) const {
+  WAVEPRIM_DEVICE void load_rows(typename tile::image& image, const placed_run& my_row) const {
     constexpr unsigned none = ~0U;
     typename tile::image::row items;
     unsigned places[tile::items];
     WAVEPRIM_UNROLL
     for (unsigned i = 0; i < tile::items; ++i) {
-      const detail::run item = item_of_rows(my_row, i);
+      const placed_run item = item_of_rows(my_row, i);
       places[i] = item.places.begin < item.places.end ? item.places.begin : none;
       if (places[i] != none) {
         items.keys[i] = detail::read(keys.begin(), item.offset + places[i]);
@@ -213,10 +213,10 @@ struct short_segments_kernel {
   }
 
   WAVEPRIM_DEVICE void store_rows(const typename tile::image& image,
-                                  const detail::run& my_row) const {
+                                  const placed_run& my_row) const {
     WAVEPRIM_NO_UNROLL
     for (unsigned i = 0; i < tile::items; ++i) {
-      const detail::run item = item_of_rows(my_row, i);
+      const placed_run item = item_of_rows(my_row, i);
       const unsigned place = item.places.begin;
       if (place < item.places.end) {
         targets.keys.write(item.offset + place, image.keys.get(place));
