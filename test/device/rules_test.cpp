@@ -9,6 +9,9 @@ namespace {
 
 using namespace support;
 
+constexpr int capacity = 45'000;
+constexpr std::size_t nth = 7000;
+
 using numbers = std::vector<int>;
 using input_type = decltype(wp::first(wp::span<int>{}, static_cast<int*>(nullptr)));
 
@@ -24,17 +27,48 @@ struct algorithm {
   outcome (*expected)(const numbers&);
   bool is_streaming = true;  // One launch, and next to no scratch.
   bool has_result = true;
+  void (*settle)(numbers&, std::size_t length) = nullptr;  // Orders what may come in any order.
 };
 
 /// An entry for an algorithm that has several launches and only a sequence for its output.
 algorithm reordering(const char* name, decltype(algorithm::call) call,
-                     decltype(algorithm::expected) expected) {
-  return {name, call, expected, false, false};
+                     decltype(algorithm::expected) expected,
+                     decltype(algorithm::settle) settle = nullptr) {
+  return {name, call, expected, false, false, settle};
 }
 
 template <class Compare = std::less<>>
 outcome sorted(const numbers& in) {
   return {gathered(in, stable_order(in, Compare{})), 0};
+}
+
+/// The bounds of segments of 1 to about 10,000 items.
+struct fourth_power {
+  __host__ __device__ int operator()(int i) const { return i * i * i * i; }
+};
+
+constexpr int segment_count = 15;
+
+auto growing_segments() {
+  return wp::offsets(wp::transformed(wp::counting(0, segment_count + 1), fourth_power{}));
+}
+
+/// Joins what `treat` makes of each of those segments.
+outcome by_segment(const numbers& in, const std::function<numbers(const numbers&)>& treat) {
+  outcome all{{}, 0};
+  for (int i = 0; i < segment_count; ++i) {
+    const auto bound = [&](int which) {
+      return std::min<std::size_t>(fourth_power{}(which), in.size());
+    };
+    const numbers part = treat(slice(in, bound(i), bound(i + 1) - bound(i)));
+    all.output.insert(all.output.end(), part.begin(), part.end());
+  }
+  return all;
+}
+
+template <std::size_t K>
+numbers greatest(const numbers& in) {
+  return then_untouched(sorted<std::greater<>>(in).output, K);
 }
 
 outcome selected(const numbers& input, const std::function<bool(std::size_t)>& keep) {
@@ -121,6 +155,60 @@ const algorithm algorithms[] = {
           return wp::argsort(ctx, in, out);
         },
         [](const numbers& in) { return outcome{stable_order<int>(in, std::less{}), 0}; }),
+    reordering(
+        "merge_sort",
+        [](wp::context& ctx, input_type in, wp::span<int> out, int*) {
+          return wp::merge_sort(ctx, in, out);
+        },
+        sorted<>),
+    reordering(
+        "merge_by_key",
+        [](wp::context& ctx, input_type in, wp::span<int> out, int*) {
+          const auto half = wp::first(in, in.size() / 2);
+          const auto keys = wp::counting(0, half.size());
+          // So many tiles need scratch.
+          return wp::merge_by_key(ctx, keys, half, keys, half, wp::discard, out, wp::tuning<64, 1>);
+        },
+        [](const numbers& in) {
+          outcome twice{{}, 0};
+          for (std::size_t i = 0; i < std::min<std::size_t>(in.size(), capacity / 2); ++i) {
+            twice.output.insert(twice.output.end(), 2, in[i]);
+          }
+          return twice;
+        }),
+    reordering(
+        "segmented_sort",
+        [](wp::context& ctx, input_type in, wp::span<int> out, int*) {
+          return wp::segmented_sort(ctx, in, growing_segments(), out);
+        },
+        [](const numbers& in) {
+          return by_segment(in, [](const numbers& part) { return sorted(part).output; });
+        }),
+    reordering(
+        "top_k",
+        [](wp::context& ctx, input_type in, wp::span<int> out, int*) {
+          return wp::top_k(ctx, in, out, wp::discard, 100);
+        },
+        [](const numbers& in) { return outcome{greatest<100>(in), 0}; }),
+    reordering(
+        "segmented_top_k",
+        [](wp::context& ctx, input_type in, wp::span<int> out, int*) {
+          return wp::segmented_top_k(ctx, in, growing_segments(), out, wp::discard, 20);
+        },
+        [](const numbers& in) { return by_segment(in, greatest<20>); }),
+    reordering(
+        "nth_element",
+        [](wp::context& ctx, input_type in, wp::span<int> out, int*) {
+          return wp::nth_element(ctx, in, out, std::min<std::size_t>(in.size() / 2, nth));
+        },
+        sorted<>,
+        [](numbers& out, std::size_t length) {
+          if (length > 0) {
+            const auto middle = out.begin() + std::min(nth, length - 1);
+            std::sort(out.begin(), middle);
+            std::sort(middle + 1, out.begin() + length);
+          }
+        }),
     {"is_sorted",
      [](wp::context& ctx, input_type in, wp::span<int>, int* result) {
        return wp::is_sorted(ctx, in, result);
@@ -147,8 +235,6 @@ struct counting_allocator {
 
 class Rules : public testing::TestWithParam<algorithm> {
  protected:
-  static constexpr int capacity = 45'000;
-
   Rules() { refill(1, capacity); }
 
   void refill(std::uint64_t seed, int given_length) {
@@ -166,7 +252,11 @@ class Rules : public testing::TestWithParam<algorithm> {
 
   void expect_right(const device_array<int>& single) const {
     const outcome expected = GetParam().expected(values);
-    EXPECT_TRUE(holds(output, then_untouched(expected.output, capacity))) << values.size();
+    numbers actual = output.read();
+    if (GetParam().settle != nullptr) {
+      GetParam().settle(actual, values.size());
+    }
+    EXPECT_TRUE(same(actual, then_untouched(expected.output, capacity))) << values.size();
     if (GetParam().has_result) {
       EXPECT_EQ(single.front(), expected.result) << values.size() << " items";
     }
@@ -180,7 +270,8 @@ class Rules : public testing::TestWithParam<algorithm> {
   std::size_t scratch_for(std::size_t size) const {
     const auto [measured, bytes] = wp::scratch_bytes(wp::context{}, [&](wp::context& ctx) {
       const wp::span<int> nowhere{nullptr, size};
-      return GetParam().call(ctx, wp::first(nowhere, static_cast<int*>(nullptr)), nowhere, nullptr);
+      return GetParam().call(ctx, wp::first(nowhere, static_cast<int*>(nullptr)),
+                             {nullptr, size + capacity}, nullptr);
     });
     measured.check();
     return bytes;
@@ -284,7 +375,7 @@ TEST_P(Rules, OverlapWritesNothing) {
     const auto items = wp::first(wp::span{input.data(), capacity - 1}, length.data());
     const wp::span shifted{input.data() + 1, capacity - 1};
     EXPECT_TRUE(fails_with(GetParam().call(ctx, items, shifted, result.data()), wp::errc::overlap,
-                           {"output"}));
+                           {"179996 bytes"}));
     if (GetParam().has_result) {
       EXPECT_TRUE(fails_with(call(ctx, output.data() + 9), wp::errc::overlap));
     }
