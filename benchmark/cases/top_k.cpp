@@ -113,6 +113,8 @@ void segmented_case(trial& run) {
   const wp::span offsets{run.input(bounds), bounds.size()};
   const wp::span best_output{run.expecting(best), best.size()};
   const wp::span index_output{run.expecting(indices), indices.size()};
+  const auto unused = std::count(indices.begin(), indices.end(), ~0U);
+  run.least_bytes += indices.size() * sizeof(indices[0]) + (best.size() - unused) * sizeof(float);
   run.ours = [=](wp::context& ctx) {
     return wp::segmented_top_k(ctx, input, wp::offsets(offsets), best_output, index_output, K);
   };
@@ -133,19 +135,12 @@ void segmented_case(trial& run) {
 constexpr target few_target = sort_target(0.25, 2.2);
 constexpr target skewed_target = sort_target(1.0, 0, 0, 0, 0.02);
 
-/// Short segments are read an item to a lane, wherever they lie.
-constexpr target short_target(double instructions) {
-  target limits = sort_target(instructions);
-  limits.wide_traffic = 0;
-  return limits;
-}
-
 const add_cases cases{
     {"top_k/f32/k8", few_target, top_k_case<8>},
     {"top_k/f32/k1024", few_target, top_k_case<1024>},
     {"nth_element/f32/median", sort_target(1.0), median_case},
-    {"segmented_top_k/f32/k4/1_to_16", short_target(0.2), segmented_case<4, between<1, 16>>},
-    {"segmented_top_k/f32/k8/128", short_target(1.0), segmented_case<8, between<128, 128>>},
+    {"segmented_top_k/f32/k4/1_to_16", sort_target(0.2, 1.1), segmented_case<4, between<1, 16>>},
+    {"segmented_top_k/f32/k8/128", sort_target(1.0), segmented_case<8, between<128, 128>>},
     {"segmented_top_k/f32/k1024/one_huge", skewed_target,
      segmented_case<1024, between<1 << 30, 1 << 30>>},
     {"segmented_top_k/f32/k32/power_law", skewed_target, segmented_case<32, power_law>},

@@ -94,6 +94,21 @@ TEST(SegmentedTopK, AMillionTinySegments) {
   with_lengths(lengths, 2).check();
 }
 
+TEST(SegmentedTopK, WholeWavesOfTinySegmentsWithLimits) {
+  random_bits random{1};
+  for (const std::size_t k : {1, 3, 7, 16, 17}) {
+    for (const int shortest : {0, 15, 16}) {
+      std::vector<int> lengths(300 + k);
+      std::generate(lengths.begin(), lengths.end(),
+                    [&] { return shortest + random.below(17 - shortest); });
+      segmented_halves made = with_lengths(lengths, k, key_shapes[random.below(5)]);
+      std::generate(made.limits.begin(), made.limits.end(), [&] { return random.below(2 * k); });
+      made.length = made.keys.size() - random.below(200);
+      made.check();
+    }
+  }
+}
+
 TEST(SegmentedTopK, HugeSegmentsAmongSmallOnes) {
   with_lengths({20'000, 5, 33 * 16'384, 700, 33 * 16'384 + 1}, 600, key_shape::reversed).check();
 }
@@ -167,6 +182,35 @@ TEST(SegmentedTopK, OverlappingSegmentsOfBoolBytesInInputOrder) {
       expected = then_untouched(expected, (i + 1) * k);
     }
     EXPECT_TRUE(holds(output, expected)) << k;
+  }
+}
+
+TEST(SegmentedTopK, TinySegmentsInAnyOrder) {
+  wp::context ctx;
+  random_bits random{1};
+  const auto keys = make_keys<float>(3000);
+  const device_array<float> input{keys, 1};
+  constexpr std::size_t k = 3;
+  // Near each other, in reverse, and far apart.
+  for (const int step : {2, -9, 40}) {
+    std::vector<int> begins;
+    std::vector<int> ends;
+    indices expected;
+    for (int i = 0; i < 70; ++i) {
+      begins.push_back((step < 0 ? 2000 : 5) + i * step);
+      ends.push_back(begins.back() + static_cast<int>(random.below(17)));
+      const indices best =
+          best_indices(&keys[begins[i]], ends[i] - begins[i], k, greatest_first, false);
+      expected.insert(expected.end(), best.begin(), best.end());
+      expected.resize((i + 1) * k, UINT32_MAX);
+    }
+    const device_array<int> begin_array{begins};
+    const device_array<int> end_array{ends};
+    const device_array<std::uint32_t> output{expected.size()};
+    wp::segmented_top_k(ctx, input.span(), wp::segments(begin_array.span(), end_array.span()),
+                        wp::discard, output.span(), k, wp::unsorted)
+        .check();
+    EXPECT_TRUE(holds(output, expected)) << step;
   }
 }
 

@@ -74,11 +74,23 @@ struct piece_plan {
   }
 
   /// A piece has 2 to this many items.
-  WAVEPRIM_DEVICE int shift() const {
-    return is_even ? even_shift : shift_for(census->listed_items);
+  WAVEPRIM_DEVICE int shift(const piece_census& counts) const {
+    return is_even ? even_shift : shift_for(counts.listed_items);
   }
 
-  WAVEPRIM_DEVICE std::uint64_t listed() const { return lesser(census->listed, segments); }
+  /// All threads call, once. Most blocks have no task, so one read serves them all.
+  WAVEPRIM_DEVICE piece_census read_census() const {
+    __shared__ piece_census shared;
+    if (is_even) {
+      return {};
+    }
+    if (platform::thread_rank() == 0) {
+      shared = *census;
+      shared.listed = lesser(shared.listed, segments);
+    }
+    platform::block_barrier();
+    return detail::uniform(shared);
+  }
 
   /// Whole waves call. Lanes with `is_listed` hand their segment to the blocks.
   WAVEPRIM_DEVICE void add(bool is_listed, std::uint64_t index, std::uint64_t length) const {
@@ -103,11 +115,12 @@ struct piece_plan {
   template <class Problem, class Work>
   WAVEPRIM_DEVICE void for_my_pieces(const grid_state& grid, const Problem& problem,
                                      piece_tasks which, Work work) const {
-    const int bits = shift();
+    const piece_census counts = read_census();
+    const int bits = shift(counts);
     const unsigned each = tasks_each(which);
     const unsigned pieces =
-        !is_even ? census->pieces : (pieces_each > 1 ? static_cast<unsigned>(segments) * each : 0);
-    const std::uint64_t wholes = is_even ? (pieces > 0 ? 0 : segments) : listed();
+        !is_even ? counts.pieces : (pieces_each > 1 ? static_cast<unsigned>(segments) * each : 0);
+    const std::uint64_t wholes = is_even ? (pieces > 0 ? 0 : segments) : counts.listed;
     const std::uint64_t tasks = pieces + (which.with_wholes ? wholes : 0);
     for (std::uint64_t task = platform::block_rank(); task < tasks; task += grid.blocks) {
       piece mine{task - pieces, 0, 1, 0, 0};
@@ -190,10 +203,12 @@ struct split_kernel {
   WAVEPRIM_DEVICE void run(const grid_state& /*grid*/, storage& /*shared*/) const {
     const std::uint64_t place =
         std::uint64_t{platform::block_rank()} * shape::threads + platform::thread_rank();
+    const piece_census counts = plan.read_census();
     piece mine{};
-    if (place < plan.listed()) {
+    if (place < counts.listed) {
       mine.segment = plan.list[place];
-      mine.count = static_cast<unsigned>((problem.at(mine.segment).length - 1) >> plan.shift()) + 1;
+      mine.count =
+          static_cast<unsigned>((problem.at(mine.segment).length - 1) >> plan.shift(counts)) + 1;
     }
     if (mine.count > 1) {
       mine.first = platform::fetch_add_relaxed(&plan.census->pieces, mine.count);

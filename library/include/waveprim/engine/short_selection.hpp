@@ -1,40 +1,28 @@
 // Selects from short segments in a wave's registers, and lists the others for the blocks.
 //
-// A wave reads the bounds of a batch of segments, one to a lane. Tiny segments then go to rows of
-// lanes, where each item counts its rank. The whole wave takes the others one by one, and finds the
-// k-th code bit by bit, by voting.
+// A wave reads the bounds of a batch of segments, one to a lane. After the tiny ones, the whole
+// wave takes the others one by one, and finds the k-th code bit by bit, by voting.
 #pragma once
 
-#include "waveprim/block/radix_select.hpp"
-#include "waveprim/block/rank_list.hpp"
 #include "waveprim/engine/pieces.hpp"
-#include "waveprim/warp/image.hpp"
+#include "waveprim/engine/tiny_selection.hpp"
 
 namespace waveprim::detail {
-
-/// How many lanes hold an entry below `mine`. Each step doubles the entries that a lane has seen.
-template <int Step, int Width, class Entry>
-WAVEPRIM_DEVICE unsigned count_lesser(logical_warp<Width> warp, const Entry& held,
-                                      const Entry& mine) {
-  if constexpr (Step >= Width) {
-    return 0;
-  } else {
-    const Entry other = from_other_half<Step>(warp, held);
-    return (other < mine ? 1 : 0) + count_lesser<2 * Step>(warp, held, mine) +
-           count_lesser<2 * Step>(warp, other, mine);
-  }
-}
 
 template <class Problem>
 struct short_selection_kernel {
   using code = typename Problem::code_type;
   using shape = tile_shape<256, 1>;
   static constexpr unsigned most_waves = shape::threads / common_width;
-  static constexpr unsigned tiny = platform::row_lanes;
+  static constexpr unsigned tiny = tiny_selector<Problem>::longest;
   static constexpr unsigned most_items = common_width * items_in(64, sizeof(code), 16);
 
+  union wave_storage {
+    rank_list<code, (Problem::is_sorted ? lesser(most_items, most_counted) : 1)> ranks;
+    unsigned char staging[common_width * tiny_selector<Problem>::bytes_per_lane];
+  };
   struct storage {
-    rank_list<code, (Problem::is_sorted ? lesser(most_items, most_counted) : 1)> ranks[most_waves];
+    wave_storage waves[most_waves];  // A wave of 64 lanes has two.
   };
 
   Problem problem;
@@ -68,89 +56,59 @@ struct short_selection_kernel {
     const brief mine{part.begin,
                      static_cast<unsigned>(is_long ? 0 : part.length | part.wanted << 16)};
     const std::uint64_t tinies = wave{}.ballot(wave::lane() < count && part.length <= tiny);
-    constexpr unsigned together = wave::width / tiny;
-    WAVEPRIM_NO_UNROLL
-    for (unsigned start = 0; start < count; start += together) {
-      if ((tinies >> start & low_bits(together)) != 0) {
-        const unsigned source = start + wave::lane() / tiny;
-        const brief theirs = from_lane(wave{}, mine, source);
-        if ((tinies >> source & 1) != 0) {
-          select_tiny(first + source, theirs);
-        }
-      }
-    }
+    auto& my_storage = shared.waves[shape::warps::index() * (wave::width / common_width)];
+    tiny_selector<Problem>{problem, my_storage.staging, first, count, mine}.run(tinies);
     for (std::uint64_t left = wave{}.ballot(mine.length() > tiny); left != 0; left &= left - 1) {
       const int source = platform::lowest_bit(left);
       const brief theirs = from_one_lane(wave{}, mine, source);
+      if constexpr (is_staged) {
+        detail::fill_image<wave::width>(wave::lane(), problem.keys.begin() + theirs.begin,
+                                        image{my_storage.staging},
+                                        static_cast<int>(theirs.length()));
+        wave{}.barrier();
+      }
       // Rows cost even where they are empty.
       constexpr int rows = divide_up<int>(most_items, wave::width);
       if (rows > 4 && theirs.length() <= 2 * wave::width) {
-        select_short<2>(shared, first + source, theirs);
+        select_short<2>(my_storage, first + source, theirs);
       } else if (theirs.length() <= rows / 2 * wave::width) {
-        select_short<greater_of(rows / 2, 1)>(shared, first + source, theirs);
+        select_short<greater_of(rows / 2, 1)>(my_storage, first + source, theirs);
       } else {
-        select_short<rows>(shared, first + source, theirs);
+        select_short<rows>(my_storage, first + source, theirs);
       }
     }
   }
 
  private:
   using wave = logical_warp<whole_wave>;
-  using key = range_item_t<decltype(Problem::keys)>;
+  using brief = brief_selection;
+  using image = typename tiny_selector<Problem>::image;
 
-  /// A short selection, in few words.
-  struct brief {
-    std::uint64_t begin;
-    unsigned counts;
-
-    WAVEPRIM_DEVICE unsigned length() const { return counts & 0xffff; }
-    WAVEPRIM_DEVICE unsigned wanted() const { return counts >> 16; }
-  };
-
-  /// Marks the unused slots, unless they are so many that the last kernel does.
-  template <int Width>
-  WAVEPRIM_DEVICE void mark_rest(std::uint64_t segment, unsigned wanted) const {
-    const unsigned slots = problem.k > most_counted ? 0 : static_cast<unsigned>(problem.k);
-    WAVEPRIM_NO_UNROLL
-    for (unsigned place = wanted + logical_warp<Width>::lane(); place < slots;
-         place += logical_warp<Width>::width) {
-      problem.write_no_item(segment, place);
-    }
-  }
-
-  WAVEPRIM_DEVICE void select_tiny(std::uint64_t segment, const brief& part) const {
-    const logical_warp<tiny> row{};
-    const unsigned index = row.lane();
-    key item = zeroed<key>();
-    code mine = all_ones<code>();
-    if (index < part.length()) {
-      item = detail::read(problem.keys.begin(), part.begin + index);
-      mine = problem.order.code(item);
-    }
-    unsigned place = count_lesser<1>(row, with_index(mine, index), with_index(mine, index));
-    const bool wins = place < part.wanted();
-    if constexpr (!Problem::is_sorted) {
-      place = warp_ballot<tiny>(wins).rank();
-    }
-    if (wins) {
-      problem.write(segment, place, part.begin, index, item);
-    }
-    mark_rest<tiny>(segment, part.wanted());
-  }
+  /// Whether a segment comes through LDS, which lets its loads be wide.
+  static constexpr bool is_staged =
+      tiny_selector<Problem>::may_stage &&
+      most_items <= common_width * tiny_selector<Problem>::staged_each;
 
   template <int Rows>
-  WAVEPRIM_DEVICE void select_short([[maybe_unused]] storage& shared, std::uint64_t segment,
+  WAVEPRIM_DEVICE void select_short(wave_storage& shared, std::uint64_t segment,
                                     const brief& part) const {
     // Lanes past the end read the last item again, so that no load waits for a branch. They then
     // take the last code and the last places, and so never win.
-    const auto keys = problem.keys.begin() + part.begin;
+    const auto key_at = [&](unsigned index) {
+      if constexpr (is_staged) {
+        return image{shared.staging}.get(index);
+      } else {
+        return detail::read(problem.keys.begin() + part.begin, index);
+      }
+    };
     code codes[Rows];
     WAVEPRIM_UNROLL
     for (int row = 0; row < Rows; ++row) {
       const unsigned index = row * wave::width + wave::lane();
-      const code read = problem.order.code(detail::read(keys, lesser(index, part.length() - 1)));
-      codes[row] = choose(index < part.length(), read, all_ones<code>());
+      const code read = problem.order.code(key_at(lesser(index, part.length() - 1)));
+      codes[row] = detail::choose(index < part.length(), read, all_ones<code>());
     }
+    wave{}.barrier();
 
     const auto codes_below = [&](const code& bound) {
       int count = 0;
@@ -173,7 +131,7 @@ struct short_selection_kernel {
       }
     }
 
-    auto& ranks = shared.ranks[shape::warps::index()];
+    auto& ranks = shared.ranks;
     int ties = wanted - codes_below(low);
     unsigned next = 0;
     WAVEPRIM_UNROLL
@@ -202,7 +160,7 @@ struct short_selection_kernel {
           [&](unsigned index, unsigned rank) { problem.write(segment, rank, part.begin, index); });
       wave{}.barrier();
     }
-    mark_rest<whole_wave>(segment, part.wanted());
+    detail::mark_unused<whole_wave>(problem, segment, part.wanted());
   }
 };
 

@@ -87,11 +87,30 @@ struct top_k_problem {
   WAVEPRIM_DEVICE void write_no_item([[maybe_unused]] std::uint64_t segment,
                                      [[maybe_unused]] std::uint64_t place) const {
     if constexpr (has_empty_slots) {
-      // Signed, so that a wider index gets all its bits set too.
-      using ones = std::conditional_t<is_integer<stored_t<iterator_t<ValuesOutput>>>, std::int64_t,
-                                      std::size_t>;
-      detail::write(values_output.begin(), segment * k + place, ~ones{0});
+      detail::write(values_output.begin(), segment * k + place, index_or_none(false, 0));
     }
+  }
+
+  /// Either of those two, with one store for the index.
+  template <class Key>
+  WAVEPRIM_DEVICE void write_slot(bool is_used, std::uint64_t segment, std::uint64_t place,
+                                  [[maybe_unused]] std::uint64_t begin, std::uint64_t index,
+                                  const Key& key) const {
+    if constexpr (has_empty_slots) {
+      if (is_used) {
+        detail::write(keys_output.begin(), segment * k + place, key);
+      }
+      detail::write(values_output.begin(), segment * k + place, index_or_none(is_used, index));
+    } else if (is_used) {
+      write(segment, place, begin, index, key);
+    }
+  }
+
+  /// Signed for an integer output, so that a wider one gets all its bits set too.
+  WAVEPRIM_DEVICE static auto index_or_none(bool exists, std::uint64_t index) {
+    using type = std::conditional_t<is_integer<stored_t<iterator_t<ValuesOutput>>>, std::int64_t,
+                                    std::size_t>;
+    return exists ? static_cast<type>(index) : ~type{0};
   }
 
   /// Whether winners are to be ranked and written, and not delivered in input order.
@@ -137,7 +156,7 @@ struct last_top_k_kernel {
     if (segment >= problem.segment_count()) {
       return;
     }
-    const selection part = uniform(problem.at(segment));
+    const selection part = detail::uniform(problem.at(segment));
     const std::uint64_t first =
         std::uint64_t{platform::block_rank() % tiles_each} * shape::size + platform::thread_rank();
     const std::uint64_t* sorted =
