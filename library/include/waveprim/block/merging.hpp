@@ -4,6 +4,7 @@
 
 #include "waveprim/block/warps.hpp"
 #include "waveprim/core/ordering.hpp"
+#include "waveprim/platform/registers.hpp"
 
 namespace waveprim::detail {
 
@@ -155,6 +156,7 @@ struct merge_image {
                              const Order& order) {
     const int count = after(skipped, left.length() + right.length());
     row items;
+    platform::start_unset(items);
     platform::block_barrier();
     if (count > 0) {
       merge_row(left, right, skipped, items, order);

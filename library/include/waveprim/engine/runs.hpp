@@ -185,8 +185,9 @@ WAVEPRIM_DEVICE void load_column([[maybe_unused]] Column& column,
 
     const pieces dealt{runs};
     typename pieces::piece mine[rounds];
-    [[maybe_unused]] packet<wide_bytes> packets[wholes];
+    packet<wide_bytes> packets[wholes];
     blocked<T, rounds> singles;
+    platform::start_unset(packets, singles);
     WAVEPRIM_UNROLL
     for (unsigned round = 0; round < rounds; ++round) {
       const auto piece = mine[round] =
