@@ -10,7 +10,7 @@ endfunction()
 
 add_comparison_part(comparison_core case.cpp costs.cpp cases/headline.cpp)
 add_comparison_part(comparison_cases cases/reduce.cpp cases/scan.cpp cases/select.cpp
-                    cases/sort.cpp)
+                    cases/sort.cpp cases/merge.cpp cases/segmented_sort.cpp cases/top_k.cpp)
 add_comparison_part(comparison_main main.cpp report_counts.cpp report_times.cpp)
 target_link_libraries(comparison_main PUBLIC benchmark::benchmark)
 

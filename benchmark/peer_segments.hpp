@@ -6,8 +6,8 @@
 #if WAVEPRIM_NVIDIA
 #include <cub/device/device_segmented_radix_sort.cuh>
 #else
-// On wave32, ROCm 5.3 reads a few bytes past its LDS for long segments, at which the simulator
-// stops. These launches therefore get a little more.
+// For long segments on wave32, ROCm 5.3 scans 256 threads in storage for 128, and so reads past its
+// LDS. A GPU gives zeros there, but the simulator stops, so these launches get a little more LDS.
 #pragma push_macro("hipLaunchKernelGGL")
 #undef hipLaunchKernelGGL
 #define hipLaunchKernelGGL(kernel, blocks, threads, lds, stream, ...) \

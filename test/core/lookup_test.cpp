@@ -14,6 +14,10 @@ struct add {
   __device__ money operator()(money a, money b) const { return {a.cents + b.cents}; }
 };
 
+struct in_cents {
+  __device__ int operator()(money amount) const { return amount.cents; }
+};
+
 // Merely considering one of these is an error.
 template <class... Arguments>
 struct diverted {
@@ -43,7 +47,10 @@ DECOY(make_view) DECOY(is_nan) DECOY(ordered_bits) DECOY(extreme_key) DECOY(to_l
 DECOY(to_integer) DECOY(clamp_count) DECOY(tuple_less) DECOY(get) DECOY(zip) DECOY(transformed)
 DECOY(enumerate) DECOY(counting) DECOY(running_prefix) DECOY(warp_ballot) DECOY(warp_any)
 DECOY(warp_scan) DECOY(warp_reduce) DECOY(scan) DECOY(reduce_as) DECOY(select) DECOY(unique)
-DECOY(arg_reduce)
+DECOY(arg_reduce) DECOY(sort) DECOY(merge) DECOY(top_k) DECOY(radix_sort) DECOY(bisect)
+DECOY(code_of) DECOY(make_order) DECOY(as_keys) DECOY(sources) DECOY(begin_of) DECOY(first)
+DECOY(common_length) DECOY(may_share) DECOY(address_of) DECOY(takes_packets) DECOY(load_packet)
+DECOY(store_packet) DECOY(segments) DECOY(run_sort) DECOY(merge_path) DECOY(store_run)
 // clang-format on
 
 }  // namespace application
@@ -65,6 +72,17 @@ TEST(Lookup, IgnoresFunctionsBesideTheItemType) {
   EXPECT_TRUE(support::holds(results, {{8}, {-2}}));
   EXPECT_TRUE(support::holds(counts, {2, 2}));
   EXPECT_TRUE(support::holds(items, {{5}, {3}, {1}}));
+
+  constexpr auto tile = wp::tuning<64, 1>;
+  const auto by_cents = wp::decomposer(application::in_cents{});
+  wp::top_k(ctx, items.span(), results.span(), wp::discard, 2, by_cents, wp::unsorted, tile)
+      .check();
+  EXPECT_TRUE(support::holds(results, {{5}, {3}}));
+  wp::sort(ctx, items.span(), items.span(), by_cents, tile).check();
+  EXPECT_TRUE(support::holds(items, {{1}, {3}, {5}}));
+  wp::segmented_sort(ctx, items.span(), wp::fixed_segments(2), items.span(), wp::descending, tile)
+      .check();
+  EXPECT_TRUE(support::holds(items, {{3}, {1}, {5}}));
 }
 
 }  // namespace

@@ -55,9 +55,9 @@ std::string test_name(const testing::TestParamInfo<comparison::definition>& entr
   return name;
 }
 
-/// A sort and its peer take seconds to simulate at full size, so one row of each engine is quick.
+/// A sort and its peer take seconds to simulate at full size, so only a few are in the quick run.
 std::vector<comparison::definition> cases_where(bool is_quick) {
-  const std::set<std::string> quick_sorts{"radix_sort/u32"};
+  const std::set<std::string> quick_sorts{"radix_sort/u32", "merge/u32", "top_k/f32/k1024"};
   std::vector<comparison::definition> cases;
   for (const comparison::definition& which : comparison::all_cases()) {
     if ((is_streaming(which) || quick_sorts.count(which.name) > 0) == is_quick) {

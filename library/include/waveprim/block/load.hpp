@@ -56,7 +56,8 @@ class block_load : detail::block_requirements<T, Threads>,
   WAVEPRIM_DEVICE static bool copy_shared(Iterator input, T* shared, unsigned count) {
     using namespace detail;
     if constexpr (is_contiguous<Iterator> && std::is_same_v<item_t<Iterator>, T>) {
-      if (takes_packets(input) && reinterpret_cast<std::uintptr_t>(shared) % wide_bytes == 0) {
+      if (detail::takes_packets(input) &&
+          reinterpret_cast<std::uintptr_t>(shared) % wide_bytes == 0) {
         detail::copy_wide<Threads, sizeof(T) * Threads * Items, global_packet<T>,
                           packet<wide_bytes>>(
             platform::thread_rank(), count * sizeof(T),

@@ -353,7 +353,7 @@ struct compaction_kernel {
         break;
       }
       if (first > 0 || offset >= wide_begin) {
-        store_packet<wide>(target + offset, load_packet<wide>(source + offset));
+        detail::store_packet<wide>(target + offset, detail::load_packet<wide>(source + offset));
       }
     }
     // The first threads take the ragged start, and the last ones the ragged end.
@@ -364,7 +364,7 @@ struct compaction_kernel {
       const unsigned offset =
           (at_start ? begin : greater_of(wide_begin, wide_end)) + rank % pieces * sizeof(narrow);
       if (offset < (at_start ? lesser(wide_begin, end) : end)) {
-        store_packet<narrow>(target + offset, load_packet<narrow>(source + offset));
+        detail::store_packet<narrow>(target + offset, detail::load_packet<narrow>(source + offset));
       }
     }
   }

@@ -197,7 +197,7 @@ struct radix_pass_kernel {
     WAVEPRIM_DEVICE void load(const Route& route, warp_striped<T, Shape::items>& items) const {
       route.with_source(step, [&](auto source) {
         if constexpr (is_contiguous<decltype(source)> && Shape::threads % max_wave_size == 0) {
-          if (present == static_cast<int>(Shape::size) && takes_packets(source)) {
+          if (present == static_cast<int>(Shape::size) && detail::takes_packets(source)) {
             load_wide(source + (start + layout.wave_start()), items);
             return;
           }

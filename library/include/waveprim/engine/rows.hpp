@@ -101,9 +101,9 @@ class item_rows<T*, Rows, Length, Stride,
         return;
       }
     }
-    if (takes_packets<row_bytes>(first)) {
+    if (detail::takes_packets<row_bytes>(first)) {
       load_whole_rows(first, count, [](const T* row) {
-        return load_packet<global_packet<item, row_bytes>>(row);
+        return detail::load_packet<global_packet<item, row_bytes>>(row);
       });
     } else {
       load_whole_rows(first, count, [](const T* row) { return gather(row, whole_tile{}); });
@@ -132,7 +132,7 @@ class item_rows<T*, Rows, Length, Stride,
     constexpr int width = Stride / Length;
     const unsigned lane = platform::thread_rank() % width;
     const auto* source = reinterpret_cast<const unsigned char*>(first - lane * Length);
-    if (!takes_packets(source)) {
+    if (!detail::takes_packets(source)) {
       return false;
     }
     constexpr unsigned bytes = Rows * width * row_bytes;
@@ -142,7 +142,7 @@ class item_rows<T*, Rows, Length, Stride,
     logical_warp<width>{}.barrier();
     WAVEPRIM_UNROLL
     for (unsigned row = 0; row < Rows; ++row) {
-      rows_[row] = load_packet<row_packet>(staging + (row * width + lane) * row_bytes);
+      rows_[row] = detail::load_packet<row_packet>(staging + (row * width + lane) * row_bytes);
     }
     logical_warp<width>{}.barrier();
     return true;

@@ -146,7 +146,7 @@ inline constexpr bool moves_wide = Tile::granule > 1 && wide_bytes % sizeof(T) =
 template <class Iterator>
 WAVEPRIM_DEVICE bool suits_packets([[maybe_unused]] Iterator items) {
   if constexpr (is_contiguous<Iterator>) {
-    return takes_packets(items);
+    return detail::takes_packets(items);
   } else {
     return true;
   }
@@ -198,7 +198,7 @@ WAVEPRIM_DEVICE void load_column([[maybe_unused]] Column& column,
       if constexpr (is_contiguous<First> && is_contiguous<Rest>) {
         const T* source = (piece.is_of_first_run ? from.first : from.rest) + piece.index;
         if (wide && round < wholes) {
-          packets[round] = load_packet<global_packet<T>>(source);
+          packets[round] = detail::load_packet<global_packet<T>>(source);
         } else {
           singles[round] = *source;
         }
@@ -215,8 +215,8 @@ WAVEPRIM_DEVICE void load_column([[maybe_unused]] Column& column,
         continue;
       }
       if (wide && round < wholes) {
-        store_packet<packet<wide_bytes>>(column.bytes + mine[round].place * sizeof(T),
-                                         packets[round]);
+        detail::store_packet<packet<wide_bytes>>(column.bytes + mine[round].place * sizeof(T),
+                                                 packets[round]);
       } else {
         column.set(mine[round].place, singles[round]);
       }
@@ -257,16 +257,16 @@ WAVEPRIM_DEVICE void store_run([[maybe_unused]] const Column& column,
       }
     };
     if constexpr (moves_wide<Tile, T, Iterator>) {
-      if (takes_packets(output)) {
+      if (detail::takes_packets(output)) {
         using pieces = run_pieces<Tile, 1, wide_bytes / sizeof(T)>;
         const pieces dealt{&target};
         WAVEPRIM_UNROLL
         for (unsigned round = 0; round < pieces::whole_rounds; ++round) {
           const auto piece = dealt.whole(round);
           if (piece.exists) {
-            store_packet<global_packet<T>>(
+            detail::store_packet<global_packet<T>>(
                 output + piece.index,
-                load_packet<packet<wide_bytes>>(column.bytes + piece.place * sizeof(T)));
+                detail::load_packet<packet<wide_bytes>>(column.bytes + piece.place * sizeof(T)));
           }
         }
         store_single(dealt.edge(0));

@@ -43,7 +43,7 @@ template <unsigned Threads, class Iterator, class T, int Items, class Count>
 WAVEPRIM_DEVICE void fill_image(unsigned rank, Iterator input, tile_image<T, Items> image,
                                 Count count) {
   if constexpr (is_contiguous<Iterator> && std::is_same_v<item_t<Iterator>, T>) {
-    if (takes_packets(input)) {
+    if (detail::takes_packets(input)) {
       const auto* bytes = reinterpret_cast<const unsigned char*>(input);
       detail::copy_wide<Threads, sizeof(T) * Threads * Items, global_packet<T>, packet<wide_bytes>>(
           rank, count_of(Threads * Items, count) * sizeof(T),

@@ -33,7 +33,7 @@ template <unsigned Threads, class Iterator, class T, int Items, class Count>
 WAVEPRIM_DEVICE void drain_image(unsigned rank, Iterator output, tile_image<T, Items> image,
                                  Count count) {
   if constexpr (std::is_same_v<Iterator, T*>) {
-    if (takes_packets(output)) {
+    if (detail::takes_packets(output)) {
       auto* bytes = reinterpret_cast<unsigned char*>(output);
       detail::copy_wide<Threads, sizeof(T) * Threads * Items, packet<wide_bytes>, global_packet<T>>(
           rank, count_of(Threads * Items, count) * sizeof(T),
