@@ -21,6 +21,11 @@ std::vector<int> lengths_between(std::size_t items) {
 
 std::vector<int> power_law(std::size_t items) { return support::power_law_bounds(items, 8); }
 
+struct by_value {
+  __device__ bool operator()(std::uint32_t a, std::uint32_t b) const { return a < b; }
+};
+
+/// Keys alone go by their codes, and pairs by a comparator.
 template <bounds_for Bounds, bool HasValues = false>
 void segmented_sort_case(trial& run) {
   using item = std::uint32_t;
@@ -37,7 +42,7 @@ void segmented_sort_case(trial& run) {
     run.ours = [=](wp::context& ctx) {
       return wp::segmented_sort_by_key(ctx, keys, values, segments,
                                        wp::span{keys_out.ours, keys.size()},
-                                       wp::span{values_out.ours, keys.size()});
+                                       wp::span{values_out.ours, keys.size()}, by_value{});
     };
     run.peer = [=](void* scratch, std::size_t& bytes, hipStream_t stream) {
 #if WAVEPRIM_NVIDIA

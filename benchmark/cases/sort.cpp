@@ -105,6 +105,13 @@ void double_buffer_case(trial& run) {
   });
 }
 
+/// Orders a record as the peer orders the integer with the same bytes.
+struct by_scale_then_value {
+  __device__ wp::tuple<unsigned, unsigned> operator()(const support::digits& item) const {
+    return {item.scale, item.value};
+  }
+};
+
 void is_sorted_case(trial& run) {
   const wp::span input{run.input(shaped_keys<int, key_shape::sorted>(run.items)), run.items};
   int* result = run.expecting(std::vector{1});
@@ -123,6 +130,9 @@ const add_cases cases{
     {"radix_sort/u64", other_target, radix_keys_case<std::uint64_t>},
     {"radix_sort/u64/24_bits_vary", few_bits_target,
      radix_keys_case<std::uint64_t, keys_of_24_bits>},
+    {"radix_sort/record", for_records(other_target),
+     radix_keys_case<std::uint64_t, shaped_keys<std::uint64_t>, support::digits,
+                     by_scale_then_value>},
     {"sort_by_key/f32_u32/descending", radix_target, pairs_case},
     {"argsort/f32/descending", radix_target, argsort_case},
     {"is_sorted/i32", {1.0, 0}, is_sorted_case},

@@ -133,13 +133,14 @@ void segmented_case(trial& run) {
 }
 
 constexpr target few_target = sort_target(0.25, 2.2);
+constexpr target tiny_target = missing("bank conflicts", sort_target(0.2, 1.1));
 constexpr target skewed_target = sort_target(1.0, 0, 0, 0, 0.02);
 
 const add_cases cases{
     {"top_k/f32/k8", few_target, top_k_case<8>},
     {"top_k/f32/k1024", few_target, top_k_case<1024>},
     {"nth_element/f32/median", sort_target(1.0), median_case},
-    {"segmented_top_k/f32/k4/1_to_16", sort_target(0.2, 1.1), segmented_case<4, between<1, 16>>},
+    {"segmented_top_k/f32/k4/1_to_16", tiny_target, segmented_case<4, between<1, 16>>},
     {"segmented_top_k/f32/k8/128", sort_target(1.0), segmented_case<8, between<128, 128>>},
     {"segmented_top_k/f32/k1024/one_huge", skewed_target,
      segmented_case<1024, between<1 << 30, 1 << 30>>},

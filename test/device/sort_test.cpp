@@ -3,6 +3,9 @@
 
 #include "support/checks.hpp"
 #include "support/keys.hpp"
+#include "support/reference.hpp"
+#include "waveprim/device/merge.hpp"
+#include "waveprim/device/top_k.hpp"
 
 namespace {
 
@@ -38,6 +41,11 @@ struct labelled {
 
 enum class level : std::int8_t {};
 
+enum class backwards : std::int8_t {};
+__host__ __device__ bool operator<(backwards a, backwards b) {
+  return static_cast<int>(a) > static_cast<int>(b);
+}
+
 TEST(Sort, EveryKindOfOrder) {
   for (const std::size_t size : {0, 1, 100, 3000}) {
     for (const key_shape shape : key_shapes) {
@@ -53,6 +61,14 @@ TEST(Sort, EveryKindOfOrder) {
     expect_sorted(random_items<labelled>(size), std::less{});
     expect_sorted(make_keys<level>(size), std::less{});
   }
+}
+
+TEST(Sort, LessKeepsAnEnumerationsOwnOperator) {
+  const device_array<backwards> array{std::vector{backwards{1}, backwards{3}, backwards{2}}};
+  const auto keys = wp::zip(array.span());
+  wp::context ctx;
+  wp::sort(ctx, keys, keys, wp::less{}, small_tile).check();
+  EXPECT_TRUE(holds(array, {backwards{3}, backwards{2}, backwards{1}}));
 }
 
 TEST(Sort, ByKeyTakesTheShorterDeviceSideLength) {
@@ -84,6 +100,47 @@ TEST(Argsort, IndicesMustFitTheirType) {
   const auto order =
       stable_order<std::uint8_t>(std::vector(keys.begin(), keys.end() - 1), std::greater{});
   EXPECT_TRUE(holds(indices, then_untouched(order, keys.size())));
+}
+
+TEST(Argsort, InPlaceAfterAnyNumberOfPasses) {
+  wp::context ctx;
+  for (const int mask : {0, 0xff, 0xffff, 0xff'ffff, -1}) {
+    auto keys = make_keys<int>(2000);
+    std::for_each(keys.begin(), keys.end(), [&](int& key) { key &= mask; });
+    for_each_schedule(2, [&] {
+      const device_array<int> array{keys};
+      wp::argsort(ctx, array.span(), array.span(), small_tile).check();
+      EXPECT_TRUE(holds(array, stable_order<int>(keys, std::less{}))) << mask;
+      const device_array<int> other{keys};
+      wp::argsort(ctx, other.span(), other.span(), by_last_digit{}, small_tile).check();
+      EXPECT_TRUE(holds(other, stable_order<int>(keys, by_last_digit{}))) << mask;
+    });
+  }
+}
+
+TEST(Argsort, ABoolIsItsByteThroughViewsToo) {
+  std::vector<std::uint8_t> bytes;
+  while (bytes.size() < 9000) {
+    bytes.insert(bytes.end(), {2, 0, 1, 0, 254});
+  }
+  const device_array<std::uint8_t> array{bytes};
+  const wp::span flags{reinterpret_cast<const bool*>(array.data()), bytes.size()};
+  const auto order = stable_order<int>(bytes, [](int a, int b) { return a == 0 && b != 0; });
+  wp::context ctx;
+  const device_array<int> sorted{bytes.size()};
+  const device_array<int> selected{bytes.size()};
+  wp::argsort(ctx, wp::zip(flags), sorted.span(), small_tile).check();
+  wp::top_k(ctx, wp::zip(flags), wp::discard, selected.span(), 1000, wp::smallest, wp::unsorted)
+      .check();
+  EXPECT_TRUE(holds(sorted, order));
+  EXPECT_TRUE(holds(selected, then_untouched(slice(order, 0, 1000), bytes.size())));
+
+  // {0, 1} and {0, 2}.
+  const device_array<std::uint8_t> merged{4};
+  wp::merge(ctx, wp::span{flags.data() + 1, 2}, wp::reversed(wp::first(flags, 2)), merged.span(),
+            small_tile)
+      .check();
+  EXPECT_TRUE(holds(merged, {0, 0, 1, 1}));
 }
 
 TEST(IsSorted, FindsOneInversionAnywhere) {

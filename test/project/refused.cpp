@@ -40,6 +40,8 @@ wp::status host([[maybe_unused]] wp::context& ctx, [[maybe_unused]] wp::span<flo
   return wp::sort(ctx, items, items, wp::less{}, wp::bits{0, 8});
 #elif defined(RADIX_OF_RECORDS)
   return wp::radix_sort(ctx, wp::span<float2>{}, wp::span<float2>{});
+#elif defined(TEMPORARY_BUFFER)
+  return wp::radix_sort(ctx, wp::double_buffer{items, items});
 #elif defined(HIDDEN_RESULT)
   return wp::sum(ctx, wp::transformed(items, [] __device__(float x) { return x; }), total);
 #else

@@ -24,6 +24,7 @@ expect_failure "goes to an integer" compile -DFLOAT_COUNT
 expect_failure "at most max_item_bytes" compile -DHUGE_ITEM
 expect_failure "cannot go with a comparator" compile -DBITS_WITH_COMPARATOR
 expect_failure "needs decomposer" compile -DRADIX_OF_RECORDS
+expect_failure "temporary double_buffer" compile -DTEMPORARY_BUFFER
 if [[ $HIP_PLATFORM == nvidia ]]; then
   expect_failure "trailing return type" compile -DHIDDEN_RESULT
 else

@@ -43,7 +43,11 @@ using stored_t = typename stored_item<Iterator>::type;
 
 template <class Iterator>
 WAVEPRIM_DEVICE item_t<Iterator> read(Iterator iterator, std::int64_t index) {
-  return iterator[index];
+  if constexpr (std::is_convertible_v<Iterator, const bool*> && std::is_pointer_v<Iterator>) {
+    return detail::value_in_memory(iterator[index]);
+  } else {
+    return iterator[index];
+  }
 }
 
 template <class T>

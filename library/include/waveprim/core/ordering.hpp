@@ -172,6 +172,12 @@ struct accepts_order {
   }
 };
 
+/// An enumeration may have a `<` of its own.
+template <class Key>
+inline constexpr bool has_enumeration = std::is_enum_v<Key>;
+template <class... Members>
+inline constexpr bool has_enumeration<tuple<Members...>> = (has_enumeration<Members> || ...);
+
 /// `less` and `greater` order keys as their codes do, so they get the faster methods too.
 template <class Key, bool NansGreatest = false, class Compare, class... Options,
           if_operand<Compare> = 0>
@@ -179,8 +185,7 @@ WAVEPRIM_HOST_DEVICE auto make_order([[maybe_unused]] Compare compare,
                                      [[maybe_unused]] Options... options) {
   constexpr bool reverses = has_option<descending_option, Options...>;
   constexpr bool is_greater = std::is_same_v<Compare, greater>;
-  // An enumeration may have an operator of its own.
-  if constexpr (code_bits<Key> > 0 && !std::is_enum_v<Key> &&
+  if constexpr (code_bits<Key> > 0 && !has_enumeration<Key> &&
                 (is_greater || std::is_same_v<Compare, less>)) {
     return detail::make_radix_order<Key, reverses != is_greater, NansGreatest>();
   } else {

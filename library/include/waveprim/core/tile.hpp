@@ -69,7 +69,9 @@ class packed_tile {
 
   WAVEPRIM_DEVICE reference operator[](int index) { return {*this, index}; }
   WAVEPRIM_DEVICE T operator[](int index) const {
-    return detail::copy_bits<T>(words_[index / per_word] >> index % per_word * item_bits);
+    using stored = std::conditional_t<std::is_same_v<T, bool>, std::uint8_t, T>;
+    return static_cast<T>(
+        detail::copy_bits<stored>(words_[index / per_word] >> index % per_word * item_bits));
   }
 
  private:
@@ -83,7 +85,11 @@ using dense_tile = std::conditional_t<sizeof(T) <= 2 && sizeof(T) * Items % 4 ==
 
 template <class Tile>
 WAVEPRIM_DEVICE decltype(auto) item_at(const Tile& items, int index) {
-  return items[index];
+  if constexpr (std::is_reference_v<decltype(items[index])>) {
+    return detail::value_in_memory(items[index]);
+  } else {
+    return items[index];
+  }
 }
 
 template <class Tile>

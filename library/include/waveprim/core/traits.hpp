@@ -185,6 +185,16 @@ WAVEPRIM_HOST_DEVICE To copy_bits(const From& from) {
   return to.value;
 }
 
+/// An item in memory. A `bool` there is true if its byte is not zero, whichever bits are set.
+template <class T>
+WAVEPRIM_HOST_DEVICE decltype(auto) value_in_memory(const T& item) {
+  if constexpr (std::is_same_v<T, bool>) {
+    return *reinterpret_cast<const unsigned char*>(&item) != 0;
+  } else {
+    return item;
+  }
+}
+
 /// A stand-in that no operator sees. Passing on an uninitialised value instead would let the
 /// compiler assume that the path is never taken.
 template <class T>

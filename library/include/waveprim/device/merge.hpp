@@ -5,6 +5,7 @@
 // in that order, the output's items are unspecified, but no other memory is touched.
 #pragma once
 
+#include "waveprim/core/views.hpp"
 #include "waveprim/engine/merge.hpp"
 
 namespace waveprim {
@@ -121,6 +122,10 @@ struct merge_kernel {
   }
 };
 
+struct to_bool_byte {
+  WAVEPRIM_DEVICE bool_byte operator()(bool key) const { return key; }
+};
+
 /// A side as the kernels see it, once the call has declared it.
 template <class Keys, class Values>
 auto declare_side(call& algorithm, const char* keys_name, const Keys& keys,
@@ -131,7 +136,13 @@ auto declare_side(call& algorithm, const char* keys_name, const Keys& keys,
     algorithm.input_beside(values_name, values, keys_name, keys);
     require_items<range_item_t<Values>>();
   }
-  return merge_side<decltype(detail::as_keys(keys)), Values>{detail::as_keys(keys), values};
+  // The other side may be an array, whose bools are seen as bytes.
+  if constexpr (std::is_same_v<sort_key_t<Keys>, bool>) {
+    const auto bytes = waveprim::transformed(keys, to_bool_byte{});
+    return merge_side<plain_t<decltype(bytes)>, Values>{bytes, values};
+  } else {
+    return merge_side<decltype(detail::as_keys(keys)), Values>{detail::as_keys(keys), values};
+  }
 }
 
 template <class Left, class Right, class KeysOutput, class ValuesOutput, class... Arguments>

@@ -86,11 +86,11 @@ WAVEPRIM_LOCAL void partition_at(workspace& work, const Keys& keys, const Output
 }  // namespace detail
 
 /// Permutes `input` into `output`, which may be exactly the input, so that item `nth` is the one
-/// that a sort would put there. The permutation is the same on every run. `nth` must be an index of
-/// the input, or 0, or the call gives `errc::configuration`; past a device-side length it stands
-/// for the last item. A comparator may follow, and then the options `descending`, `bits`,
-/// `decomposer`, `nans_by_bits` and `tuning`. The work is linear for keys that have codes; others
-/// are sorted.
+/// that a sort with `nans_greatest` would put there. The permutation is the same on every run.
+/// `nth` must be an index of the input, or 0, or the call gives `errc::configuration`; past a
+/// device-side length it stands for the last item. A comparator may follow, and then the options
+/// `descending`, `bits`, `decomposer`, `nans_by_bits` and `tuning`. The work is linear for keys
+/// that have codes; others are sorted.
 template <class Input, class Output, class Integer, class... Arguments>
 WAVEPRIM_LOCAL status nth_element(context& ctx, Input input, Output output, Integer nth,
                                   Arguments... arguments) {

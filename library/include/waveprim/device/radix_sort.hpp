@@ -72,6 +72,7 @@ WAVEPRIM_LOCAL status radix_sort_by_key(context& ctx, Keys keys, Values values,
 /// Sorts a `double_buffer`, or its `first` items, with no scratch for the items.
 template <class Keys, class... Options, detail::if_buffer<Keys> = 0>
 WAVEPRIM_LOCAL status radix_sort(context& ctx, Keys&& keys, Options... options) {
+  detail::require_buffers<Keys>();
   detail::no_values none;
   return detail::radix_sort_buffers({ctx, "radix_sort"}, keys, none, options...);
 }
@@ -79,7 +80,7 @@ WAVEPRIM_LOCAL status radix_sort(context& ctx, Keys&& keys, Options... options) 
 template <class Keys, class Values, class... Options, detail::if_buffer<Keys> = 0>
 WAVEPRIM_LOCAL status radix_sort_by_key(context& ctx, Keys&& keys, Values&& values,
                                         Options... options) {
-  static_assert(detail::is_buffer<Values>, "waveprim: the values need a double_buffer too");
+  detail::require_buffers<Keys, Values>();
   return detail::radix_sort_buffers({ctx, "radix_sort_by_key"}, keys, values, options...);
 }
 

@@ -66,6 +66,7 @@ WAVEPRIM_LOCAL status segmented_sort_by_key(context& ctx, Keys keys, Values valu
 template <class Buffer, class Segments, class... Arguments, detail::if_buffer<Buffer> = 0>
 WAVEPRIM_LOCAL status segmented_sort(context& ctx, Buffer&& keys, Segments segments,
                                      Arguments... arguments) {
+  detail::require_buffers<Buffer>();
   detail::call algorithm{ctx, "segmented_sort"};
   const detail::no_values none;
   detail::declare_buffers(algorithm, keys, none);
@@ -82,8 +83,7 @@ WAVEPRIM_LOCAL status segmented_sort(context& ctx, Buffer&& keys, Segments segme
 template <class Keys, class Values, class Segments, class... Arguments, detail::if_buffer<Keys> = 0>
 WAVEPRIM_LOCAL status segmented_sort_by_key(context& ctx, Keys&& keys, Values&& values,
                                             Segments segments, Arguments... arguments) {
-  static_assert(detail::is_buffer<Values>,
-                "waveprim: the keys are in a double buffer, so the values must be in one too");
+  detail::require_buffers<Keys, Values>();
   detail::call algorithm{ctx, "segmented_sort_by_key"};
   detail::declare_buffers(algorithm, keys, values);
   auto& key_buffer = detail::buffer_of(keys);

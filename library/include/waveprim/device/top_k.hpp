@@ -27,6 +27,8 @@ WAVEPRIM_LOCAL status top_k(context& ctx, const char* name, const Keys& keys, co
   constexpr bool is_by_key = has_values<Values>;
   using key = sort_key_t<Keys>;
   const auto order = detail::make_best_order<key>(options...);
+  static_assert(decltype(order)::key_bits <= 512,
+                "waveprim: top-k takes keys whose codes have up to 512 bits");
   const auto limits =
       detail::find_option<limits_kind>(limits_option<no_limits>{}, options...).limits;
 

@@ -121,7 +121,7 @@ class item_rows<T*, Rows, Length, Stride,
     dense_tile<item, Length> items;
     WAVEPRIM_UNROLL
     for (int i = 0; i < Length; ++i) {
-      items[i] = is_within(i, count) ? row[i] : zeroed<item>();
+      items[i] = is_within(i, count) ? detail::read(row, i) : zeroed<item>();
     }
     return detail::copy_bits<row_packet>(items);
   }

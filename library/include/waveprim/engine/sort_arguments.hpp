@@ -112,14 +112,29 @@ const volatile void* address_of(const Range& items) {
   }
 }
 
+template <class Range>
+constexpr bool is_array() {
+  if constexpr (has_values<Range>) {
+    return std::is_pointer_v<iterator_t<Range>>;
+  } else {
+    return false;
+  }
+}
+
+template <class Input, class Output>
+bool is_same_array([[maybe_unused]] const Input& input, [[maybe_unused]] const Output& output) {
+  if constexpr (is_array<Input>() && is_array<Output>()) {
+    return detail::address_of(input) == detail::address_of(output);
+  } else {
+    return false;
+  }
+}
+
 /// Whether writing `output` may change `input`. Through a view there is no telling.
 template <class Input, class Output>
 bool may_share([[maybe_unused]] const Input& input, [[maybe_unused]] const Output& output) {
-  if constexpr (!has_values<Input>) {
-    return false;
-  } else if constexpr (std::is_pointer_v<iterator_t<Input>> &&
-                       std::is_pointer_v<iterator_t<Output>>) {
-    return detail::address_of(input) == detail::address_of(output);
+  if constexpr (!has_values<Input> || (is_array<Input>() && is_array<Output>())) {
+    return detail::is_same_array(input, output);
   } else {
     return !is_generated<iterator_t<Input>> && !is_discard<iterator_t<Output>>;
   }

@@ -42,6 +42,15 @@ using if_buffer = std::enable_if_t<is_buffer<T>, int>;
 template <class T>
 using if_no_buffer = std::enable_if_t<!is_buffer<T>, int>;
 
+/// Takes the types that forwarding references deduce.
+template <class... Arguments>
+constexpr void require_buffers() {
+  static_assert((is_buffer<Arguments> && ...),
+                "waveprim: the keys are in a double buffer, so the values must be in one too");
+  static_assert((!is_instance<double_buffer, Arguments> && ...),
+                "waveprim: a temporary double_buffer cannot tell where the result is; name it");
+}
+
 /// The buffer behind an argument, which a call takes by forwarding reference.
 template <class T>
 double_buffer<T>& buffer_of(double_buffer<T>& buffer) {

@@ -103,7 +103,7 @@ WAVEPRIM_DEVICE void load_blocked(unsigned char* storage, Iterator input, Tile& 
       constexpr std::size_t which = decltype(member)::value;
       blocked<member_t<which, zipped>, length> column;
       detail::load_blocked<Team, Room>(storage, waveprim::get<which>(input.bases), column, count);
-      for_each_mine([&](int i) { waveprim::get<which>(rows[i]) = column[i]; });
+      for_each_mine([&](int i) { waveprim::get<which>(rows[i]) = detail::item_at(column, i); });
     });
     for_each_mine([&](int i) { items[i] = detail::convert<T>(rows[i]); });
   } else {
