@@ -1,0 +1,16 @@
+// One call into each engine, for the GPUs that can only be compiled for.
+#include "waveprim/waveprim.hpp"
+
+namespace wp = waveprim;
+
+void call_each(wp::context& ctx, wp::span<float> keys, wp::span<int> values, int* count) {
+  constexpr auto tile = wp::tuning<128, 3>;
+  wp::sum(ctx, values, count).check();
+  wp::inclusive_scan(ctx, keys, keys, wp::plus{}).check();
+  wp::unique(ctx, keys, keys, count).check();
+  wp::radix_sort_by_key(ctx, keys, values, keys, values, tile).check();
+  wp::segmented_sort(ctx, keys, wp::offsets(values), keys, tile).check();
+  wp::segmented_top_k(ctx, keys, wp::fixed_segments(100), wp::discard, values, 3, wp::unsorted,
+                      tile)
+      .check();
+}
