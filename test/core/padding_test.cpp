@@ -111,7 +111,7 @@ TYPED_TEST(Padding, Sorts) {
   using T = TypeParam;
   constexpr auto tile = wp::tuning<64, 3>;
   const auto decomposer = wp::decomposer(first_and_third{});
-  for (const int length : {100, this->size}) {
+  for (const int length : {100, 1000}) {
     std::vector<T> items = slice(this->values, 0, length);
     std::transform(items.begin(), items.end(), items.begin(), doubled{});
     const auto input = wp::transformed(wp::span{this->input.data(), length}, doubled{});

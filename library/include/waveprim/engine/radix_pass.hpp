@@ -8,6 +8,7 @@
 #include "waveprim/block/image.hpp"
 #include "waveprim/engine/radix_route.hpp"
 #include "waveprim/engine/radix_state.hpp"
+
 namespace waveprim::detail {
 
 /// Larger items make runs by themselves, and go straight from source to target.
@@ -37,12 +38,13 @@ struct radix_pass_kernel {
   using owners = digit_owners<Shape::threads, radix_digits>;
   using rows = striped_rows<Shape::threads, Shape::items>;
 
+  static constexpr std::size_t image_bytes = staging::keys ? staging::item_bytes * Shape::size : 1;
+
   struct storage {
     union {
       warp_totals<std::uint64_t, owners::threads> totals;
       typename ranker::storage ranking;
-      shared_array<unsigned char, greater_of<std::size_t>(staging::item_bytes* Shape::size, 1)>
-          image;
+      shared_array<unsigned char, image_bytes> image;
     };
     union {
       radix_task task;
