@@ -252,6 +252,7 @@ TEST(RadixSort, ViewsInAndOut) {
     const auto high = make_keys<std::uint8_t>(size, key_shape::few_distinct);
     const auto low = make_keys<std::int16_t>(size);
     std::vector<pair> pairs;
+    pairs.reserve(size);
     for (std::size_t i = 0; i < size; ++i) {
       pairs.emplace_back(high[i], low[i]);
     }

@@ -101,7 +101,8 @@ inline constexpr int code_bits =
     is_number<Key> || std::is_enum_v<Key> || std::is_same_v<Key, bool_byte> ? 8 * sizeof(Key) : 0;
 template <class... Members>
 inline constexpr int code_bits<tuple<Members...>> =
-    ((code_bits<Members> > 0) && ...) ? (code_bits<Members> + ...) : 0;
+    std::conjunction_v<std::bool_constant<(code_bits<Members> > 0)>...> ? (code_bits<Members> + ...)
+                                                                        : 0;
 
 // A class, because nvcc cannot substitute `code_bits` in a function's result type.
 template <class Key>
