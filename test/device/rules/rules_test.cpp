@@ -1,0 +1,288 @@
+// The rules that hold for every device algorithm in the table.
+#include "table.hpp"
+#include "waveprim/runtime/context.hpp"
+
+namespace rules {
+namespace {
+
+/// Hands out dirty, misaligned memory, and counts its calls.
+struct counting_allocator {
+  device_array<unsigned char> memory{1 << 21, 3};
+  bool refuses = false;
+  int allocations = 0;
+  std::size_t outstanding = 0;
+
+  void* allocate(std::size_t bytes, hipStream_t /*stream*/) {
+    ++allocations;
+    outstanding += refuses ? 0 : bytes;
+    return refuses ? nullptr : memory.data() + memory.size() - bytes;
+  }
+  void deallocate(void* /*pointer*/, std::size_t bytes, hipStream_t /*stream*/) {
+    outstanding -= bytes;
+  }
+};
+
+class Rules : public testing::TestWithParam<algorithm> {
+ protected:
+  Rules() { refill(1, capacity); }
+
+  static bool is(trait which) { return (GetParam().traits & which) != 0; }
+  bool needs_scratch() const { return scratch_for(capacity) > 0; }
+
+  void refill(std::uint64_t seed, int given_length) {
+    values = random_runs<int>(capacity, 3, seed);
+    input.assign(values);
+    length.assign({given_length});
+    output.assign(then_untouched<int>({}, capacity));
+    values.resize(std::clamp(given_length, 0, capacity));
+  }
+
+  wp::status call(wp::context& ctx) const { return call(ctx, result.data()); }
+  wp::status call(wp::context& ctx, int* to) const {
+    return GetParam().call(ctx, wp::first(input.span(), length.data()), output.span(), to);
+  }
+
+  void expect_right(const device_array<int>& single) const {
+    const outcome expected = GetParam().expected(values);
+    numbers actual = output.read();
+    if (GetParam().settle != nullptr) {
+      GetParam().settle(actual, values.size());
+    }
+    EXPECT_TRUE(same(actual, then_untouched(expected.output, capacity))) << values.size();
+    if (is(has_result)) {
+      EXPECT_EQ(single.front(), expected.result) << values.size() << " items";
+    }
+  }
+
+  void expect_nothing_written() const {
+    EXPECT_TRUE(is_untouched(output));
+    EXPECT_TRUE(is_untouched(result));
+  }
+
+  std::size_t scratch_for(std::size_t size) const {
+    const auto [measured, bytes] = wp::scratch_bytes(wp::context{}, [&](wp::context& ctx) {
+      const wp::span<int> nowhere{nullptr, size};
+      return GetParam().call(ctx, wp::first(nowhere, static_cast<int*>(nullptr)),
+                             {nullptr, size + capacity}, nullptr);
+    });
+    measured.check();
+    return bytes;
+  }
+
+  stream queue;
+  numbers values;
+  device_array<int> input{capacity, 1};
+  device_array<int> length{1};
+  device_array<int> output{capacity, 2};
+  device_array<int> result{1};
+};
+
+TEST_P(Rules, ADeviceSideLengthIsClampedAndMayBeOverwrittenByTheResult) {
+  wp::context ctx{queue.get()};
+  for (const int given : {-5, 0, 1, 5120, 10'240, 10'241, 30'000, capacity, INT32_MAX}) {
+    for_each_schedule(3, [&] {
+      refill(given, given);
+      ASSERT_TRUE(succeeds(call(ctx, length.data())));
+      expect_right(length);
+    });
+  }
+}
+
+TEST_P(Rules, ReplaysInAGraphWithEveryKindOfContext) {
+  counting_allocator allocator;
+  const device_array<unsigned char> buffer{scratch_for(capacity), 5};
+  wp::context contexts[] = {wp::context{queue.get()},
+                            {queue.get(), allocator},
+                            {queue.get(), buffer.data(), buffer.size()}};
+  for (wp::context& ctx : contexts) {
+    ctx.reserve(buffer.size()).check();
+    const graph captured{queue.get(), [&] { EXPECT_TRUE(succeeds(call(ctx))); }};
+    for (const int given : {capacity, 12'000, 0, capacity - 1}) {
+      refill(given, given);
+      captured.replay();
+      expect_right(result);
+      // Eager calls on the same context may come between replays.
+      refill(given + 1, capacity - given);
+      ASSERT_TRUE(succeeds(call(ctx)));
+      expect_right(result);
+    }
+  }
+  EXPECT_EQ(allocator.allocations, needs_scratch() ? 5 : 0);
+  EXPECT_EQ(allocator.outstanding, 0U);
+}
+
+TEST_P(Rules, AFixedBufferMayHoldAnything) {
+  device_array<unsigned char> buffer{scratch_for(capacity), 1};
+  wp::context ctx{queue.get(), buffer.data(), buffer.size()};
+  for (const int seed : {1, 2}) {
+    buffer.assign(random_items<unsigned char>(buffer.size(), seed));
+    refill(seed, capacity);
+    ASSERT_TRUE(succeeds(call(ctx)));
+    expect_right(result);
+  }
+}
+
+TEST_P(Rules, ScratchNeverShrinksAsTheInputGrows) {
+  std::size_t before = 0;
+  for (std::size_t size = 0; size < INT32_MAX; size += size / 7 + 1) {
+    const std::size_t bytes = scratch_for(size);
+    ASSERT_GE(bytes, before) << size << " items";
+    before = bytes;
+  }
+  EXPECT_LT(before, is(one_launch) ? std::size_t{8} << 20 : std::size_t{INT32_MAX} * 17);
+}
+
+TEST_P(Rules, AShortOutputIsCutOffOrRefused) {
+  const outcome expected = GetParam().expected(values);
+  if (expected.output.empty() || is(sized_by_output) || is(hidden_output)) {
+    GTEST_SKIP() << "no output can be too short";
+  }
+  wp::context ctx{queue.get()};
+  for (const std::size_t room :
+       {std::size_t{0}, expected.output.size() / 2, expected.output.size() - 1}) {
+    const wp::status outcome = GetParam().call(ctx, wp::first(input.span(), length.data()),
+                                               {output.data(), room}, result.data());
+    if (is(truncates)) {
+      ASSERT_TRUE(succeeds(outcome));
+      EXPECT_TRUE(holds(output, then_untouched(slice(expected.output, 0, room), capacity))) << room;
+      EXPECT_EQ(result.front(), expected.result);
+    } else {
+      EXPECT_TRUE(fails_with(outcome, wp::errc::length, {std::to_string(room).c_str()}));
+      expect_nothing_written();
+    }
+  }
+}
+
+TEST_P(Rules, TooLittleScratchWritesNothing) {
+  if (!needs_scratch()) {
+    GTEST_SKIP() << "it needs none";
+  }
+  const device_array<unsigned char> buffer{scratch_for(capacity) - 1};
+  wp::context fixed{queue.get(), buffer.data(), buffer.size()};
+  const std::string needed = std::to_string(buffer.size() + 1);
+  EXPECT_TRUE(fails_with(call(fixed), wp::errc::scratch, {GetParam().name, needed.c_str()}));
+  EXPECT_TRUE(is_untouched(buffer));
+
+  counting_allocator allocator;
+  allocator.refuses = true;
+  wp::context borrowing{queue.get(), allocator};
+  EXPECT_TRUE(fails_with(call(borrowing), wp::errc::scratch, {"allocator"}));
+  expect_nothing_written();
+}
+
+TEST_P(Rules, GrowthDuringACaptureIsRefusedAndLeavesItValid) {
+  if (!needs_scratch()) {
+    GTEST_SKIP() << "it needs no scratch";
+  }
+  wp::context ctx{queue.get()};
+  const graph captured{queue.get(), [&] {
+                         EXPECT_TRUE(fails_with(call(ctx), wp::errc::scratch, {"reserve"}));
+                         check_hip(hipMemsetAsync(length.data(), 0, sizeof(int), queue.get()));
+                       }};
+  captured.replay();
+  EXPECT_EQ(length.front(), 0);
+  expect_nothing_written();
+}
+
+TEST_P(Rules, OverlapWritesNothing) {
+  if (is(no_input)) {
+    GTEST_SKIP() << "it has nothing to overlap";
+  }
+  wp::context ctx{queue.get()};
+  if (is(has_result)) {
+    EXPECT_TRUE(fails_with(call(ctx, input.data() + capacity - 1), wp::errc::overlap));
+  }
+  if (!GetParam().expected(values).output.empty() && !is(hidden_output)) {
+    const auto items = wp::first(wp::span{input.data(), capacity - 1}, length.data());
+    const wp::span shifted{input.data() + 1, capacity - 1};
+    EXPECT_TRUE(fails_with(GetParam().call(ctx, items, shifted, result.data()), wp::errc::overlap,
+                           {"179996 bytes"}));
+    if (is(has_result)) {
+      EXPECT_TRUE(fails_with(call(ctx, output.data() + 9), wp::errc::overlap));
+    }
+  }
+  wp::context in_the_input{queue.get(), input.data() + 100, 10'000};
+  EXPECT_TRUE(fails_with(call(in_the_input), wp::errc::overlap, {"scratch"}));
+  EXPECT_TRUE(holds(input, values));
+  expect_nothing_written();
+}
+
+TEST_P(Rules, BadPointersAndLengthsWriteNothing) {
+  wp::context ctx{queue.get()};
+  const auto with_input = [&](wp::span<int> items) {
+    if (is(no_input)) {
+      return GetParam().call(ctx, wp::first(input.span(), length.data()), items, result.data());
+    }
+    return GetParam().call(ctx, wp::first(items, length.data()), output.span(), result.data());
+  };
+  auto* misaligned = reinterpret_cast<int*>(reinterpret_cast<char*>(input.data()) + 1);
+  EXPECT_TRUE(fails_with(with_input({input.data(), -3}), wp::errc::length, {"-3"}));
+  EXPECT_TRUE(fails_with(with_input({nullptr, 10}), wp::errc::configuration, {"null"}));
+  EXPECT_TRUE(fails_with(with_input({misaligned, 10}), wp::errc::configuration, {"aligned"}));
+  if (is(has_result)) {
+    EXPECT_TRUE(fails_with(call(ctx, nullptr), wp::errc::configuration, {"null"}));
+  }
+  ctx.check_pointers(true);
+  EXPECT_TRUE(fails_with(with_input({values.data(), 10}), wp::errc::device));
+  expect_nothing_written();
+  EXPECT_TRUE(succeeds(call(ctx)));
+}
+
+TEST_P(Rules, AnEarlierUnrelatedFailureDoesNotMatter) {
+  wp::context ctx{queue.get()};
+  ASSERT_NE(hipSetDevice(1'000'000), hipSuccess);
+  ASSERT_TRUE(succeeds(call(ctx)));
+  static_cast<void>(hipGetLastError());
+  expect_right(result);
+}
+
+TEST_P(Rules, AFailedLaunchOrAllocationWritesNothingAndTheContextRecovers) {
+  if (!wavesim::active()) {
+    GTEST_SKIP() << "only the simulator can make calls fail";
+  }
+  wp::context ctx{queue.get()};
+  if (needs_scratch()) {
+    wavesim::fail_allocation_after(0);
+    const wp::status starved = call(ctx);
+    EXPECT_TRUE(fails_with(starved, wp::errc::scratch));
+    EXPECT_EQ(starved.hip_error(), hipErrorOutOfMemory);
+  }
+
+  counting_allocator allocator;
+  wp::context borrowing{queue.get(), allocator};
+  for (wp::context* failing : {&ctx, &borrowing}) {
+    wavesim::fail_launch_after(0);
+    const wp::status failed = call(*failing);
+    EXPECT_TRUE(fails_with(failed, wp::errc::runtime, {GetParam().name, "launch"}));
+    EXPECT_EQ(failed.hip_error(), hipErrorLaunchFailure);
+  }
+  EXPECT_EQ(allocator.outstanding, 0U);
+  expect_nothing_written();
+  ASSERT_TRUE(succeeds(call(ctx)));
+  expect_right(result);
+}
+
+TEST_P(Rules, NeverWaitsAndOnceWarmOnlyLaunches) {
+  if (!wavesim::active()) {
+    GTEST_SKIP() << "only the simulator counts calls";
+  }
+  wavesim::reset_counters();
+  wp::context ctx{queue.get()};
+  EXPECT_EQ(wavesim::read_counters().allocations, 0U);
+  call(ctx).check();
+  EXPECT_EQ(wavesim::read_counters().host_waits, 0U);
+  wavesim::reset_counters();
+  call(ctx).check();
+  const wavesim::counters warm = wavesim::read_counters();
+  if (is(one_launch)) {
+    EXPECT_EQ(warm.launches + warm.memsets, 1U);
+  }
+  EXPECT_EQ(warm.allocations + warm.frees + warm.copies + warm.host_waits, 0U);
+}
+
+// The entries add themselves before main, and this list is made after that.
+INSTANTIATE_TEST_SUITE_P(Every, Rules, testing::ValuesIn(table()),
+                         [](const auto& entry) { return std::string{entry.param.name}; });
+
+}  // namespace
+}  // namespace rules

@@ -1,0 +1,77 @@
+// The table of device algorithms that rules_test.cpp holds to the rules for all. A new algorithm
+// joins with one entry, in the file of its family.
+#pragma once
+
+#include "support/checks.hpp"
+#include "support/reference.hpp"
+#include "waveprim/core/segments.hpp"
+#include "waveprim/core/views.hpp"
+
+namespace rules {
+
+using namespace support;
+
+/// Of the input and the output. The input holds short runs of random values.
+inline constexpr int capacity = 45'000;
+
+using numbers = std::vector<int>;
+using input_type = decltype(wp::first(wp::span<int>{}, static_cast<int*>(nullptr)));
+
+/// What a call leaves in its sequence output and its single result.
+struct outcome {
+  numbers output;
+  int result = 0;
+};
+
+enum trait : unsigned {
+  one_launch = 1,       // And next to no scratch.
+  has_result = 2,       // Writes `*result`.
+  truncates = 4,        // Drops what its output has no room for, where others refuse the call.
+  sized_by_output = 8,  // The output's length is an operand, so none is too short.
+  no_input = 16,        // Is not given the input.
+  hidden_output = 32,   // Writes through a functor or a table, which the host cannot check.
+};
+
+struct algorithm {
+  const char* name;
+  unsigned traits;
+  wp::status (*call)(wp::context&, input_type, wp::span<int> output, int* result);
+  outcome (*expected)(const numbers&);
+  void (*settle)(numbers&, std::size_t length) = nullptr;  // Orders what may come in any order.
+};
+
+inline std::vector<algorithm>& table() {
+  static std::vector<algorithm> entries;
+  return entries;
+}
+
+/// A static object of this type adds entries.
+struct add_entries {
+  add_entries(std::initializer_list<algorithm> entries) { table().insert(table().end(), entries); }
+};
+
+/// The bounds of segments of 1 to about 10,000 items.
+struct fourth_power {
+  __host__ __device__ int operator()(int i) const { return i * i * i * i; }
+};
+
+inline constexpr int segment_count = 15;
+
+inline auto growing_segments() {
+  return wp::offsets(wp::transformed(wp::counting(0, segment_count + 1), fourth_power{}));
+}
+
+/// Joins what `treat` makes of each of those segments.
+inline outcome by_segment(const numbers& in, const std::function<numbers(const numbers&)>& treat) {
+  outcome all{{}, 0};
+  for (int i = 0; i < segment_count; ++i) {
+    const auto bound = [&](int which) {
+      return std::min<std::size_t>(fourth_power{}(which), in.size());
+    };
+    const numbers part = treat(slice(in, bound(i), bound(i + 1) - bound(i)));
+    all.output.insert(all.output.end(), part.begin(), part.end());
+  }
+  return all;
+}
+
+}  // namespace rules
