@@ -42,6 +42,8 @@ class tile_chain {
     return chain;
   }
 
+  WAVEPRIM_DEVICE unsigned tile() const { return tile_; }
+
   /// The index of the tile's first item.
   WAVEPRIM_DEVICE std::int64_t start() const { return std::int64_t{tile_} * Shape::size; }
 
@@ -85,6 +87,27 @@ class tile_chain {
       }
     }
     return before;
+  }
+
+  /// The same for a scan that starts afresh at heads, where `total` is from the tile's last head
+  /// on. Such a total is final at once, and a tile that `starts_with_head`, as tile 0 must, need
+  /// not look back at all.
+  template <class Operator>
+  WAVEPRIM_DEVICE running<T> link_flagged(const T& total, bool has_head, bool starts_with_head,
+                                          Operator& op) const {
+    const bool publishes = warp::lane() == 0 && has_slots_;
+    const bool is_final = has_head || starts_with_head;
+    if (publishes) {
+      slots_.publish(tile_, is_final ? signal_status::inclusive : signal_status::partial, total);
+    }
+    if (starts_with_head) {
+      return detail::empty_fold<T>(op);
+    }
+    const T before = Reproducible ? fold_forward(op) : fold_backward(op);
+    if (publishes && !is_final) {
+      slots_.publish(tile_, signal_status::inclusive, detail::combine(op, before, total));
+    }
+    return {before, true};
   }
 
  private:
