@@ -84,6 +84,19 @@ struct add {
   }
 };
 
+struct subtract {
+  template <class T>
+  WAVEPRIM_HOST_DEVICE static auto apply(const T& a, const T& b) {
+    if constexpr (std::is_floating_point_v<T>) {
+      return platform::rounded_sum(a, -b);
+    } else if constexpr (is_integer<T>) {
+      return static_cast<wrapping_t<T>>(a) - static_cast<wrapping_t<T>>(b);
+    } else {
+      return a - b;
+    }
+  }
+};
+
 struct multiply {
   template <class T>
   WAVEPRIM_HOST_DEVICE static auto apply(const T& a, const T& b) {
@@ -199,6 +212,8 @@ template <class Operator, class T>
 inline constexpr bool is_commutative = false;
 template <class Rule, class T>
 inline constexpr bool is_commutative<library_operator<Rule>, T> = is_made_of_numbers<T>;
+template <class T>
+inline constexpr bool is_commutative<library_operator<rules::subtract>, T> = false;
 template <class Operator, class T>
 inline constexpr bool is_commutative<commutative_operator<Operator>, T> = true;
 
@@ -207,6 +222,8 @@ template <class Operator, class T>
 inline constexpr bool has_identity = false;
 template <class Rule, class T>
 inline constexpr bool has_identity<library_operator<Rule>, T> = is_number<T>;
+template <class T>
+inline constexpr bool has_identity<library_operator<rules::subtract>, T> = false;
 
 template <class T, class Rule>
 WAVEPRIM_HOST_DEVICE T identity(library_operator<Rule> /*op*/) {
@@ -228,6 +245,9 @@ WAVEPRIM_DEVICE T combine(Operator& op, const T& left, const T& right) {
 /// a + b and a * b. Integers wrap around. Floats are rounded, never fused with a neighbour.
 using plus = detail::library_operator<detail::rules::add>;
 using multiplies = detail::library_operator<detail::rules::multiply>;
+
+/// a - b, under the same rules. It is not associative, so it serves no reduction or scan.
+using minus = detail::library_operator<detail::rules::subtract>;
 
 /// The lesser or greater operand; the left one on a tie. Any NaN gives NaN, and -0 is below +0.
 using minimum = detail::library_operator<detail::rules::extreme<false, false>>;

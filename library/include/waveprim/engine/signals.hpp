@@ -1,9 +1,9 @@
 // How the blocks of one launch signal each other, with no fence and no clearing launch.
 //
 // The first word counts tickets in its low half and launches, the epoch, in its high half. Whoever
-// draws a launch's last ticket resets the count and advances the epoch. Every other word holds up
-// to 40 bits of a value under a tag of the epoch and a status, so a word from an earlier launch
-// reads as empty. The epoch lives on the device, so a replayed graph advances it too.
+// draws a launch's last ticket resets the count and advances the epoch. Every word past its line
+// holds up to 40 bits of a value under a tag of the epoch and a status, so a word from an earlier
+// launch reads as empty. The epoch lives on the device, so a replayed graph advances it too.
 #pragma once
 
 #include "waveprim/platform/memory.hpp"
@@ -31,6 +31,34 @@ WAVEPRIM_DEVICE ticket draw_ticket(const grid_state& grid) {
   }
   return drawn;
 }
+
+/// Hands out numbers in rising order, to blocks that each take many, until one block leaves. Its
+/// word lies beside the ticket's and is zero between launches. Not for a grid of one block.
+class work_queue {
+ public:
+  static constexpr unsigned closed = ~0U;
+
+  WAVEPRIM_DEVICE explicit work_queue(const grid_state& grid)
+      : word_(grid.words.data + 1), blocks_(grid.blocks) {}
+
+  WAVEPRIM_DEVICE unsigned take() const {
+    const std::uint64_t word = platform::fetch_add_relaxed(word_, 1);
+    return word < one_block ? static_cast<unsigned>(word) : closed;
+  }
+
+  /// The thread that took numbers for a block calls, once.
+  WAVEPRIM_DEVICE void leave() const {
+    if (platform::fetch_add_relaxed(word_, one_block) / one_block == blocks_ - 1) {
+      platform::store_relaxed(word_, 0);
+    }
+  }
+
+ private:
+  static constexpr std::uint64_t one_block = std::uint64_t{1} << 32;
+
+  std::uint64_t* word_;
+  unsigned blocks_;
+};
 
 enum class signal_status : unsigned { empty, partial, inclusive };
 

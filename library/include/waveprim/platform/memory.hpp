@@ -73,6 +73,22 @@ WAVEPRIM_DEVICE unsigned fetch_add_shared(unsigned* word, unsigned amount) {
 #endif
 }
 
+/// Lowers a word in LDS to `value`, if that is less.
+WAVEPRIM_DEVICE void lower_shared(std::uint64_t* word, std::uint64_t value) {
+  atomicMin(reinterpret_cast<unsigned long long*>(word), static_cast<unsigned long long>(value));
+}
+
+/// Adds to an integer or a float of 32 or 64 bits, in LDS or in global memory.
+template <class Number>
+WAVEPRIM_DEVICE void add_relaxed(Number* total, Number amount) {
+  if constexpr (std::is_floating_point_v<Number>) {
+    atomicAdd(total, amount);
+  } else {
+    using word = std::make_unsigned_t<Number>;
+    platform::fetch_add_relaxed(reinterpret_cast<word*>(total), static_cast<word>(amount));
+  }
+}
+
 /// Returns once this thread's earlier loads have their values, so that another block may be told
 /// that it can overwrite what they read.
 WAVEPRIM_DEVICE void finish_loads() {

@@ -218,6 +218,14 @@ WAVEPRIM_DEVICE std::uint64_t join_words(unsigned low, unsigned high) {
 #endif
 }
 
+/// The upper half of a product.
+WAVEPRIM_DEVICE std::uint32_t high_product(std::uint32_t a, std::uint32_t b) {
+  return __umulhi(a, b);
+}
+WAVEPRIM_DEVICE std::uint64_t high_product(std::uint64_t a, std::uint64_t b) {
+  return __umul64hi(a, b);
+}
+
 /// The `width` bits from `shift` on. Both are below 32.
 WAVEPRIM_DEVICE unsigned bit_field(unsigned word, unsigned shift, unsigned width) {
 #if WAVEPRIM_NVIDIA

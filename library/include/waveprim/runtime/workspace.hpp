@@ -49,6 +49,9 @@ class workspace : public requirements {
 
   bool is_measuring() const { return is_measuring_; }
 
+  /// Whether an output may be something that the call reads.
+  bool may_alias() const { return may_alias_; }
+
   /// Room for `count` items, aligned to `scratch_alignment`, that may hold anything.
   template <class T>
   T* take(std::size_t count) {

@@ -1,0 +1,140 @@
+// Binary searches of one sorted sequence, the haystack, for many needles in any order.
+//
+// `compare`, by default `less`, must be the order of the haystack. Needles may be of another type
+// than its items. Output i answers needle i, so the output must be at least as long as the needles.
+// An index type that cannot hold the haystack's length gives `errc::length`. Option: `tuning`.
+#pragma once
+
+#include "waveprim/engine/bounds.hpp"
+#include "waveprim/engine/elementwise.hpp"
+
+namespace waveprim {
+namespace detail {
+
+template <class Shape, class Haystack, class Needles, class Output, class Rule>
+struct bounds_kernel {
+  using shape = Shape;
+  using tile = elementwise_tile<Shape, iterator_t<Needles>, iterator_t<Output>>;
+  using search = lockstep_search<iterator_t<Haystack>>;
+
+  struct storage {
+    typename search::storage tree;
+    typename tile::storage staging;
+  };
+
+  Haystack haystack;
+  Needles input;
+  Output output;
+  Rule rule;
+
+  WAVEPRIM_DEVICE void run(const grid_state& grid, storage& shared) {
+    const auto part = portion<Shape>::mine(grid, input);
+    const auto needles = input.begin() + part.start;
+    const auto answers = output.begin() + part.start;
+    const std::size_t length = detail::uniform(haystack.length());
+    if (part.is_tile && length <= search::most_length) {
+      search_tile(shared, {haystack.begin(), static_cast<unsigned>(length)}, needles, answers);
+      return;
+    }
+    WAVEPRIM_NO_UNROLL
+    for (unsigned i = platform::thread_rank(); is_within(i, part.count); i += Shape::threads) {
+      detail::write(answers, i,
+                    detail::search_for(rule, haystack.begin(), length, detail::read(needles, i)));
+    }
+  }
+
+ private:
+  WAVEPRIM_DEVICE void search_tile(storage& shared, const search& sorted,
+                                   iterator_t<Needles> source, iterator_t<Output> target) {
+    constexpr int length = tile::rows::length;
+    const auto loaded = tile::load(shared.staging, source);
+    sorted.template prepare<Shape::threads>(shared.tree);
+    blocked<range_item_t<Needles>, Shape::items> needles;
+    tile::for_each([&](int row, int i) { needles[row * length + i] = loaded.at(row, i); });
+    platform::block_barrier();
+
+    unsigned places[Shape::items];
+    sorted.find(shared.tree, rule, needles, places);
+    tile::store(shared.staging, target, [&](auto& results, int row, int i) {
+      const int which = row * length + i;
+      const answer_t<Rule, std::size_t> answer =
+          rule.answer(sorted.haystack, sorted.length, places[which], needles[which]);
+      results.set(row, i, answer);
+    });
+  }
+};
+
+template <class Haystack, class Needles, class Output, class Rule, class... Options>
+WAVEPRIM_LOCAL status search_sorted(context& ctx, const char* name, const Haystack& haystack,
+                                    const Needles& needles, const Output& output, Rule rule,
+                                    Options... options) {
+  accepts<tuning_kind>::check(options...);
+  call algorithm{ctx, name};
+  algorithm.input("haystack", haystack);
+  algorithm.input("needles", needles);
+  algorithm.output("output", output, needles.size());
+  if constexpr (Rule::gives_index) {
+    algorithm.integers<iterator_t<Output>>("output", haystack.size());
+  }
+  using item = range_item_t<Haystack>;
+  using needle = range_item_t<Needles>;
+  require_items<item, needle>();
+  constexpr std::size_t bytes = sizeof(item) + sizeof(needle);
+  constexpr int in_flight = bytes <= 8 ? 8 : (bytes <= 32 ? 4 : 1);
+  using shape = typename chosen_shape<elementwise_threads, in_flight, Options...>::type;
+  return detail::launch_portions(algorithm, bounds_kernel<shape, Haystack, Needles, Output, Rule>{
+                                                haystack, needles, output, rule});
+}
+
+}  // namespace detail
+
+/// The first index at which `compare(item, needle)` fails, or else the haystack's length.
+template <class Haystack, class Needles, class Output, class Compare, class... Options,
+          detail::if_operand<Compare> = 0>
+WAVEPRIM_LOCAL status lower_bound(context& ctx, Haystack haystack, Needles needles, Output output,
+                                  Compare compare, Options... options) {
+  return detail::search_sorted(ctx, "lower_bound", haystack, needles, detail::output_range(output),
+                               detail::lower_bound_rule<Compare>{compare}, options...);
+}
+
+template <class Haystack, class Needles, class Output, class... Options,
+          detail::if_options<Options...> = 0>
+WAVEPRIM_LOCAL status lower_bound(context& ctx, Haystack haystack, Needles needles, Output output,
+                                  Options... options) {
+  return waveprim::lower_bound(ctx, haystack, needles, output, less{}, options...);
+}
+
+/// The first index at which `compare(needle, item)` holds, or else the haystack's length.
+template <class Haystack, class Needles, class Output, class Compare, class... Options,
+          detail::if_operand<Compare> = 0>
+WAVEPRIM_LOCAL status upper_bound(context& ctx, Haystack haystack, Needles needles, Output output,
+                                  Compare compare, Options... options) {
+  return detail::search_sorted(ctx, "upper_bound", haystack, needles, detail::output_range(output),
+                               detail::upper_bound_rule<Compare>{{compare}}, options...);
+}
+
+template <class Haystack, class Needles, class Output, class... Options,
+          detail::if_options<Options...> = 0>
+WAVEPRIM_LOCAL status upper_bound(context& ctx, Haystack haystack, Needles needles, Output output,
+                                  Options... options) {
+  return waveprim::upper_bound(ctx, haystack, needles, output, less{}, options...);
+}
+
+/// Whether some item is neither before nor after the needle, as a `bool`.
+template <class Haystack, class Needles, class Output, class Compare, class... Options,
+          detail::if_operand<Compare> = 0>
+WAVEPRIM_LOCAL status binary_search(context& ctx, Haystack haystack, Needles needles, Output output,
+                                    Compare compare, Options... options) {
+  return detail::search_sorted(ctx, "binary_search", haystack, needles,
+                               detail::output_range(output),
+                               detail::membership_rule<Compare>{{compare}}, options...);
+}
+
+template <class Haystack, class Needles, class Output, class... Options,
+          detail::if_options<Options...> = 0>
+WAVEPRIM_LOCAL status binary_search(context& ctx, Haystack haystack, Needles needles, Output output,
+                                    Options... options) {
+  return waveprim::binary_search(ctx, haystack, needles, output, less{}, options...);
+}
+
+}  // namespace waveprim

@@ -1,0 +1,124 @@
+// Finds the first place in a sequence where something holds, in one launch that stops soon after
+// it.
+//
+// `*index` gets that place, or the input's length if there is none. It may be the word that holds a
+// device-side length. An index type that is too small for the input gives `errc::length`. A
+// predicate may also see items past the first match. Option: `tuning`.
+#pragma once
+
+#include "waveprim/core/operators.hpp"
+#include "waveprim/engine/first_match.hpp"
+
+namespace waveprim {
+namespace detail {
+
+template <class Predicate>
+struct item_test {
+  static constexpr bool looks_ahead = false;
+  static constexpr bool needs_proof = false;
+  Predicate predicate;
+
+  WAVEPRIM_DEVICE std::size_t prepare(std::size_t length) const { return length; }
+
+  template <class T>
+  WAVEPRIM_DEVICE bool suspects(const T& item) {
+    return static_cast<bool>(predicate(item));
+  }
+};
+
+/// The pattern's first two items rule out most places, with no load beyond the tile's own.
+template <class Pattern, class Equal>
+class pattern_test {
+ public:
+  static constexpr bool looks_ahead = true;
+  static constexpr bool needs_proof = true;
+
+  pattern_test(Pattern pattern, Equal equal) : pattern_(pattern), equal_(equal) {}
+
+  WAVEPRIM_DEVICE std::size_t prepare(std::size_t length) {
+    length_ = detail::uniform(pattern_.length());
+    if (length_ == 0) {
+      return 0;
+    }
+    head_[0] = detail::read(pattern_.begin(), 0);
+    head_[1] = detail::read(pattern_.begin(), length_ > 1 ? 1 : 0);
+    return length_ > length ? 0 : length - length_ + 1;
+  }
+
+  WAVEPRIM_DEVICE bool is_empty() const { return length_ == 0; }
+
+  template <class T>
+  WAVEPRIM_DEVICE bool suspects(const T& item, const T& next) {
+    const bool first_fits = static_cast<bool>(equal_(item, head_[0]));
+    const bool second_fits = static_cast<bool>(equal_(next, head_[1]));
+    return first_fits && (second_fits || length_ == 1);
+  }
+
+  /// Each lane tries the start of the pattern. The warp tries the rest together, which may be long.
+  template <class Warp, class Iterator>
+  WAVEPRIM_DEVICE bool proves(Warp warp, Iterator items, std::int64_t place, bool is_suspect) {
+    const auto fits = [&](std::int64_t start, std::size_t i) {
+      return static_cast<bool>(
+          equal_(detail::read(items, start + i), detail::read(pattern_.begin(), i)));
+    };
+    constexpr std::size_t alone = 16;
+    WAVEPRIM_NO_UNROLL
+    for (std::size_t i = 2; is_suspect && i < lesser(length_, alone); ++i) {
+      is_suspect = fits(place, i);
+    }
+    std::uint64_t waiting = length_ > alone ? warp.ballot(is_suspect) : 0;
+    for (; waiting != 0; waiting &= waiting - 1) {
+      const unsigned owner = platform::lowest_bit(waiting);
+      const std::int64_t start = detail::from_one_lane(warp, place, owner);
+      bool differs = false;
+      WAVEPRIM_NO_UNROLL
+      for (std::size_t first = alone; first < length_ && !differs; first += Warp::width) {
+        const std::size_t i = first + warp.lane();
+        differs = warp.ballot(i < length_ && !fits(start, i)) != 0;
+      }
+      is_suspect = is_suspect && !(differs && warp.lane() == owner);
+    }
+    return is_suspect;
+  }
+
+ private:
+  Pattern pattern_;
+  Equal equal_;
+  std::size_t length_ = 0;
+  blocked<range_item_t<Pattern>, 2> head_{};
+};
+
+}  // namespace detail
+
+/// The first item for which `predicate(item)` holds.
+template <class Input, class IndexOutput, class Predicate, class... Options>
+WAVEPRIM_LOCAL status find_if(context& ctx, Input input, IndexOutput index, Predicate predicate,
+                              Options... options) {
+  detail::call algorithm{ctx, "find_if"};
+  algorithm.input("input", input);
+  return detail::launch_first_match(algorithm, input, index,
+                                    detail::item_test<Predicate>{predicate}, options...);
+}
+
+/// The first place from which `equal(item, pattern item)` holds for the whole pattern. An empty
+/// pattern gives 0.
+template <class Input, class Pattern, class IndexOutput, class Equal, class... Options,
+          detail::if_operand<Equal> = 0>
+WAVEPRIM_LOCAL status search(context& ctx, Input input, Pattern pattern, IndexOutput index,
+                             Equal equal, Options... options) {
+  detail::call algorithm{ctx, "search"};
+  algorithm.input("input", input);
+  algorithm.input("pattern", pattern);
+  detail::require_items<detail::range_item_t<Pattern>>();
+  return detail::launch_first_match(
+      algorithm, input, index, detail::pattern_test<Pattern, Equal>{pattern, equal}, options...);
+}
+
+template <class Input, class Pattern, class IndexOutput, class... Options,
+          detail::if_options<Options...> = 0>
+WAVEPRIM_LOCAL status search(context& ctx, Input input, Pattern pattern, IndexOutput index,
+                             Options... options) {
+  return waveprim::search(ctx, input, pattern, index, equal_to{}, options...);
+}
+
+}  // namespace waveprim
