@@ -11,50 +11,60 @@
 namespace waveprim {
 namespace detail {
 
-struct is_set {
-  template <class Flag>
-  WAVEPRIM_DEVICE bool operator()(const Flag& flag) const {
-    return detail::convert<bool>(flag);
+/// An output is a range, or for a zipped input a tuple of ranges that each have their own capacity.
+template <class Output>
+struct output_iterator : type_tag<iterator_t<Output>> {};
+template <class... Outputs>
+struct output_iterator<tuple<Outputs...>> : type_tag<zip_iterator<iterator_t<Outputs>...>> {};
+
+template <class Item, class Output, class CountOutput, class Selector>
+struct selection_job : counting_job {
+  static constexpr unsigned item_bytes =
+      staging<Item, typename output_iterator<Output>::type>::bytes();
+  template <class Shape>
+  using storage = ranking_storage<Shape, item_bytes>;
+
+  Output output;
+  CountOutput count_output;
+  Selector selector;
+
+  template <class Tile, class Storage, class Link>
+  WAVEPRIM_DEVICE void compact(const Tile& tile, Storage& shared, Link link) {
+    auto loaded = tile.template load<item_bytes>(shared.packed.bytes);
+    typename Tile::marks kept;
+    tile.mark(kept, loaded, selector);
+    Tile::repack(loaded);
+    kept.rank(shared.totals, [&] { tile.release_input(); });
+    const auto before = static_cast<std::int64_t>(link(kept.total));
+
+    using shape = typename Tile::shape;
+    const auto at = [&](int row, int i) { return loaded.at(row, i); };
+    if constexpr (is_tuple<Output>) {
+      detail::for_each_member(at, [&](auto index, auto member_at) {
+        constexpr std::size_t which = decltype(index)::value;
+        detail::write_pieces<shape, which == 0>(
+            shared.packed.bytes, kept, member_at,
+            detail::piece_of(waveprim::get<which>(output), before, kept.total));
+      });
+    } else {
+      detail::write_pieces<shape, true>(shared.packed.bytes, kept, at,
+                                        detail::piece_of(output, before, kept.total));
+    }
+  }
+
+  WAVEPRIM_DEVICE void finish(std::uint64_t count, std::int64_t /*length*/) const {
+    detail::write(count_output, 0, count);
   }
 };
 
-/// The part of an item that decides: all of it, or one member of a zipped pair.
-struct whole_item {
-  template <class T>
-  WAVEPRIM_DEVICE static T key(const T& item) {
-    return item;
-  }
-};
-
-template <std::size_t Index>
-struct one_member {
-  template <class Pair>
-  WAVEPRIM_DEVICE static member_t<Index, Pair> key(const Pair& pair) {
-    return waveprim::get<Index>(pair);
-  }
-};
-
-template <class Part, class Predicate>
-struct keep_if {
-  static constexpr bool looks_behind = false;
-  Predicate predicate;
-
-  template <class T>
-  WAVEPRIM_DEVICE bool operator()(const T& item) {
-    return static_cast<bool>(predicate(Part::key(item)));
-  }
-};
-
-template <class Part, class Equal>
-struct keep_run_heads : Part {
-  static constexpr bool looks_behind = true;
-  Equal equal;
-
-  template <class Key>
-  WAVEPRIM_DEVICE bool operator()(const Key& previous, const Key& key) {
-    return !equal(previous, key);
-  }
-};
+/// The caller has declared all but the count.
+template <class Input, class Output, class CountOutput, class Selector, class... Options>
+WAVEPRIM_LOCAL status launch_selection(call& algorithm, const Input& input, const Output& output,
+                                       CountOutput count, Selector selector, Options... options) {
+  algorithm.integer_result("count", count, input.size());
+  using job = selection_job<range_item_t<Input>, Output, CountOutput, Selector>;
+  return detail::launch_compaction(algorithm, input, job{{}, output, count, selector}, options...);
+}
 
 /// A tile reads the key just before it, which the tile before may already have written back. That
 /// is harmless only if writing does not convert it.
@@ -74,7 +84,7 @@ WAVEPRIM_LOCAL status select_items(context& ctx, const char* name, const Input& 
     algorithm.allow_in_place("output", "input");
   }
   require_items<range_item_t<Input>>();
-  return detail::launch_compaction(algorithm, input, output, count, selector, options...);
+  return detail::launch_selection(algorithm, input, output, count, selector, options...);
 }
 
 }  // namespace detail
@@ -102,7 +112,7 @@ WAVEPRIM_LOCAL status select(context& ctx, Input input, Flags flags, Output outp
   algorithm.output("output", kept);
   algorithm.allow_in_place("output", "input");
   require_items<range_item_t<Input>, range_item_t<Flags>>();
-  return detail::launch_compaction(algorithm, waveprim::zip(input, flags),
+  return detail::launch_selection(algorithm, waveprim::zip(input, flags),
                                    tuple{kept, detail::output_range(discard)}, count,
                                    keep_if<one_member<1>, Predicate>{predicate}, options...);
 }
@@ -122,7 +132,7 @@ WAVEPRIM_LOCAL status unique(context& ctx, Input input, Output output, CountOutp
                              Equal equal, Options... options) {
   using namespace detail;
   return detail::select_items(ctx, "unique", input, detail::output_range(output), count,
-                              keep_run_heads<whole_item, Equal>{{}, equal}, options...);
+                              keep_run_heads<whole_item, Equal>{equal}, options...);
 }
 
 template <class Input, class Output, class CountOutput, class... Options,
@@ -152,9 +162,9 @@ WAVEPRIM_LOCAL status unique_by_key(context& ctx, Keys keys, Values values, Keys
   }
   algorithm.allow_in_place("values_output", "values");
   require_items<range_item_t<Keys>, range_item_t<Values>>();
-  return detail::launch_compaction(algorithm, waveprim::zip(keys, values),
+  return detail::launch_selection(algorithm, waveprim::zip(keys, values),
                                    tuple{kept_keys, kept_values}, count,
-                                   keep_run_heads<one_member<0>, Equal>{{}, equal}, options...);
+                                   keep_run_heads<one_member<0>, Equal>{equal}, options...);
 }
 
 template <class Keys, class Values, class KeysOutput, class ValuesOutput, class CountOutput,

@@ -208,30 +208,38 @@ class item_rows<zip_iterator<Bases...>, Rows, Length, Stride> {
 };
 
 /// A tile in which each warp holds consecutive items: row by row, and within a row lane by lane.
-template <class Shape, class Iterator, class Warps = typename Shape::warps,
-          unsigned Neighbours = fetch_traits<Iterator>::neighbours>
-struct warp_rows {
+/// With one row it is blocked.
+template <class Warps, int Rows, int Length>
+struct row_layout {
   using warps = Warps;
   static constexpr int width = warps::warp::width;
-  static constexpr int length =
-      static_cast<int>(widest_unit(Neighbours | static_cast<unsigned>(Shape::items)));
-  static constexpr int count = Shape::items / length;
+  static constexpr int length = Length;
+  static constexpr int count = Rows;
   static constexpr unsigned stride = width * length;
-  using items = item_rows<Iterator, count, length, stride>;
 
   WAVEPRIM_DEVICE static unsigned warp_offset() { return warps::index() * (stride * count); }
   WAVEPRIM_DEVICE static unsigned lane_offset() { return platform::thread_rank() % width * length; }
   WAVEPRIM_DEVICE static unsigned offset() { return warp_offset() + lane_offset(); }
 
-  template <class Count, class Staging>
-  WAVEPRIM_DEVICE static items load(Iterator tile, Count present, Staging staging) {
-    return {tile + warp_offset() + lane_offset(), after(offset(), present), staging};
-  }
-
   /// How many threads, from the first on, hold some of a tile's first `present` items.
   WAVEPRIM_DEVICE static int threads_holding(int present) {
     constexpr int per_warp = stride * count;
     return present / per_warp * width + lesser(divide_up(present % per_warp, length), width);
+  }
+};
+
+/// The layout whose rows are each one access through `Iterator`.
+template <class Shape, class Iterator, class Warps = typename Shape::warps,
+          unsigned Neighbours = fetch_traits<Iterator>::neighbours,
+          int Length = static_cast<int>(widest_unit(Neighbours | unsigned{Shape::items}))>
+struct warp_rows : row_layout<Warps, Shape::items / Length, Length> {
+  using base = row_layout<Warps, Shape::items / Length, Length>;
+  using items = item_rows<Iterator, base::count, Length, base::stride>;
+
+  template <class Count, class Staging>
+  WAVEPRIM_DEVICE static items load(Iterator tile, Count present, Staging staging) {
+    return {tile + base::warp_offset() + base::lane_offset(), after(base::offset(), present),
+            staging};
   }
 };
 

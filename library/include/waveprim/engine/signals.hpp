@@ -62,11 +62,15 @@ class work_queue {
 
 enum class signal_status : unsigned { empty, partial, inclusive };
 
+/// How many 64-bit counts a `T` begins with that are known to fit in 40 bits, and so in one word.
+template <class T>
+inline constexpr int leading_counts = 0;
+
 /// A value for each of `count` blocks. `Bits` may be 40 for an integer that is known to fit.
 template <class T, int Bits = 8 * sizeof(T)>
 class signal_slots {
-  static constexpr bool is_one_word = Bits <= 32 || (Bits == 40 && is_integer<T>);
-  static constexpr int words = is_one_word ? 1 : words_of<T>::count;
+  static constexpr int counts = Bits == 40 && is_integer<T> ? 1 : leading_counts<T>;
+  static constexpr int words = words_of<T>::count - counts;
 
  public:
   struct reading {
@@ -84,11 +88,9 @@ class signal_slots {
     const auto payload = detail::copy_bits<words_of<T>>(value);
     WAVEPRIM_UNROLL
     for (int i = 0; i < words; ++i) {
-      unsigned high = tag;
-      if constexpr (words < words_of<T>::count) {
-        high |= payload.at[1];
-      }
-      platform::store_relaxed(word(slot, i), std::uint64_t{high} << 32 | payload.at[i]);
+      const int low = i + lesser(i, counts);
+      const unsigned high = i < counts ? tag | payload.at[low + 1] : tag;
+      platform::store_relaxed(word(slot, i), std::uint64_t{high} << 32 | payload.at[low]);
     }
   }
 
@@ -101,9 +103,10 @@ class signal_slots {
     for (int i = 0; i < words; ++i) {
       const std::uint64_t loaded = platform::load_relaxed(word(slot, i));
       const auto high = static_cast<unsigned>(loaded >> 32);
-      payload.at[i] = static_cast<unsigned>(loaded);
-      if constexpr (words < words_of<T>::count) {
-        payload.at[1] = high & 0xff;
+      const int low = i + lesser(i, counts);
+      payload.at[low] = static_cast<unsigned>(loaded);
+      if (i < counts) {
+        payload.at[low + 1] = high & 0xff;
       }
       first_tag = i == 0 ? high >> 8 : first_tag;
       whole &= high >> 8 == first_tag;

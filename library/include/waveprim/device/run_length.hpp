@@ -1,0 +1,197 @@
+// Finds the runs of a sequence, in one pass.
+//
+// A run goes on while `equal(item before, item)` holds. Each output may have any capacity: runs
+// past it are dropped, and `*count` is the true total. No output may overlap the input, but `count`
+// may be the word that holds a device-side length. A count, length or offset type that is too small
+// for the input gives `errc::length`. Option: `tuning`.
+#pragma once
+
+#include "waveprim/engine/compaction.hpp"
+
+namespace waveprim {
+namespace detail {
+
+struct run_offsets_kind;
+template <class Output>
+struct run_offsets_option : option<run_offsets_kind> {
+  Output output;
+};
+
+/// Marks edges, and takes lengths from their positions. An edge is a run's first item, and so also
+/// the end of the run before. With `SkipsSingles` a run has two of its own: its second item, and the
+/// item after its last. The tally is the number of edges and the position of the last.
+template <bool SkipsSingles, class Item, class Values, class Offsets, class Lengths,
+          class CountOutput, class Equal>
+struct run_length_job : double_counting_job<maximum> {
+  using position = std::uint16_t;  // No tile whose positions fit in LDS has more.
+  static constexpr unsigned edges_per_run = SkipsSingles ? 2 : 1;
+  static constexpr unsigned lag = edges_per_run - 1;  // From a run's start to its first edge.
+  static constexpr unsigned item_bytes =
+      greater_of<unsigned>(staging<Item, iterator_t<Values>>::bytes(), sizeof(position));
+  template <class Shape>
+  using storage = ranking_storage<Shape, item_bytes>;
+
+  Values values;
+  Offsets offsets;
+  Lengths lengths;
+  CountOutput count_output;
+  keep_run_heads<whole_item, Equal> heads;
+
+  template <class Tile, class Storage, class Link>
+  WAVEPRIM_DEVICE void compact(const Tile& tile, Storage& shared, Link link) {
+    using shape = typename Tile::shape;
+    using layout = typename Tile::layout;
+    unsigned char* packed = shared.packed.bytes;
+    auto loaded = tile.template load<item_bytes>(packed);
+    typename Tile::marks edges;
+    tile.mark(edges, loaded, heads);
+    if constexpr (SkipsSingles) {
+      keep_changes(tile, edges);
+    } else {
+      Tile::repack(loaded);
+    }
+    edges.rank(shared.totals, [] {});
+    if (edges.total == 0) {
+      link(two_counts{0, 0});
+      return;
+    }
+
+    edges.template place<sizeof(position)>(
+        {0}, [](int row, int i) { return layout::offset() + row * layout::stride + i; },
+        [&](unsigned offset, unsigned index) {
+          store_item(packed + offset, static_cast<position>(index));
+        });
+    platform::block_barrier();
+    const auto edge = [&](unsigned rank) -> std::uint64_t {
+      return tile.start + load_item<position>(packed + rank * sizeof(position));
+    };
+    const two_counts before = link(two_counts{edges.total, edge(edges.total - 1)});
+
+    if (platform::thread_rank() == 0) {
+      close_run(before, edge(0));
+    }
+    const unsigned skipped = before.first % edges_per_run;
+    const unsigned own = edges.total - skipped;
+    const std::uint64_t first_run = runs_in(before);
+    const auto opening = [&](unsigned run) { return skipped + run * edges_per_run; };
+    detail::write_numbers<shape>(detail::piece_of(offsets, first_run, (own + lag) / edges_per_run),
+                                 [&](unsigned run) { return edge(opening(run)) - lag; });
+    detail::write_numbers<shape>(
+        detail::piece_of(lengths, first_run, (own + lag - 1) / edges_per_run),
+        [&](unsigned run) { return edge(opening(run) + 1) - edge(opening(run)) + lag; });
+    detail::write_pieces<shape, false>(
+        packed, edges, [&](int row, int i) { return loaded.at(row, i); },
+        detail::piece_of(values, first_run, edges.total));
+  }
+
+  WAVEPRIM_DEVICE void finish(const two_counts& all, std::int64_t length) const {
+    close_run(all, length);
+    detail::write(count_output, 0, runs_in(all));
+  }
+
+  WAVEPRIM_DEVICE static std::uint64_t runs_in(const two_counts& edges) {
+    return (edges.first + lag) / edges_per_run;
+  }
+
+  /// Writes the length of the run that these edges leave open, if any.
+  WAVEPRIM_DEVICE void close_run(const two_counts& edges, std::uint64_t end) const {
+    if (SkipsSingles ? edges.first % 2 == 1 : edges.first > 0) {
+      detail::write_within(lengths, runs_in(edges) - 1, end - edges.second + lag);
+    }
+  }
+
+  /// Turns the marks of heads into marks where a head follows an item that is none, or the reverse.
+  template <class Tile>
+  WAVEPRIM_DEVICE void keep_changes(const Tile& tile, typename Tile::marks& marks) {
+    using layout = typename Tile::layout;
+    const std::int64_t warp_start = tile.start + layout::warp_offset();
+    const auto mine = after(layout::offset(), tile.count);
+    bool follows_head = true;
+    if (layout::lane_offset() == 0 && warp_start > 1 && is_within(0, mine)) {
+      follows_head = heads.differ(detail::read(tile.items, warp_start - 2),
+                                  detail::read(tile.items, warp_start - 1));
+    }
+    const auto earlier = marks.delayed(follows_head);
+    unsigned present[Tile::marks::words] = {};
+    WAVEPRIM_UNROLL
+    for (int i = 0; i < Tile::shape::items; ++i) {
+      const unsigned index = i / layout::length * layout::stride + i % layout::length;
+      present[i / 32] |= unsigned{is_within(index, mine)} << i % 32;
+    }
+    WAVEPRIM_UNROLL
+    for (int word = 0; word < Tile::marks::words; ++word) {
+      marks.flags[word] = (marks.flags[word] ^ earlier.flags[word]) & present[word];
+    }
+  }
+};
+
+template <bool SkipsSingles, class Input, class Values, class Offsets, class Lengths,
+          class CountOutput, class Equal, class... Options>
+WAVEPRIM_LOCAL status find_runs(context& ctx, const Input& input, const Values& values,
+                                const Offsets& offsets, const Lengths& lengths, CountOutput count,
+                                Equal equal, Options... options) {
+  call algorithm{ctx, SkipsSingles ? "non_trivial_runs" : "run_length_encode"};
+  algorithm.input("input", input);
+  algorithm.output("values", values);
+  algorithm.output("offsets", offsets);
+  algorithm.output("lengths", lengths);
+  constexpr std::size_t shortest = SkipsSingles ? 2 : 1;
+  algorithm.integers<iterator_t<Offsets>>("an offset", greater_of(input.size(), shortest) - shortest);
+  algorithm.integers<iterator_t<Lengths>>("a length", input.size());
+  algorithm.integer_result("count", count, input.size() / shortest);
+  require_items<range_item_t<Input>>();
+  using job = run_length_job<SkipsSingles, range_item_t<Input>, Values, Offsets, Lengths,
+                             CountOutput, Equal>;
+  return detail::launch_compaction(algorithm, input,
+                                   job{{}, values, offsets, lengths, count, {equal}}, options...);
+}
+
+}  // namespace detail
+
+/// Makes `run_length_encode` also write the index at which each run starts.
+template <class Output>
+constexpr detail::run_offsets_option<Output> offsets_to(Output offsets) {
+  return {{}, offsets};
+}
+
+/// Writes the first item and the length of each run. Also takes `offsets_to`.
+template <class Input, class Values, class Lengths, class CountOutput, class Equal,
+          class... Options, detail::if_operand<Equal> = 0>
+WAVEPRIM_LOCAL status run_length_encode(context& ctx, Input input, Values values, Lengths lengths,
+                                        CountOutput count, Equal equal, Options... options) {
+  using namespace detail;
+  accepts<run_offsets_kind, tuning_kind>::check(options...);
+  const auto offsets =
+      detail::find_option<run_offsets_kind>(waveprim::offsets_to(discard), options...).output;
+  return detail::find_runs<false>(ctx, input, detail::output_range(values),
+                                  detail::output_range(offsets), detail::output_range(lengths),
+                                  count, equal, options...);
+}
+
+template <class Input, class Values, class Lengths, class CountOutput, class... Options,
+          detail::if_options<Options...> = 0>
+WAVEPRIM_LOCAL status run_length_encode(context& ctx, Input input, Values values, Lengths lengths,
+                                        CountOutput count, Options... options) {
+  return waveprim::run_length_encode(ctx, input, values, lengths, count, equal_to{}, options...);
+}
+
+/// Writes the starting index and the length of each run of two or more items.
+template <class Input, class Offsets, class Lengths, class CountOutput, class Equal,
+          class... Options, detail::if_operand<Equal> = 0>
+WAVEPRIM_LOCAL status non_trivial_runs(context& ctx, Input input, Offsets offsets, Lengths lengths,
+                                       CountOutput count, Equal equal, Options... options) {
+  using namespace detail;
+  accepts<tuning_kind>::check(options...);
+  return detail::find_runs<true>(ctx, input, detail::output_range(discard),
+                                 detail::output_range(offsets), detail::output_range(lengths),
+                                 count, equal, options...);
+}
+
+template <class Input, class Offsets, class Lengths, class CountOutput, class... Options,
+          detail::if_options<Options...> = 0>
+WAVEPRIM_LOCAL status non_trivial_runs(context& ctx, Input input, Offsets offsets, Lengths lengths,
+                                       CountOutput count, Options... options) {
+  return waveprim::non_trivial_runs(ctx, input, offsets, lengths, count, equal_to{}, options...);
+}
+
+}  // namespace waveprim
