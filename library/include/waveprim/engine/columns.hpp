@@ -32,8 +32,11 @@ struct output_piece {
 template <class Output>
 WAVEPRIM_DEVICE output_piece<iterator_t<Output>> piece_of(const Output& output,
                                                           std::int64_t position, unsigned size) {
-  const auto room = clamp<std::int64_t>(detail::capacity(output) - position, 0, size);
-  return {output.begin() + position, size, 0, static_cast<unsigned>(room)};
+  // In halves, because AMD's scalar unit cannot compare 64-bit numbers.
+  const auto room = detail::copy_bits<words_of<std::int64_t>>(detail::capacity(output) - position);
+  const auto high = static_cast<int>(detail::uniform(room.at[1]));
+  const unsigned end = high == 0 ? lesser(room.at[0], size) : (high > 0 ? size : 0);
+  return {output.begin() + position, size, 0, end};
 }
 
 /// The form in which items for these columns wait in LDS, or void if none is wanted: the one that
@@ -180,24 +183,26 @@ WAVEPRIM_DEVICE void write_numbers([[maybe_unused]] const output_piece<Column>& 
                                    [[maybe_unused]] Number number) {
   if constexpr (is_contiguous<Column>) {
     using T = stored_t<Column>;
-    constexpr int length = wide_bytes / sizeof(T);
-    const int end = static_cast<int>(piece.end);
-    int first = platform::thread_rank() * length - detail::skew_of<T>(piece) / sizeof(T);
+    constexpr unsigned length = wide_bytes / sizeof(T);
+    const unsigned rank = platform::thread_rank();
+    const unsigned skew = detail::skew_of<T>(piece) / sizeof(T);
+    const unsigned wide_begin = lesser((0U - skew) % length, piece.end);
+    const unsigned wide_end = wide_begin + (piece.end - wide_begin) / length * length;
+    int first = static_cast<int>(rank * length - skew);
     WAVEPRIM_NO_UNROLL
-    for (; first < end; first += Shape::threads * length) {
-      if (first >= 0 && first + length <= end) {
-        T row[length];
-        WAVEPRIM_UNROLL
-        for (int i = 0; i < length; ++i) {
-          row[i] = static_cast<T>(number(first + i));
-        }
-        store_bytes<wide_bytes, wide_bytes, T>(piece.target + first, row);
-      } else {
-        WAVEPRIM_NO_UNROLL
-        for (int i = greater_of(first, 0); i < lesser(first + length, end); ++i) {
-          piece.target[i] = static_cast<T>(number(i));
-        }
+    for (first += first < 0 ? Shape::threads * length : 0; first < static_cast<int>(wide_end);
+         first += Shape::threads * length) {
+      T row[length];
+      WAVEPRIM_UNROLL
+      for (unsigned i = 0; i < length; ++i) {
+        row[i] = static_cast<T>(number(first + i));
       }
+      store_bytes<wide_bytes, wide_bytes, T>(piece.target + first, row);
+    }
+    // The first threads take the ragged start and the ragged end.
+    const unsigned ragged = rank < wide_begin ? rank : rank - wide_begin + wide_end;
+    if (ragged < piece.end) {
+      piece.target[ragged] = static_cast<T>(number(ragged));
     }
   } else if constexpr (!is_discard<Column>) {
     for (unsigned i = platform::thread_rank(); i < piece.end; i += Shape::threads) {

@@ -1,0 +1,171 @@
+// Combines the values of each run of equal keys, in one pass.
+#pragma once
+
+#include "waveprim/core/views.hpp"
+#include "waveprim/engine/compaction.hpp"
+#include "waveprim/engine/keyed_tile.hpp"
+
+namespace waveprim {
+namespace detail {
+
+/// How many runs start in some items, and the fold of those items from the last start on.
+template <class T>
+struct run_tally {
+  words_of<std::uint64_t> runs;
+  words_of<T> fold;
+
+  WAVEPRIM_DEVICE static run_tally of(std::uint64_t runs, const T& fold) {
+    return {detail::copy_bits<words_of<std::uint64_t>>(runs), detail::copy_bits<words_of<T>>(fold)};
+  }
+};
+
+template <class T>
+inline constexpr int leading_counts<run_tally<T>> = 1;
+
+/// Each run's first key is written at once. Its total is written where the next run starts.
+template <class Key, class T, bool Reproducible, class KeysOutput, class ValuesOutput,
+          class CountOutput, class Operator, class Equal>
+struct reduce_by_key_job {
+  using tally = run_tally<T>;
+  static constexpr bool is_reproducible = Reproducible;
+  static constexpr unsigned item_bytes = greater_of(staging<Key, iterator_t<KeysOutput>>::bytes(),
+                                                    staging<T, iterator_t<ValuesOutput>>::bytes());
+  template <class Shape>
+  struct storage {
+    union {
+      shared_array<unsigned char, keyed_tile<Shape, Key, T>::image_bytes> image;
+      packed_storage<Shape, item_bytes> packed;
+    };
+    warp_totals<unsigned, Shape::threads> totals;
+    flagged_totals<T, Shape::threads> folds;
+  };
+
+  KeysOutput keys_output;
+  ValuesOutput values_output;
+  CountOutput count_output;
+  Operator op;
+  keep_run_heads<whole_item, Equal> selector;
+
+  struct add {
+    Operator& op;
+
+    WAVEPRIM_DEVICE tally operator()(const tally& a, const tally& b) const {
+      if (b.runs.value() != 0) {
+        return tally::of(a.runs.value() + b.runs.value(), b.fold.value());
+      }
+      return tally::of(a.runs.value(), detail::combine(op, a.fold.value(), b.fold.value()));
+    }
+  };
+  WAVEPRIM_DEVICE add adder() { return {op}; }
+
+  template <class Tile, class Storage, class Link>
+  WAVEPRIM_DEVICE void compact(const Tile& tile, Storage& shared, Link link) {
+    using shape = typename Tile::shape;
+    using keyed = keyed_tile<shape, Key, T>;
+    const auto all_keys = waveprim::get<0>(tile.items.bases);
+    typename keyed::keys keys;
+    typename keyed::values values;
+    keyed::load(shared.image.bytes, all_keys + tile.start, keys, tile.count);
+    keyed::load(shared.image.bytes, waveprim::get<1>(tile.items.bases) + tile.start, values,
+                tile.count);
+    const auto heads = keyed::find_heads(selector, keys, all_keys, tile.start, tile.count);
+    row_marks<typename keyed::layout> marks;
+    WAVEPRIM_UNROLL
+    for (int word = 0; word < marks.words; ++word) {
+      marks.flags[word] = heads.words[word];
+    }
+
+    // Calls `visit(i, fold of the items before i in their run)`.
+    const auto mine = after(platform::thread_rank() * shape::items, tile.count);
+    const auto walk = [&](running<T> fold, auto visit) {
+      WAVEPRIM_UNROLL
+      for (int i = 0; i < shape::items; ++i) {
+        if (is_within(i, mine)) {
+          const T value = detail::item_at(values, i);
+          visit(i, detail::choose(fold.present, fold.value, value));
+          fold = detail::choose(marks.flag(0, i) != 0, detail::empty_fold<T>(op), fold);
+          fold.append(value, op);
+        }
+      }
+      return fold;
+    };
+    const running<T> own = walk(detail::empty_fold<T>(op), [](int, const T&) {});
+    threads_flagged<T> scanned = detail::scan_flagged_threads<Reproducible>(
+        shared.folds, own.value, heads.any(), threads_holding<shape::items>(tile.count), op);
+    // Settled now, or every warp's total would stay in registers throughout the look-back.
+    scanned.before_mine.fold.value = detail::opaque(scanned.before_mine.fold.value);
+    marks.rank(shared.totals, [] {});
+    const tally before = link(tally::of(marks.total, scanned.all.fold.value));
+    if (marks.total == 0) {
+      return;
+    }
+
+    const auto first_run = static_cast<std::int64_t>(before.runs.value());
+    detail::write_pieces<shape, true>(
+        shared.packed.bytes, marks, [&](int, int i) -> Key { return detail::item_at(keys, i); },
+        detail::piece_of(keys_output, first_run, marks.total));
+
+    flagged_fold<T> prefix{detail::fold_if(first_run > 0, before.fold.value(), op), false};
+    prefix.append(scanned.before_mine.fold, scanned.before_mine.has_head, op);
+    walk(prefix.fold, [&](int i, const T& fold) { values[i] = fold; });
+    auto totals = detail::piece_of(values_output, first_run - 1, marks.total);
+    totals.begin = first_run == 0 ? 1 : 0;  // No run ends at the very first item.
+    detail::write_pieces<shape, false>(
+        shared.packed.bytes, marks, [&](int, int i) -> T { return detail::item_at(values, i); },
+        totals);
+  }
+
+  WAVEPRIM_DEVICE void finish(const tally& all, std::int64_t length) const {
+    if (length > 0) {
+      detail::write_within(values_output, all.runs.value() - 1, all.fold.value());
+    }
+    detail::write(count_output, 0, all.runs.value());
+  }
+};
+
+}  // namespace detail
+
+/// Writes the first key of each run, and the combination of the run's values in their order. A run
+/// goes on while `equal(key before, key)` holds. Each output may have any capacity: runs past it
+/// are dropped, and `*count` is the true total. No output may overlap an input, but `count` may be
+/// the word that holds a device-side length. Float results may differ from run to run, unless
+/// `reproducible` is given. Options: `accumulate_as`, `reproducible`, `tuning`.
+template <class Keys, class Values, class KeysOutput, class ValuesOutput, class CountOutput,
+          class Operator, class Equal, class... Options, detail::if_operand<Equal> = 0>
+WAVEPRIM_LOCAL status reduce_by_key(context& ctx, Keys keys, Values values, KeysOutput keys_output,
+                                    ValuesOutput values_output, CountOutput count, Operator op,
+                                    Equal equal, Options... options) {
+  using namespace detail;
+  accepts<accumulator_kind, reproducible_option, tuning_kind>::check(options...);
+  const auto first_keys = detail::output_range(keys_output);
+  const auto totals = detail::output_range(values_output);
+  call algorithm{ctx, "reduce_by_key"};
+  algorithm.input("keys", keys);
+  algorithm.input_beside("values", values, "keys", keys);
+  algorithm.output("keys_output", first_keys);
+  algorithm.output("values_output", totals);
+  algorithm.integer_result("count", count, keys.size());
+
+  using key = range_item_t<Keys>;
+  using T = accumulator_t<iterator_t<Values>, iterator_t<output_range_t<ValuesOutput>>,
+                          discard_iterator, no_initial, Options...>;
+  require_items<key, T>();
+  using job = reduce_by_key_job<key, T, needs_fixed_tree<T, Operator, Options...>(),
+                                output_range_t<KeysOutput>, output_range_t<ValuesOutput>,
+                                CountOutput, Operator, Equal>;
+  auto pairs = waveprim::zip(keys, values);
+  return detail::launch(algorithm,
+                        compaction_kernel<keyed_shape<key, T, Options...>, decltype(pairs), job>{
+                            pairs, job{first_keys, totals, count, op, {equal}}});
+}
+
+template <class Keys, class Values, class KeysOutput, class ValuesOutput, class CountOutput,
+          class Operator, class... Options, detail::if_options<Options...> = 0>
+WAVEPRIM_LOCAL status reduce_by_key(context& ctx, Keys keys, Values values, KeysOutput keys_output,
+                                    ValuesOutput values_output, CountOutput count, Operator op,
+                                    Options... options) {
+  return waveprim::reduce_by_key(ctx, keys, values, keys_output, values_output, count, op,
+                                 equal_to{}, options...);
+}
+
+}  // namespace waveprim

@@ -1,0 +1,245 @@
+// Prefix scans that start afresh in each run of equal keys, or at each head flag, in one pass.
+//
+// A run goes on while `equal(key before, key)` holds; the first item is a head whatever its flag.
+// The initial value, which may be `on_device`, is leftmost in every run. There must be one key or
+// flag per value. The output must be at least as long, and may be exactly the values or the keys.
+// Float results may differ from run to run, unless `reproducible` is given. Options:
+// `reproducible`, `accumulate_as`, `tuning`.
+#pragma once
+
+#include "waveprim/block/store.hpp"
+#include "waveprim/core/views.hpp"
+#include "waveprim/engine/keyed_tile.hpp"
+#include "waveprim/engine/look_back.hpp"
+
+namespace waveprim {
+namespace detail {
+
+/// What a tile carries into the next when that may be nothing at all.
+template <class T>
+struct optional_carry {
+  words_of<T> value;
+  unsigned present;
+};
+
+template <class T, class Operator>
+struct join_carries {
+  Operator& op;
+
+  // Only a tile with a boundary carries nothing, and nothing is ever joined to the left of that.
+  WAVEPRIM_DEVICE optional_carry<T> operator()(const optional_carry<T>& a,
+                                               const optional_carry<T>& b) const {
+    const T joined = running<T>{a.value.value(), a.present != 0}.before(b.value.value(), op);
+    return {detail::copy_bits<words_of<T>>(joined), 1};
+  }
+};
+
+/// The output may be the keys, so the key before a tile may be gone when the tile starts. Each tile
+/// therefore looks at the key after it, which stays until this tile has published its total, and if
+/// a run starts there it carries over a fresh start instead of that total.
+template <class Shape, class T, bool Inclusive, bool Reproducible, class Input, class Output,
+          class Initial, class Operator, class Selector>
+struct scan_by_key_kernel {
+  using shape = Shape;
+  using key = member_t<0, range_item_t<Input>>;
+  using keyed = keyed_tile<Shape, key, T>;
+  static constexpr bool may_carry_nothing =
+      Selector::looks_behind && std::is_same_v<Initial, no_initial> && !has_identity<Operator, T>;
+  using chain =
+      tile_chain<Shape, std::conditional_t<may_carry_nothing, optional_carry<T>, T>, Reproducible>;
+
+  struct storage {
+    shared_array<unsigned char, keyed::image_bytes> image;
+    flagged_scan_storage<T, Shape::threads> scan;
+    typename chain::storage ticket;
+    bool ends_run;
+  };
+
+  Input input;  // The keys or flags, zipped with the values.
+  Output output;
+  Initial initial;
+  Operator op;
+  Selector selector;
+
+  static constexpr unsigned most_blocks = ~0U;
+  static constexpr std::size_t signal_words(std::size_t tiles) {
+    return chain::signal_words(tiles);
+  }
+
+  WAVEPRIM_DEVICE void run(const grid_state& grid, storage& shared) {
+    const auto items = input.begin();
+    const tiling cut = Shape::cut(grid, input);
+    const chain tiles = chain::join(grid, shared.ticket, cut);
+    if (tiles.tile() >= cut.tiles) {
+      return;
+    }
+    const int present = tiles.tile() < cut.whole_tiles ? static_cast<int>(Shape::size) : cut.rest;
+    Shape::with_count(present, [&](auto count) {
+      scan_one_tile(shared, tiles, items + tiles.start(), count, tiles.tile() + 1 < cut.tiles);
+    });
+  }
+
+ private:
+  template <class Count>
+  WAVEPRIM_DEVICE void scan_one_tile(storage& shared, const chain& tiles, iterator_t<Input> source,
+                                     Count count, [[maybe_unused]] bool has_next) {
+    const auto key_source = waveprim::get<0>(source.bases);
+    typename keyed::keys keys;
+    typename keyed::values values;
+    keyed::load(shared.image.bytes, key_source, keys, count);
+    keyed::load(shared.image.bytes, waveprim::get<1>(source.bases), values, count);
+    auto heads = keyed::find_heads(selector, keys, key_source, 0, count);
+    const bool is_first = tiles.start() == 0;
+    if (platform::thread_rank() == 0 && (Selector::looks_behind || is_first)) {
+      heads.words[0] = (heads.words[0] & ~1U) | unsigned{is_first};
+    }
+    if constexpr (Selector::looks_behind) {
+      if (platform::thread_rank() == Shape::threads - 1) {
+        shared.ends_run =
+            has_next && selector.template differ<key>(detail::item_at(keys, Shape::items - 1),
+                                                      detail::read(key_source, Shape::size));
+      }
+    }
+
+    const running<T> start = detail::load_initial<T>(initial, op);
+    const auto link = [&](const T& total, bool has_head) -> running<T> {
+      const bool ends_run = Selector::looks_behind && shared.ends_run;
+      const T carried = detail::choose(ends_run, start.value, total);
+      if constexpr (may_carry_nothing) {
+        join_carries<T, Operator> join{op};
+        const optional_carry<T> own{detail::copy_bits<words_of<T>>(carried), !ends_run};
+        const auto before = tiles.link_flagged(own, has_head || ends_run, is_first, join).value;
+        return {before.value.value(), before.present != 0};
+      } else {
+        return tiles.link_flagged(carried, has_head || ends_run, is_first, op);
+      }
+    };
+    detail::scan_flagged_tile<Inclusive, Reproducible>(shared.scan, values, heads, count, start, op,
+                                                       link);
+    detail::store_blocked<Shape::threads, keyed::room>(
+        shared.image.bytes, output.begin() + tiles.start(), values, count);
+  }
+};
+
+template <bool Inclusive, class Keys, class Values, class Output, class Initial, class Operator,
+          class Selector, class... Options>
+WAVEPRIM_LOCAL status scan_runs(context& ctx, const char* name, const Keys& keys,
+                                const Values& values, const Output& output, Initial initial,
+                                Operator op, Selector selector, Options... options) {
+  accepts<reproducible_option, accumulator_kind, tuning_kind>::check(options...);
+  call algorithm{ctx, name};
+  if constexpr (Selector::looks_behind) {
+    algorithm.input("keys", keys);
+    algorithm.input_beside("values", values, "keys", keys);
+  } else {
+    algorithm.input("input", values);
+    algorithm.input_beside("heads", keys, "input", values);
+  }
+  algorithm.output("output", output, values.size());
+  for (const char* replaceable : {"keys", "values", "input"}) {
+    algorithm.allow_in_place("output", replaceable);
+  }
+  algorithm.initial(initial);
+
+  using key = range_item_t<Keys>;
+  using T =
+      accumulator_t<iterator_t<Values>, iterator_t<Output>, discard_iterator, Initial, Options...>;
+  require_items<key, T>();
+  auto pairs = waveprim::zip(keys, values);
+  using kernel = scan_by_key_kernel<keyed_shape<key, T, Options...>, T, Inclusive,
+                                    needs_fixed_tree<T, Operator, Options...>(), decltype(pairs),
+                                    Output, Initial, Operator, Selector>;
+  return detail::launch(algorithm, kernel{pairs, output, initial, op, selector});
+}
+
+template <class Operand, class Values>
+inline constexpr bool is_initial_for = is_number<Operand> || is_instance<device_operand, Operand> ||
+                                       std::is_same_v<Operand, range_item_t<Values>>;
+
+}  // namespace detail
+
+/// Output i combines `initial` and the values of its run up to i.
+template <class Keys, class Values, class Output, class Initial, class Operator, class Equal,
+          class... Options, detail::if_operand<Operator> = 0, detail::if_operand<Equal> = 0>
+WAVEPRIM_LOCAL status inclusive_scan_by_key(context& ctx, Keys keys, Values values, Output output,
+                                            Initial initial, Operator op, Equal equal,
+                                            Options... options) {
+  using namespace detail;
+  return detail::scan_runs<true>(ctx, "inclusive_scan_by_key", keys, values,
+                                 detail::output_range(output), initial, op,
+                                 keep_run_heads<whole_item, Equal>{equal}, options...);
+}
+
+/// Of two operands, the first is the initial value if it is a number, `on_device` or of the values'
+/// own type. Otherwise they are the operator and the equality.
+template <class Keys, class Values, class Output, class First, class Second, class... Options,
+          detail::if_operand<Second> = 0, detail::if_options<Options...> = 0>
+WAVEPRIM_LOCAL status inclusive_scan_by_key(context& ctx, Keys keys, Values values, Output output,
+                                            First first, Second second, Options... options) {
+  if constexpr (detail::is_initial_for<First, Values>) {
+    return waveprim::inclusive_scan_by_key(ctx, keys, values, output, first, second, equal_to{},
+                                           options...);
+  } else {
+    return waveprim::inclusive_scan_by_key(ctx, keys, values, output, detail::no_initial{}, first,
+                                           second, options...);
+  }
+}
+
+template <class Keys, class Values, class Output, class Operator, class... Options,
+          detail::if_options<Options...> = 0>
+WAVEPRIM_LOCAL status inclusive_scan_by_key(context& ctx, Keys keys, Values values, Output output,
+                                            Operator op, Options... options) {
+  return waveprim::inclusive_scan_by_key(ctx, keys, values, output, detail::no_initial{}, op,
+                                         equal_to{}, options...);
+}
+
+/// Output i combines `initial` and the values of its run before i.
+template <class Keys, class Values, class Output, class Initial, class Operator, class Equal,
+          class... Options, detail::if_operand<Equal> = 0>
+WAVEPRIM_LOCAL status exclusive_scan_by_key(context& ctx, Keys keys, Values values, Output output,
+                                            Initial initial, Operator op, Equal equal,
+                                            Options... options) {
+  using namespace detail;
+  return detail::scan_runs<false>(ctx, "exclusive_scan_by_key", keys, values,
+                                  detail::output_range(output), initial, op,
+                                  keep_run_heads<whole_item, Equal>{equal}, options...);
+}
+
+template <class Keys, class Values, class Output, class Initial, class Operator, class... Options,
+          detail::if_options<Options...> = 0>
+WAVEPRIM_LOCAL status exclusive_scan_by_key(context& ctx, Keys keys, Values values, Output output,
+                                            Initial initial, Operator op, Options... options) {
+  return waveprim::exclusive_scan_by_key(ctx, keys, values, output, initial, op, equal_to{},
+                                         options...);
+}
+
+/// Output i combines `initial` and the items from the last flag that is not zero up to i.
+template <class Input, class Heads, class Output, class Initial, class Operator, class... Options,
+          detail::if_operand<Operator> = 0>
+WAVEPRIM_LOCAL status inclusive_scan_by_flags(context& ctx, Input input, Heads heads, Output output,
+                                              Initial initial, Operator op, Options... options) {
+  using namespace detail;
+  return detail::scan_runs<true>(ctx, "inclusive_scan_by_flags", heads, input,
+                                 detail::output_range(output), initial, op,
+                                 keep_if<whole_item, is_set>{}, options...);
+}
+
+template <class Input, class Heads, class Output, class Operator, class... Options,
+          detail::if_options<Options...> = 0>
+WAVEPRIM_LOCAL status inclusive_scan_by_flags(context& ctx, Input input, Heads heads, Output output,
+                                              Operator op, Options... options) {
+  return waveprim::inclusive_scan_by_flags(ctx, input, heads, output, detail::no_initial{}, op,
+                                           options...);
+}
+
+/// The same without item i.
+template <class Input, class Heads, class Output, class Initial, class Operator, class... Options>
+WAVEPRIM_LOCAL status exclusive_scan_by_flags(context& ctx, Input input, Heads heads, Output output,
+                                              Initial initial, Operator op, Options... options) {
+  using namespace detail;
+  return detail::scan_runs<false>(ctx, "exclusive_scan_by_flags", heads, input,
+                                  detail::output_range(output), initial, op,
+                                  keep_if<whole_item, is_set>{}, options...);
+}
+
+}  // namespace waveprim

@@ -1,0 +1,56 @@
+// Blocked tiles of values, and of the keys or flags that divide them into runs.
+#pragma once
+
+#include "waveprim/block/load.hpp"
+#include "waveprim/engine/accumulator.hpp"
+#include "waveprim/engine/flagged_scan.hpp"
+#include "waveprim/engine/kernel.hpp"
+#include "waveprim/engine/selectors.hpp"
+
+namespace waveprim::detail {
+
+/// Keys and values are in registers together, within 160 bytes. This is part of a reproducible
+/// tree.
+template <class Key, class T>
+constexpr int keyed_items() {
+  const int items = lesser(staged_items(greater_of(sizeof(Key), sizeof(T))),
+                           items_in(160, round_up(sizeof(Key), sizeof(int)) + round_up(sizeof(T), sizeof(int)), 20));
+  return items > 12 ? items / 4 * 4 : items;
+}
+
+template <class Key, class T, class... Options>
+using keyed_shape = typename chosen_shape<256, keyed_items<Key, T>(), Options...>::type;
+
+template <class Shape, class Key, class T>
+struct keyed_tile {
+  using layout = row_layout<typename Shape::warps, 1, Shape::items>;
+  using keys = dense_tile<Key, Shape::items>;
+  using values = dense_tile<T, Shape::items>;
+
+  /// The LDS per thread that keys and values pass through in turn. One item needs none.
+  static constexpr unsigned room = greater_of(tile_image<Key, Shape::items>::bytes_per_thread,
+                                              tile_image<T, Shape::items>::bytes_per_thread);
+  static constexpr unsigned image_bytes = Shape::items == 1 ? 1 : room * Shape::threads;
+
+  template <class Iterator, class Tile, class Count>
+  WAVEPRIM_DEVICE static void load(unsigned char* image, Iterator source, Tile& items, Count count) {
+    detail::load_blocked<Shape::threads, room>(image, source, items, count);
+  }
+
+  /// The flags that `selector` gives the loaded keys, which are the `count` from `source[start]` on.
+  template <class Selector, class Iterator, class Count>
+  WAVEPRIM_DEVICE static head_flags<Shape::items> find_heads(Selector& selector, const keys& loaded,
+                                                             Iterator source, std::int64_t start,
+                                                             Count count) {
+    head_flags<Shape::items> heads;
+    selector.template apply<layout>([&](int, int i) -> Key { return detail::item_at(loaded, i); },
+                                    source, start, count, [&](int, int i, bool is_head) {
+                                      unsigned& word = heads.words[i / 32];
+                                      word |= detail::opaque(unsigned{is_head}) << i % 32;
+                                      word = detail::opaque(word);
+                                    });
+    return heads;
+  }
+};
+
+}  // namespace waveprim::detail
