@@ -82,7 +82,7 @@ struct discard_iterator {
 template <class Base, class Function>
 struct transform_iterator {
   Base base;
-  Function function;
+  WAVEPRIM_MAY_BE_EMPTY Function function;
 
   template <class Argument>
   WAVEPRIM_DEVICE auto apply(const Argument& argument) const {

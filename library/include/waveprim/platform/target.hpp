@@ -97,6 +97,13 @@ inline constexpr bool poisons_padding = true;
 inline constexpr bool poisons_padding = false;
 #endif
 
+// An empty member is a byte that those compilers poison too, unless it takes no room.
+#if WAVEPRIM_NVIDIA
+#define WAVEPRIM_MAY_BE_EMPTY
+#else
+#define WAVEPRIM_MAY_BE_EMPTY [[no_unique_address]]
+#endif
+
 /// What assigning to a `[[nodiscard]]` class returns. nvcc would warn at each unused reference.
 template <class T>
 using assignment_result = std::conditional_t<WAVEPRIM_NVIDIA, void, T&>;
