@@ -1,5 +1,6 @@
 // Lengths near 2^31 and past 2^32, on generated items. They take minutes on the simulator.
 #include "support/checks.hpp"
+#include "waveprim/device/reduce_by_key.hpp"
 #include "waveprim/waveprim.hpp"
 
 namespace {
@@ -77,6 +78,24 @@ TEST(Large, ASelectionCountsPast32Bits) {
                 is_nonzero{})
       .check();
   EXPECT_EQ(count.front(), past_32_bits);
+}
+
+struct eighth_of_2_to_31 {
+  __device__ int operator()(unsigned index) const { return static_cast<int>(index >> 28); }
+};
+
+TEST(Large, ReducingByKeyCountsPast31Bits) {
+  wp::context ctx;
+  const std::size_t size = std::size_t{1} << 31;
+  const device_array<int> keys{9};
+  const device_array<int> totals{9};
+  const device_array<unsigned> count{1};
+  wp::reduce_by_key(ctx, wp::transformed(wp::counting(0U, size), eighth_of_2_to_31{}),
+                    wp::constant(1, size), keys.span(), totals.span(), count.data(), wp::plus{})
+      .check();
+  EXPECT_EQ(count.front(), 8U);
+  EXPECT_TRUE(holds(keys, then_untouched<int>({0, 1, 2, 3, 4, 5, 6, 7}, 9)));
+  EXPECT_TRUE(holds(totals, then_untouched(std::vector<int>(8, 1 << 28), 9)));
 }
 
 }  // namespace

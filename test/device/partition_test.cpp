@@ -186,10 +186,10 @@ TEST(Partition, RefusesOverlapShortBuffersAndSmallCounts) {
                          {"first_count", "4294967295"}));
   const device_array<std::uint8_t> flags{299};
   const device_array<int> small_count{1};
-  EXPECT_TRUE(fails_with(
-      wp::partition_two_way(ctx, wp::counting(0, 300), flags.span(), others.span(),
-                            wp::span<std::int64_t>{}, small_count.data(), is_even{}, wp::tuning<32, 4>),
-      wp::errc::length, {"flags", "299", "300"}));
+  EXPECT_TRUE(fails_with(wp::partition_two_way(ctx, wp::counting(0, 300), flags.span(),
+                                               others.span(), wp::span<std::int64_t>{},
+                                               small_count.data(), is_even{}, wp::tuning<32, 4>),
+                         wp::errc::length, {"flags", "299", "300"}));
   EXPECT_TRUE(is_untouched(items) && is_untouched(others));
   EXPECT_TRUE(is_untouched(count) && is_untouched(length) && is_untouched(small_count));
 }

@@ -24,9 +24,10 @@ void check_totals(const std::vector<Key>& host_keys, const std::vector<std::size
   ASSERT_EQ(count.front(), static_cast<int>(runs));
   ASSERT_TRUE(holds_what_fits(first_keys,
                               per_run<Key>(bounds, [&](auto i, auto) { return host_keys[i]; })));
-  ASSERT_TRUE(holds_what_fits(totals, per_run<Total>(bounds, [&](auto begin, auto end) {
-                                return inclusive<Total>(&host_values[begin], end - begin, op).back();
-                              })));
+  ASSERT_TRUE(
+      holds_what_fits(totals, per_run<Total>(bounds, [&](auto begin, auto end) {
+                        return inclusive<Total>(&host_values[begin], end - begin, op).back();
+                      })));
 }
 
 template <class Key, class Value, class Total = Value, class Operator>

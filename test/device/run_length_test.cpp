@@ -28,7 +28,8 @@ void check_runs(const std::vector<T>& items, const std::vector<std::size_t>& bou
                           operands..., wp::offsets_to(offsets.span()))
         .check();
     ASSERT_EQ(count.front(), static_cast<int>(runs));
-    ASSERT_TRUE(holds_what_fits(values, per_run<T>(bounds, [&](auto i, auto) { return items[i]; })));
+    ASSERT_TRUE(
+        holds_what_fits(values, per_run<T>(bounds, [&](auto i, auto) { return items[i]; })));
     ASSERT_TRUE(holds_what_fits(lengths, sizes));
     ASSERT_TRUE(holds_what_fits(offsets, starts));
   }
@@ -99,7 +100,8 @@ TEST(RunLength, ViewsDiscardADeviceSideLengthAndNaN) {
   wp::context ctx;
   const device_array<int> count{std::vector<int>{20'004}};
   const device_array<int> lengths{3000};
-  wp::run_length_encode(ctx, wp::first(wp::transformed(wp::counting(0, 90'000), tenth{}), count.data()),
+  wp::run_length_encode(ctx,
+                        wp::first(wp::transformed(wp::counting(0, 90'000), tenth{}), count.data()),
                         wp::discard, wp::transformed(lengths.span(), negated{}), count.data())
       .check();
   std::vector<int> expected{-1, -1, -1, -7};
@@ -126,7 +128,8 @@ TEST(RunLength, RefusesOverlapAndTypesThatCouldOverflow) {
                                 wp::span<decltype(length)>{}, count.data());
   };
   constexpr std::size_t past_32_bits = std::size_t{1} << 32;
-  EXPECT_TRUE(fails_with(find(past_32_bits / 2, 0, 0), wp::errc::length, {"a length", "2147483647"}));
+  EXPECT_TRUE(
+      fails_with(find(past_32_bits / 2, 0, 0), wp::errc::length, {"a length", "2147483647"}));
   EXPECT_TRUE(fails_with(find(past_32_bits + 2, std::uint8_t{}, std::uint64_t{}), wp::errc::length,
                          {"an offset", "4294967295"}));
   EXPECT_TRUE(fails_with(find(past_32_bits, std::uint8_t{}, std::uint64_t{}), wp::errc::length,

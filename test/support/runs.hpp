@@ -99,7 +99,8 @@ inline std::size_t room_for(std::size_t needed, std::size_t turn) {
 
 /// Whether `array` holds as many of `items` as it has room for, and nothing else.
 template <class T>
-testing::AssertionResult holds_what_fits(const device_array<T>& array, const std::vector<T>& items) {
+testing::AssertionResult holds_what_fits(const device_array<T>& array,
+                                         const std::vector<T>& items) {
   return holds(array, then_untouched(items, array.size()));
 }
 

@@ -94,6 +94,7 @@ struct reduce_by_key_job {
         shared.folds, own.value, heads.any(), threads_holding<shape::items>(tile.count), op);
     // Settled now, or every warp's total would stay in registers throughout the look-back.
     scanned.before_mine.fold.value = detail::opaque(scanned.before_mine.fold.value);
+    scanned.before_mine.has_head = detail::opaque(scanned.before_mine.has_head);
     marks.rank(shared.totals, [] {});
     const tally before = link(tally::of(marks.total, scanned.all.fold.value));
     if (marks.total == 0) {
@@ -107,7 +108,7 @@ struct reduce_by_key_job {
 
     flagged_fold<T> prefix{detail::fold_if(first_run > 0, before.fold.value(), op), false};
     prefix.append(scanned.before_mine.fold, scanned.before_mine.has_head, op);
-    walk(prefix.fold, [&](int i, const T& fold) { values[i] = fold; });
+    walk(prefix.fold, [&](int i, const T& fold) { values[i] = detail::opaque(fold); });
     auto totals = detail::piece_of(values_output, first_run - 1, marks.total);
     totals.begin = first_run == 0 ? 1 : 0;  // No run ends at the very first item.
     detail::write_pieces<shape, false>(

@@ -18,8 +18,8 @@ struct run_offsets_option : option<run_offsets_kind> {
 };
 
 /// Marks edges, and takes lengths from their positions. An edge is a run's first item, and so also
-/// the end of the run before. With `SkipsSingles` a run has two of its own: its second item, and the
-/// item after its last. The tally is the number of edges and the position of the last.
+/// the end of the run before. With `SkipsSingles` a run has two of its own: its second item, and
+/// the item after its last. The tally is the number of edges and the position of the last.
 template <bool SkipsSingles, class Item, class Values, class Offsets, class Lengths,
           class CountOutput, class Equal>
 struct run_length_job : double_counting_job<maximum> {
@@ -136,7 +136,8 @@ WAVEPRIM_LOCAL status find_runs(context& ctx, const Input& input, const Values& 
   algorithm.output("offsets", offsets);
   algorithm.output("lengths", lengths);
   constexpr std::size_t shortest = SkipsSingles ? 2 : 1;
-  algorithm.integers<iterator_t<Offsets>>("an offset", greater_of(input.size(), shortest) - shortest);
+  algorithm.integers<iterator_t<Offsets>>("an offset",
+                                          greater_of(input.size(), shortest) - shortest);
   algorithm.integers<iterator_t<Lengths>>("a length", input.size());
   algorithm.integer_result("count", count, input.size() / shortest);
   require_items<range_item_t<Input>>();

@@ -113,8 +113,8 @@ WAVEPRIM_LOCAL status select(context& ctx, Input input, Flags flags, Output outp
   algorithm.allow_in_place("output", "input");
   require_items<range_item_t<Input>, range_item_t<Flags>>();
   return detail::launch_selection(algorithm, waveprim::zip(input, flags),
-                                   tuple{kept, detail::output_range(discard)}, count,
-                                   keep_if<one_member<1>, Predicate>{predicate}, options...);
+                                  tuple{kept, detail::output_range(discard)}, count,
+                                  keep_if<one_member<1>, Predicate>{predicate}, options...);
 }
 
 /// Keeps the items whose flag is not zero.
@@ -163,8 +163,8 @@ WAVEPRIM_LOCAL status unique_by_key(context& ctx, Keys keys, Values values, Keys
   algorithm.allow_in_place("values_output", "values");
   require_items<range_item_t<Keys>, range_item_t<Values>>();
   return detail::launch_selection(algorithm, waveprim::zip(keys, values),
-                                   tuple{kept_keys, kept_values}, count,
-                                   keep_run_heads<one_member<0>, Equal>{equal}, options...);
+                                  tuple{kept_keys, kept_values}, count,
+                                  keep_run_heads<one_member<0>, Equal>{equal}, options...);
 }
 
 template <class Keys, class Values, class KeysOutput, class ValuesOutput, class CountOutput,

@@ -13,8 +13,9 @@ namespace waveprim::detail {
 /// tree.
 template <class Key, class T>
 constexpr int keyed_items() {
-  const int items = lesser(staged_items(greater_of(sizeof(Key), sizeof(T))),
-                           items_in(160, round_up(sizeof(Key), sizeof(int)) + round_up(sizeof(T), sizeof(int)), 20));
+  const int items = lesser(
+      staged_items(greater_of(sizeof(Key), sizeof(T))),
+      items_in(160, round_up(sizeof(Key), sizeof(int)) + round_up(sizeof(T), sizeof(int)), 20));
   return items > 12 ? items / 4 * 4 : items;
 }
 
@@ -33,18 +34,21 @@ struct keyed_tile {
   static constexpr unsigned image_bytes = Shape::items == 1 ? 1 : room * Shape::threads;
 
   template <class Iterator, class Tile, class Count>
-  WAVEPRIM_DEVICE static void load(unsigned char* image, Iterator source, Tile& items, Count count) {
+  WAVEPRIM_DEVICE static void load(unsigned char* image, Iterator source, Tile& items,
+                                   Count count) {
     detail::load_blocked<Shape::threads, room>(image, source, items, count);
   }
 
-  /// The flags that `selector` gives the loaded keys, which are the `count` from `source[start]` on.
+  /// The flags that `selector` gives the loaded keys, which are the `count` from `source[start]`
+  /// on.
   template <class Selector, class Iterator, class Count>
   WAVEPRIM_DEVICE static head_flags<Shape::items> find_heads(Selector& selector, const keys& loaded,
                                                              Iterator source, std::int64_t start,
                                                              Count count) {
     head_flags<Shape::items> heads;
     selector.template apply<layout>([&](int, int i) -> Key { return detail::item_at(loaded, i); },
-                                    source, start, count, [&](int, int i, bool is_head) {
+                                    source, start, count,
+                                    [&](int, int i, bool is_head) {
                                       unsigned& word = heads.words[i / 32];
                                       word |= detail::opaque(unsigned{is_head}) << i % 32;
                                       word = detail::opaque(word);

@@ -82,7 +82,8 @@ struct row_marks {
     meanwhile();
     plus add;
     const auto folded = detail::fold_warps<warps>(totals, whole_tile{}, add);
-    warp_place = folded.before_mine.value;
+    // Settled now, or every warp's total would stay in registers throughout the look-back.
+    warp_place = detail::opaque(folded.before_mine.value);
     total = detail::uniform(folded.all.value);
   }
 
@@ -97,8 +98,9 @@ struct row_marks {
     plus add;
     const auto folded = detail::fold_warps<warps>(totals, whole_tile{}, add);
     const std::uint64_t all = detail::uniform(folded.all.value);
-    warp_place = static_cast<unsigned>(folded.before_mine.value);
-    other.warp_place = static_cast<unsigned>(folded.before_mine.value >> 32);
+    const std::uint64_t before = detail::opaque(folded.before_mine.value);
+    warp_place = static_cast<unsigned>(before);
+    other.warp_place = static_cast<unsigned>(before >> 32);
     total = static_cast<unsigned>(all);
     other.total = static_cast<unsigned>(all >> 32);
   }
