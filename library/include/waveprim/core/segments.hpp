@@ -81,6 +81,16 @@ Segments fitted_to(Segments segments, [[maybe_unused]] std::size_t capacity) {
   return segments;
 }
 
+/// The most items that a segment can have.
+template <class Segments>
+std::size_t longest_segment([[maybe_unused]] const Segments& segments, std::size_t capacity) {
+  if constexpr (std::is_same_v<Segments, equal_segments>) {
+    return detail::clamp_count(segments.length, capacity);
+  } else {
+    return capacity;
+  }
+}
+
 }  // namespace detail
 
 /// Segment i runs from `bounds[i]` to before `bounds[i + 1]`. The bounds must not decrease, and

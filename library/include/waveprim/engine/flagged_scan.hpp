@@ -14,6 +14,24 @@ struct head_flags {
   WAVEPRIM_DEVICE bool at(int i) const { return (words[i / 32] >> i % 32 & 1) != 0; }
   WAVEPRIM_DEVICE void set(int i, bool is_head) { words[i / 32] |= unsigned{is_head} << i % 32; }
 
+  /// Each takes any item number, even one outside the thread.
+  WAVEPRIM_DEVICE void set_before(int item) {
+    WAVEPRIM_UNROLL
+    for (int i = 0; i < count; ++i) {
+      words[i] |= bits_before(item, i);
+    }
+  }
+  WAVEPRIM_DEVICE void set_from(int item) {
+    WAVEPRIM_UNROLL
+    for (int i = 0; i < count; ++i) {
+      words[i] |= bits_before(Items, i) & ~bits_before(item, i);
+    }
+  }
+
+  WAVEPRIM_DEVICE static unsigned bits_before(int item, int word) {
+    return static_cast<unsigned>(low_bits(clamp(lesser(item, Items) - 32 * word, 0, 32)));
+  }
+
   WAVEPRIM_DEVICE bool any() const {
     unsigned all = 0;
     WAVEPRIM_UNROLL

@@ -57,7 +57,7 @@ class tile_chain {
       if (input_.tiles == 0) {
         finish_empty();
       } else {
-        finish(wait_for_last_tile());
+        finish(slots_.wait_for(input_.tiles - 1));
       }
     }
   }
@@ -181,15 +181,6 @@ class tile_chain {
         if (end == tile_) {
           return sum.value;
         }
-      }
-    }
-  }
-
-  WAVEPRIM_DEVICE T wait_for_last_tile() const {
-    for (;; platform::back_off()) {
-      const reading seen = slots_.peek(input_.tiles - 1);
-      if (seen.status == signal_status::inclusive) {
-        return seen.payload.value();
       }
     }
   }

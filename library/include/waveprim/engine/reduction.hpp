@@ -6,8 +6,8 @@
 #include "waveprim/block/reduce.hpp"
 #include "waveprim/engine/accumulator.hpp"
 #include "waveprim/engine/kernel.hpp"
+#include "waveprim/engine/published.hpp"
 #include "waveprim/engine/rows.hpp"
-#include "waveprim/engine/signals.hpp"
 
 namespace waveprim::detail {
 
@@ -33,10 +33,6 @@ constexpr int reduction_items() {
   }
   return items_in(160, fetch::bytes * fetch::neighbours, 10) * static_cast<int>(fetch::neighbours);
 }
-
-/// Whether `Operator::in_order` is cheaper for a right operand that is known to come later.
-template <class Operator>
-inline constexpr bool has_in_order_form = false;
 
 /// `minimum` or `maximum` of several floats. Three integer extremes of their bits show any NaN and
 /// order the zeros, in half the instructions that floats would take.
@@ -125,7 +121,8 @@ struct reduction_kernel {
         return;
       }
       totals.template sweep<threads>(grid);
-      total = fold_blocks(shared, totals, holders);
+      // Every block has drawn its ticket, so its total is published or about to be.
+      total = detail::fold_published<threads, Reproducible>(shared.totals, totals, 0, holders, op);
     }
     if (leads) {
       finish(running<T>{total.value, cut.tiles > 0}, items);
@@ -204,44 +201,7 @@ struct reduction_kernel {
   }
 
   WAVEPRIM_DEVICE void append_later(running<T>& total, const T& item) {
-    if constexpr (has_in_order_form<Operator>) {
-      typename Operator::in_order cheaper;
-      total.append(item, cheaper);
-    } else {
-      total.append(item, op);
-    }
-  }
-
-  /// Every block has drawn its ticket, so its total is published or about to be.
-  WAVEPRIM_DEVICE running<T> fold_blocks(storage& shared, const slots& totals, unsigned count) {
-    constexpr int batch = items_in(32, sizeof(words_of<T>), 8);
-
-    running<T> total{zeroed<T>(), false};
-    WAVEPRIM_NO_UNROLL
-    for (unsigned first = 0; first < count; first += threads * batch) {
-      // Frees the storage, and keeps the leader's wave from polling before the leader has
-      // published.
-      platform::block_barrier();
-      blocked<T, batch> tile;
-      for (;; platform::back_off()) {
-        bool ready = true;
-        WAVEPRIM_UNROLL
-        for (int i = 0; i < batch; ++i) {
-          // Repeating the last slot, unlike a branch, lets the loads go out together.
-          const auto seen =
-              totals.peek(lesser(first + platform::thread_rank() * batch + i, count - 1));
-          tile[i] = seen.payload.value();
-          ready &= seen.status != signal_status::empty;
-        }
-        if (ready) {
-          break;
-        }
-      }
-      const int left = static_cast<int>(count - first);
-      total.append(detail::reduce_tile<threads, Reproducible>(shared.totals, tile, left, op).value,
-                   op);
-    }
-    return total;
+    auto&& cheaper = detail::in_order(op); total.append(item, cheaper);
   }
 };
 

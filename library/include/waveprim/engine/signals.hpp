@@ -115,6 +115,16 @@ class signal_slots {
     return {payload, static_cast<signal_status>(whole && status < 4 ? status : 0)};
   }
 
+  /// The slot's inclusive value, once it has one.
+  WAVEPRIM_DEVICE T wait_for(unsigned slot) const {
+    for (;; platform::back_off()) {
+      const reading seen = peek(slot);
+      if (seen.status == signal_status::inclusive) {
+        return seen.payload.value();
+      }
+    }
+  }
+
   /// The block with the last ticket calls. Twice per cycle of the epoch it clears the words that
   /// this launch does not write, so that no old tag lives to see its epoch come round again.
   template <int Threads>

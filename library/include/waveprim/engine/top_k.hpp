@@ -246,16 +246,6 @@ WAVEPRIM_LOCAL void select_by_blocks(workspace& work, Problem& problem, const pi
   }
 }
 
-/// The most items that a segment can have.
-template <class Segments>
-std::size_t longest_segment([[maybe_unused]] const Segments& segments, std::size_t capacity) {
-  if constexpr (std::is_same_v<Segments, equal_segments>) {
-    return lesser<std::size_t>(segments.length, capacity);
-  } else {
-    return capacity;
-  }
-}
-
 template <class Shape, class Problem>
 WAVEPRIM_LOCAL void run_top_k(workspace& work, Problem problem) {
   using segments = decltype(problem.segments);

@@ -89,6 +89,16 @@ WAVEPRIM_DEVICE void add_relaxed(Number* total, Number amount) {
   }
 }
 
+WAVEPRIM_DEVICE void set_bits_shared(unsigned* word, unsigned bits) {
+#if WAVEPRIM_NVIDIA
+  atomicOr(word, bits);
+#elif __has_builtin(__scoped_atomic_load_n)
+  __scoped_atomic_fetch_or(word, bits, __ATOMIC_RELAXED, __MEMORY_SCOPE_WRKGRP);
+#else
+  __hip_atomic_fetch_or(word, bits, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_WORKGROUP);
+#endif
+}
+
 /// Returns once this thread's earlier loads have their values, so that another block may be told
 /// that it can overwrite what they read.
 WAVEPRIM_DEVICE void finish_loads() {

@@ -1,0 +1,162 @@
+// Reductions and scans of segments, ours and the peer's.
+#include "cases/segments.hpp"
+#include "peer.hpp"
+#include "waveprim/device/segmented_reduce.hpp"
+#include "waveprim/device/segmented_scan.hpp"
+
+#if WAVEPRIM_NVIDIA
+#include <cub/device/device_segmented_reduce.cuh>
+#else
+#include <rocprim/device/device_segmented_reduce.hpp>
+#include <rocprim/device/device_segmented_scan.hpp>
+#include <rocprim/iterator/arg_index_iterator.hpp>
+#endif
+
+namespace comparison {
+namespace {
+
+/// Offsets, or if `IsListed` the same segments from last to first, each without its last item.
+template <bool IsListed>
+struct segment_table {
+  segment_table(trial& run, std::vector<int> bounds) : count(static_cast<int>(bounds.size()) - 1) {
+    host_begins.assign(bounds.begin(), bounds.end() - 1);
+    host_ends.assign(bounds.begin() + 1, bounds.end());
+    if (IsListed) {
+      std::reverse(host_begins.begin(), host_begins.end());
+      std::reverse(host_ends.begin(), host_ends.end());
+      for (int& end : host_ends) {
+        --end;
+      }
+    }
+    begins = run.input(IsListed ? host_begins : bounds);
+    ends = IsListed ? run.input(host_ends) : begins + 1;
+  }
+
+  auto segments() const {
+    if constexpr (IsListed) {
+      return wp::segments(wp::span{begins, count}, wp::span{ends, count});
+    } else {
+      return wp::offsets(wp::span{begins, count + 1});
+    }
+  }
+
+  int count;
+  std::vector<int> host_begins;
+  std::vector<int> host_ends;
+  const int* begins;
+  const int* ends;
+};
+
+template <bounds_for Bounds, bool IsListed = false, class T = int, class Operator = wp::plus>
+void reduce_case(trial& run) {
+  const segment_table<IsListed> table{run, Bounds(run.items)};
+  const wp::span input{run.input(support::random_items<T>(run.items)), run.items};
+  const auto output = run.outputs<T>(table.count);
+  const T initial = support::item_from<T>(5);
+  run.ours = [=](wp::context& ctx) {
+    return wp::segmented_reduce(ctx, input, table.segments(), wp::span{output.ours, table.count}, initial, Operator{});
+  };
+  run.peer = [=](void* scratch, std::size_t& bytes, hipStream_t stream) {
+#if WAVEPRIM_NVIDIA
+    return cub::DeviceSegmentedReduce::Reduce(scratch, bytes, input.data(), output.peer, table.count, table.begins, table.ends,
+                                              peer_operator<Operator, T>(), initial, stream);
+#else
+    return rocprim::segmented_reduce(scratch, bytes, input.data(), output.peer, table.count, table.begins, table.ends,
+                                     peer_operator<Operator, T>(), initial, stream);
+#endif
+  };
+}
+
+/// The peers give pairs, and rocPRIM counts from the input's start, so the host checks the result.
+template <bounds_for Bounds>
+void arg_max_case(trial& run) {
+  const segment_table<false> table{run, Bounds(run.items)};
+  const std::vector<int> values = support::random_items<int>(run.items);
+  std::vector<int> best;
+  std::vector<int> places;
+  for (int i = 0; i < table.count; ++i) {
+    const auto first = values.begin() + table.host_begins[i];
+    const auto found = std::max_element(first, values.begin() + table.host_ends[i]);
+    best.push_back(*found);
+    places.push_back(static_cast<int>(found - first));
+  }
+  const wp::span input{run.input(values), run.items};
+  const wp::span found{run.expecting(best), best.size()};
+  const wp::span indices{run.expecting(places), places.size()};
+  run.least_bytes += 2 * sizeof(int) * best.size();
+  run.ours = [=](wp::context& ctx) { return wp::segmented_arg_max(ctx, input, table.segments(), found, indices); };
+#if WAVEPRIM_NVIDIA
+  using pair = cub::KeyValuePair<int, int>;
+#else
+  using pair = rocprim::key_value_pair<int, int>;
+#endif
+  pair* pairs = run.peer_only<pair>(best.size());
+  run.peer = [=](void* scratch, std::size_t& bytes, hipStream_t stream) {
+#if WAVEPRIM_NVIDIA
+    return cub::DeviceSegmentedReduce::ArgMax(scratch, bytes, input.data(), pairs, table.count, table.begins, table.ends, stream);
+#else
+    const auto better = [] __device__(const pair& a, const pair& b) {
+      return b.value > a.value || (b.value == a.value && b.key < a.key) ? b : a;
+    };
+    return rocprim::segmented_reduce(scratch, bytes, rocprim::arg_index_iterator<const int*, int>{input.data()}, pairs, table.count,
+                                     table.begins, table.ends, better, pair{INT32_MAX, INT32_MIN}, stream);
+#endif
+  };
+}
+
+template <bounds_for Bounds, bool IsListed = false>
+void scan_case(trial& run) {
+  const segment_table<IsListed> table{run, Bounds(run.items)};
+  const std::vector<int> values = support::random_items<int>(run.items);
+  const wp::span input{run.input(values), run.items};
+#if WAVEPRIM_NVIDIA
+  // CUB has no such scan.
+  std::vector<int> expected(values.size(), support::untouched<int>());
+  for (int i = 0; i < table.count; ++i) {
+    unsigned total = 5;
+    for (int item = table.host_begins[i]; item < table.host_ends[i]; ++item) {
+      expected[item] = static_cast<int>(total);
+      total += values[item];
+    }
+  }
+  int* ours = run.expecting(expected);
+  run.least_bytes += sizeof(int) * expected.size();
+#else
+  const auto output = run.outputs<int>(run.items);
+  int* ours = output.ours;
+  run.peer = [=](void* scratch, std::size_t& bytes, hipStream_t stream) {
+    return rocprim::segmented_exclusive_scan(scratch, bytes, input.data(), output.peer, table.count, table.begins, table.ends, 5,
+                                             rocprim::plus<int>{}, stream);
+  };
+#endif
+  run.ours = [=](wp::context& ctx) {
+    return wp::segmented_exclusive_scan(ctx, input, table.segments(), wp::span{ours, input.size()}, 5, wp::plus{});
+  };
+}
+
+constexpr auto tiny = lengths_between<1, 16>;
+constexpr auto medium = lengths_between<1000, 1000>;
+constexpr auto long_ones = lengths_between<5000, 15'000>;
+
+constexpr target even_target{1.0, 0, 0, 0};
+constexpr target tiny_target{0.2, 1.1, 0, 0};
+constexpr target skewed_target{0, 1.1, 0, 0, 0.02};
+
+const add_cases cases{
+    {"segmented_reduce/i32/1_to_16", tiny_target, reduce_case<tiny>},
+    {"segmented_reduce/i32/1000", even_target, reduce_case<medium>},
+    {"segmented_reduce/i32/10000", even_target, reduce_case<long_ones>},
+    {"segmented_reduce/i32/one_huge", skewed_target, reduce_case<one_huge>},
+    {"segmented_reduce/i32/power_law", skewed_target, reduce_case<power_law>},
+    {"segmented_reduce/i32/1000_listed", even_target, reduce_case<medium, true>},
+    {"segmented_arg_max/i32/1000", even_target, arg_max_case<medium>},
+    {"segmented_arg_max/i32/power_law", skewed_target, arg_max_case<power_law>},
+    {"segmented_scan/i32/1_to_16", tiny_target, scan_case<tiny>},
+    {"segmented_scan/i32/1000", even_target, scan_case<medium>},
+    {"segmented_scan/i32/one_huge", skewed_target, scan_case<one_huge>},
+    {"segmented_scan/i32/power_law", skewed_target, scan_case<power_law>},
+    {"segmented_scan/i32/1000_listed", even_target, scan_case<medium, true>},
+};
+
+}  // namespace
+}  // namespace comparison

@@ -1,0 +1,214 @@
+// Many copies in one call, at the same cost per byte whatever their sizes.
+//
+// The three tables are sequences of equal length, read on the device. An entry whose size is below
+// 1 is never dereferenced. Sources may overlap each other. A target that overlaps a source, a table
+// or another target is undefined. Option: `tuning`.
+#pragma once
+
+#include "waveprim/engine/segment_items.hpp"
+
+namespace waveprim {
+namespace detail {
+
+/// Copies fewer than `wide_bytes`.
+WAVEPRIM_DEVICE void copy_few_bytes(const unsigned char* source, unsigned char* target, unsigned count) {
+  if constexpr (platform::wide_access_needs_alignment) {
+    unsigned char bytes[wide_bytes - 1];
+    WAVEPRIM_UNROLL
+    for (unsigned i = 0; i < wide_bytes - 1; ++i) {
+      bytes[i] = i < count ? source[i] : 0;
+    }
+    WAVEPRIM_UNROLL
+    for (unsigned i = 0; i < wide_bytes - 1; ++i) {
+      if (i < count) {
+        target[i] = bytes[i];
+      }
+    }
+  } else {
+    // Two accesses that overlap in the middle cover any count from their size to twice that.
+    const auto both_ends = [&](auto tag) {
+      using piece = typename decltype(tag)::type;
+      const unsigned last = count - sizeof(piece);
+      const auto head = detail::load_packet<piece>(source);
+      const auto tail = detail::load_packet<piece>(source + last);
+      detail::store_packet<piece>(target, head);
+      detail::store_packet<piece>(target + last, tail);
+    };
+    if (count >= 8) {
+      both_ends(type_tag<packet<8, 1>>{});
+    } else if (count >= 4) {
+      both_ends(type_tag<packet<4, 1>>{});
+    } else if (count >= 2) {
+      both_ends(type_tag<packet<2, 1>>{});
+    } else {
+      *target = *source;
+    }
+  }
+}
+
+/// Loads `wide_bytes` from any address.
+WAVEPRIM_DEVICE packet<wide_bytes> load_any_packet(const unsigned char* source) {
+  if (detail::takes_packets(source)) {
+    return detail::load_packet<global_packet<unsigned char>>(source);
+  }
+  packet<wide_bytes> piece;
+  if (detail::takes_packets<4>(source)) {
+    load_bytes<4, wide_bytes>(source, &piece);
+  } else {
+    load_bytes<1, wide_bytes>(source, &piece);
+  }
+  return piece;
+}
+
+/// How many aligned packets of its target an entry touches.
+template <std::size_t ItemBytes>
+struct to_packet_count {
+  template <class Source, class Target, class Size>
+  WAVEPRIM_DEVICE std::uint64_t operator()(const tuple<Source, Target, Size>& entry) const {
+    const std::uint64_t bytes = to_segment_length{}(waveprim::get<2>(entry)) * ItemBytes;
+    const std::uint64_t lead = reinterpret_cast<std::uintptr_t>(waveprim::get<1>(entry)) % wide_bytes;
+    return bytes == 0 ? 0 : divide_up<std::uint64_t>(lead + bytes, wide_bytes);
+  }
+};
+
+/// A position on the line is one packet.
+template <class Shape, std::size_t ItemBytes, class Line, class Entries>
+struct byte_copy_kernel {
+  using shape = Shape;
+  using balancer = load_balancer<Shape, Line, 1, 2>;
+
+  /// Addresses are those of the tile's place 0, and the bytes to copy are counted from there.
+  struct piece_copy {
+    std::uintptr_t source;
+    std::uintptr_t target;
+  };
+  struct byte_range {
+    unsigned begin;
+    unsigned end;
+  };
+
+  struct storage {
+    typename balancer::storage pieces;
+    shared_array<piece_copy, balancer::most_pieces> copies;
+    shared_array<byte_range, balancer::most_pieces> ranges;
+  };
+
+  balancer tiles;
+  Entries entries;
+
+  static constexpr std::size_t signal_words(std::size_t /*blocks*/) { return 0; }
+
+  WAVEPRIM_DEVICE void run(const grid_state& /*grid*/, storage& shared) {
+    tiles.for_each_tile(shared.pieces, platform::block_rank(), [&](const balanced_tile& tile) {
+      tiles.find_pieces(shared.pieces, tile, [&](unsigned piece, std::int64_t entry, unsigned place, std::int64_t begin) {
+        if (place < tile.count) {
+          describe(shared, piece, entry, begin);
+        }
+      });
+      copy_tile(shared, tile);
+    });
+  }
+
+ private:
+  WAVEPRIM_DEVICE void describe(storage& shared, unsigned piece, std::int64_t index, std::int64_t begin) const {
+    const auto entry = detail::read(entries.begin(), index);
+    const auto source = reinterpret_cast<std::uintptr_t>(waveprim::get<0>(entry));
+    const auto target = reinterpret_cast<std::uintptr_t>(waveprim::get<1>(entry));
+    const auto bytes = static_cast<std::int64_t>(to_segment_length{}(waveprim::get<2>(entry)) * ItemBytes);
+    const std::int64_t first = begin * wide_bytes + static_cast<std::int64_t>(target % wide_bytes);
+    const auto within_tile = [](std::int64_t byte) { return static_cast<unsigned>(clamp<std::int64_t>(byte, 0, Shape::size * wide_bytes)); };
+    shared.copies.set(piece, {source - first, target - first});
+    shared.ranges.set(piece, {within_tile(first), within_tile(first + bytes)});
+  }
+
+  WAVEPRIM_DEVICE static void copy_tile(const storage& shared, const balanced_tile& tile) {
+    // All whole packets are loaded before the first store waits for one.
+    packet<wide_bytes> packets[Shape::items];
+    unsigned char* targets[Shape::items] = {};
+    balancer::template for_each_row<1>(shared.pieces, tile, [&](int round, unsigned place, unsigned piece) {
+      const piece_copy copy = shared.copies.get(piece);
+      const byte_range range = shared.ranges.get(piece);
+      const unsigned begin = greater_of(place * wide_bytes, range.begin);
+      const unsigned count = lesser((place + 1) * wide_bytes, range.end) - begin;
+      const auto* source = reinterpret_cast<const unsigned char*>(copy.source + begin);
+      auto* target = reinterpret_cast<unsigned char*>(copy.target + begin);
+      if (count == wide_bytes) {
+        packets[round] = detail::load_any_packet(source);
+        targets[round] = target;
+      } else {
+        detail::copy_few_bytes(source, target, count);
+      }
+    });
+    WAVEPRIM_UNROLL
+    for (int round = 0; round < Shape::items; ++round) {
+      if (targets[round] != nullptr) {
+        detail::store_packet<packet<wide_bytes>>(targets[round], packets[round]);
+      }
+    }
+  }
+};
+
+template <class Sources, class Targets>
+struct copy_one_item {
+  Sources sources;
+  Targets targets;
+
+  WAVEPRIM_DEVICE void operator()(std::int64_t entry, std::int64_t rank) const {
+    detail::write(detail::read(targets.begin(), entry), rank, detail::read(detail::read(sources.begin(), entry), rank));
+  }
+};
+
+/// The size of the items that go from `Source` to `Target` as plain bytes, or 0 if they do not.
+template <class Source, class Target>
+inline constexpr std::size_t copied_bytes = 0;
+template <class From, class To>
+inline constexpr std::size_t copied_bytes<From*, To*> =
+    std::is_same_v<const From, const To> && is_contiguous<To*> && is_plain_data<To> ? sizeof(To) : 0;
+
+/// Copies items of `ItemBytes`, or with 0 goes through the entries' iterators.
+template <std::size_t ItemBytes, class Sources, class Targets, class Sizes, class... Options>
+WAVEPRIM_LOCAL status copy_batch(call algorithm, const Sources& sources, const Targets& targets, const Sizes& sizes, Options... options) {
+  accepts<tuning_kind>::check(options...);
+  static_assert(!std::is_const_v<std::remove_pointer_t<range_item_t<Targets>>>, "waveprim: an output cannot be const");
+  algorithm.input("sources", sources);
+  algorithm.input_beside("targets", targets, "sources", sources);
+  algorithm.input_beside("sizes", sizes, "sources", sources);
+  // The host knows no total, so it plans for a grid that fills any GPU.
+  const auto extent = waveprim::counting(0, std::size_t{1} << 21);
+  return algorithm.run([&](workspace& work) {
+    if constexpr (ItemBytes == 0) {
+      const auto lengths = detail::lengths_beside(sizes, sources, targets);
+      detail::for_each_segment_item(work, detail::sum_lengths(work, lengths, extent, longest_line), copy_one_item<Sources, Targets>{sources, targets}, options...);
+    } else {
+      const auto entries = waveprim::zip(sources, targets, sizes);
+      const auto lengths = waveprim::transformed(entries, to_packet_count<ItemBytes>{});
+      const auto line = detail::sum_lengths(work, lengths, extent, longest_line);
+      using shape = typename chosen_shape<256, 4, Options...>::type;
+      detail::launch_balanced<byte_copy_kernel<shape, ItemBytes, plain_t<decltype(line)>, plain_t<decltype(entries)>>>(work, line, entries);
+    }
+  });
+}
+
+}  // namespace detail
+
+/// Copies `sizes[i]` bytes from the pointer `sources[i]` to the pointer `targets[i]`, at any
+/// alignment.
+template <class Sources, class Targets, class Sizes, class... Options>
+WAVEPRIM_LOCAL status batched_memcpy(context& ctx, Sources sources, Targets targets, Sizes sizes, Options... options) {
+  using namespace detail;
+  require_ranges<Sources, Targets, Sizes>();
+  static_assert(std::is_pointer_v<range_item_t<Sources>> && std::is_pointer_v<range_item_t<Targets>>,
+                "waveprim: batched_memcpy takes tables of pointers; batched_copy takes iterators");
+  return detail::copy_batch<1>({ctx, "batched_memcpy"}, sources, targets, sizes, options...);
+}
+
+/// Copies `sizes[i]` items from the iterator `sources[i]` to the iterator `targets[i]`, converting
+/// them.
+template <class Sources, class Targets, class Sizes, class... Options>
+WAVEPRIM_LOCAL status batched_copy(context& ctx, Sources sources, Targets targets, Sizes sizes, Options... options) {
+  using namespace detail;
+  require_ranges<Sources, Targets, Sizes>();
+  return detail::copy_batch<copied_bytes<range_item_t<Sources>, range_item_t<Targets>>>({ctx, "batched_copy"}, sources, targets, sizes, options...);
+}
+
+}  // namespace waveprim

@@ -1,0 +1,135 @@
+// Expands runs, at the same cost per item whatever their lengths.
+#pragma once
+
+#include "waveprim/engine/load_balance.hpp"
+#include "waveprim/engine/write_row.hpp"
+
+namespace waveprim {
+namespace detail {
+
+template <class Shape, class Line, class Values, class Output>
+struct decode_kernel {
+  using shape = Shape;
+  using item = range_item_t<Values>;
+  static constexpr int length = row_length<Shape>(stored_neighbours<iterator_t<Output>>());
+  static constexpr bool is_staged = sizeof(item) <= wide_bytes;
+  using balancer = load_balancer<Shape, Line, window_alignment<Shape>(wide_bytes / length), greater_of(length, 4)>;
+
+  struct storage {
+    typename balancer::storage pieces;
+    shared_array<item, is_staged ? balancer::most_pieces : 1> values;
+  };
+
+  balancer tiles;
+  Values values;
+  Output output;
+
+  static constexpr std::size_t signal_words(std::size_t /*blocks*/) { return 0; }
+
+  WAVEPRIM_DEVICE void run(const grid_state& /*grid*/, storage& shared) {
+    tiles.for_each_tile(shared.pieces, platform::block_rank(), [&](const balanced_tile& tile) {
+      const auto runs = values.begin() + static_cast<std::int64_t>(tile.segment);
+      const auto target = output.begin() + static_cast<std::int64_t>(tile.window);
+      tiles.find_pieces(shared.pieces, tile, [&](unsigned piece, std::int64_t /*run*/, unsigned place, std::int64_t /*begin*/) {
+        if (is_staged && place < tile.count) {
+          shared.values.set(piece, detail::read(runs, piece));
+        }
+      });
+      const auto value_of = [&](unsigned piece) {
+        if constexpr (is_staged) {
+          return shared.values.get(piece);
+        } else {
+          return detail::read(runs, piece);
+        }
+      };
+      balancer::template for_each_row<length>(shared.pieces, tile, [&](int /*round*/, unsigned place, unsigned piece) {
+        const auto for_each_item = [&](auto visit) { balancer::template for_each_in_row<length>(shared.pieces, tile, piece, place, visit); };
+        if (length > 1 && (place < tile.skipped || place + length > tile.count)) {
+          for_each_item([&](int i, unsigned own) { detail::write(target, place + i, value_of(own)); });
+          return;
+        }
+        blocked<item, length> row;
+        const item first = value_of(piece);
+        WAVEPRIM_UNROLL
+        for (int i = 0; i < length; ++i) {
+          row[i] = first;
+        }
+        if (length > 1 && !balancer::holds_row(shared.pieces, tile, piece, place, length)) {
+          for_each_item([&](int i, unsigned own) { row[i] = value_of(own); });
+        }
+        detail::write_row<length>(target + place, [&](int i) { return row[i]; });
+      });
+    });
+  }
+};
+
+/// Takes the total of the lengths, and stores as much of it as the count's type holds.
+template <class CountOutput>
+struct saturated_count {
+  WAVEPRIM_DEVICE std::uint64_t operator()(std::uint64_t total) const {
+    if constexpr (is_integer<stored_t<CountOutput>>) {
+      return detail::clamp_count(highest<stored_t<CountOutput>>(), total);
+    } else {
+      return total;
+    }
+  }
+};
+
+template <class CountOutput>
+struct count_kernel {
+  using shape = tile_shape<common_width, 1>;
+  struct storage {};
+
+  const std::uint64_t* total;
+  CountOutput count;
+
+  WAVEPRIM_DEVICE void run(const grid_state& /*grid*/, storage& /*shared*/) const {
+    if (platform::thread_rank() == 0) {
+      detail::write(count, 0, *total);
+    }
+  }
+};
+
+}  // namespace detail
+
+/// Writes each value as often as its length says; a length below 1 gives none. The output may have
+/// any capacity: items past it are dropped, and `*count` is the true total, or the most that its
+/// type holds. A count type that is too small for the output gives `errc::length`. `count` may be
+/// the word that holds a device-side length. Option: `tuning`.
+template <class Values, class Lengths, class Output, class CountOutput, class... Options>
+WAVEPRIM_LOCAL status run_length_decode(context& ctx, Values values, Lengths lengths, Output output, CountOutput count, Options... options) {
+  using namespace detail;
+  accepts<tuning_kind>::check(options...);
+  const auto decoded = detail::output_range(output);
+  constexpr bool has_output = !is_discard<Output>;
+  call algorithm{ctx, "run_length_decode"};
+  algorithm.input("values", values);
+  algorithm.input_beside("lengths", lengths, "values", values);
+  algorithm.output("output", decoded);
+  algorithm.integer_result("count", count, has_output ? decoded.size() : 0);
+  using item = range_item_t<Values>;
+  require_items<item>();
+
+  const auto sizes = detail::lengths_beside(lengths, values);
+  const transform_iterator<CountOutput, saturated_count<CountOutput>> held{count, {}};
+  return algorithm.run([&](workspace& work) {
+    const auto decode = [&](auto total) {
+      [[maybe_unused]] const auto line = detail::sum_lengths(work, sizes, decoded, decoded.size(), total);
+      if constexpr (has_output) {
+        constexpr int neighbours = stored_neighbours<iterator_t<output_range_t<Output>>>();
+        using shape = typename chosen_shape<256, greater_of(4 * neighbours, sizeof(item) <= wide_bytes ? 8 : 1), Options...>::type;
+        detail::launch_balanced<decode_kernel<shape, plain_t<decltype(line)>, Values, output_range_t<Output>>>(work, line, values, decoded);
+      }
+    };
+    if constexpr (has_device_length<Values> || has_device_length<Lengths>) {
+      // The count may replace a length that every launch reads.
+      auto* total = work.take<std::uint64_t>(1);
+      decode(total);
+      detail::launch(work, count_kernel<plain_t<decltype(held)>>{total, held}, 1);
+    } else {
+      decode(held);
+    }
+  });
+}
+
+}  // namespace waveprim

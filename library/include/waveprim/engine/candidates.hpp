@@ -1,0 +1,99 @@
+// An item and its index, as the arg forms of a reduction combine them.
+#pragma once
+
+#include "waveprim/core/order.hpp"
+#include "waveprim/core/views.hpp"
+#include "waveprim/engine/accumulator.hpp"
+
+namespace waveprim::detail {
+
+template <class Key>
+struct candidate {
+  member<Key> key;
+  std::size_t index;
+};
+
+template <class Key>
+inline constexpr bool has_hazardous_padding<candidate<Key>> = has_hazardous_padding<Key>;
+
+/// Floats compete as integers, among which a NaN is simply the best.
+template <class T>
+struct key_of : std::conditional_t<is_float<T>, unsigned_of_size<sizeof(T)>, type_tag<T>> {};
+
+template <bool Greatest>
+struct to_candidate {
+  template <class T>
+  WAVEPRIM_DEVICE candidate<typename key_of<T>::type> operator()(
+      const tuple<std::size_t, T>& indexed) const {
+    const T& item = waveprim::get<1>(indexed);
+    if constexpr (is_float<T>) {
+      return {{detail::extreme_key<Greatest>(item)}, waveprim::get<0>(indexed)};
+    } else {
+      return {{item}, waveprim::get<0>(indexed)};
+    }
+  }
+};
+
+template <bool Greatest>
+struct best_candidate {
+  template <class Key>
+  WAVEPRIM_DEVICE static bool beats(const candidate<Key>& a, const candidate<Key>& b) {
+    return Greatest ? b.key.value < a.key.value : a.key.value < b.key.value;
+  }
+
+  template <class Key>
+  WAVEPRIM_DEVICE static candidate<Key> pick(bool second, const candidate<Key>& a,
+                                             const candidate<Key>& b) {
+    return {{detail::choose(second, b.key.value, a.key.value)},
+            detail::choose(second, b.index, a.index)};
+  }
+
+  template <class Key>
+  WAVEPRIM_DEVICE candidate<Key> operator()(const candidate<Key>& a,
+                                            const candidate<Key>& b) const {
+    return pick(beats(b, a) || (!beats(a, b) && b.index < a.index), a, b);
+  }
+
+  struct in_order {
+    template <class Key>
+    WAVEPRIM_DEVICE candidate<Key> operator()(const candidate<Key>& earlier,
+                                              const candidate<Key>& later) const {
+      return pick(beats(later, earlier), earlier, later);
+    }
+  };
+};
+
+template <bool Greatest, class T>
+inline constexpr bool is_commutative<best_candidate<Greatest>, T> = true;
+template <bool Greatest>
+inline constexpr bool has_in_order_form<best_candidate<Greatest>> = true;
+
+template <bool Greatest, class Input>
+auto candidates_of(const Input& input) {
+  return waveprim::transformed(waveprim::enumerate(input), to_candidate<Greatest>{});
+}
+
+/// Writes the best of `candidates` at `slot`, with its index counted from `origin`.
+template <bool Greatest, class Key, class Candidates, class Values, class Indices>
+WAVEPRIM_DEVICE void write_best(const running<candidate<Key>>& best, Candidates candidates, std::uint64_t origin,
+                                Values values, Indices indices, std::int64_t slot) {
+  const auto input = waveprim::get<1>(candidates.base.bases);
+  using T = item_t<plain_t<decltype(input)>>;
+  if (!best.present) {
+    detail::write_identity<T>(values, std::conditional_t<Greatest, maximum, minimum>{}, slot);
+    detail::write(indices, slot, std::int64_t{-1});
+    return;
+  }
+  if constexpr (is_float<T>) {
+    T value = detail::from_ordered_bits<T>(best.value.key.value);
+    if (detail::is_nan(value)) {
+      value = detail::read(input, static_cast<std::int64_t>(best.value.index));  // For its payload.
+    }
+    detail::write(values, slot, value);
+  } else {
+    detail::write(values, slot, best.value.key.value);
+  }
+  detail::write(indices, slot, best.value.index - origin);
+}
+
+}  // namespace waveprim::detail

@@ -1,0 +1,240 @@
+// Shares a line's items and segment ends evenly among blocks, whatever the segments' lengths.
+//
+// A tile holds consecutive positions, in pieces. Piece j belongs to the tile's segment j. The first
+// may have begun in an earlier tile, and the last, which may be empty, goes on in the next.
+//
+// Offsets that decrease give wrong pieces, but every place stays within its tile and its line.
+#pragma once
+
+#include "waveprim/engine/merge_path.hpp"
+
+namespace waveprim::detail {
+
+struct balanced_tile {
+  std::uint64_t segment;  // Of piece 0.
+  std::uint64_t begin;    // That segment's boundary.
+  std::uint64_t window;   // The position of place 0.
+  unsigned skipped;       // The places before the first item.
+  unsigned count;         // The places up to the last item. Always fewer than the tile has.
+  unsigned ends;          // The pieces but the last.
+  unsigned is_last;       // Of its block.
+
+  WAVEPRIM_DEVICE bool starts_segment() const { return begin >= window + skipped; }
+};
+
+/// The most items, up to a line's worth, that a window may lie before its first item so that it is
+/// aligned.
+template <class Shape>
+constexpr unsigned window_alignment(std::size_t item_bytes) {
+  const auto items = static_cast<unsigned>(64 / widest_unit(greater_of<std::size_t>(item_bytes, 1)));
+  return Shape::size < 8 * items ? 1 : items;
+}
+
+/// The length of a tile's rows, when one access takes this many `neighbours`.
+template <class Shape>
+WAVEPRIM_HOST_DEVICE constexpr int row_length(unsigned neighbours) {
+  return static_cast<int>(widest_unit(neighbours | static_cast<unsigned>(Shape::items)));
+}
+
+/// Windows start at multiples of `Alignment`. The longer `EndSteps`, the fewer pieces a tile has.
+template <class Shape, class Line, unsigned Alignment, unsigned EndSteps, bool Loops = true>
+class load_balancer {
+  static constexpr unsigned tile_steps = greater_of(Shape::size, Alignment + 1) - Alignment;
+  using path_type = merge_path_of<Line, tile_steps, EndSteps, Loops>;
+  using warp = logical_warp<(Shape::threads < platform::wave_lanes ? common_width : whole_wave)>;
+
+ public:
+  static constexpr unsigned most_pieces = divide_up(tile_steps, EndSteps) + 1;
+
+  struct storage {
+    balanced_tile tile;
+    path_cut first;
+    path_cut next;
+    path_cut last;
+    std::uint16_t bounds[most_pieces + 1];
+  };
+
+  /// Among many segments, one launch finds all cuts faster than blocks find their own.
+  WAVEPRIM_LOCAL load_balancer(workspace& work, const Line& line) : path_{line} {
+    if constexpr (!Line::is_even) {
+      if (blocks() > 1 && line.most_segments() > 2 * common_width) {
+        const std::size_t count = blocks() + 1;
+        using kernel = cutting_kernel<path_type>;
+        auto* cuts = work.take<path_cut>(count);
+        detail::launch(work, kernel{path_, cuts, count}, divide_up<std::size_t>(count, kernel::shape::threads));
+        cuts_ = cuts;
+        cut_blocks_ = static_cast<unsigned>(count - 1);
+      }
+    }
+  }
+
+  std::size_t blocks() const { return path_.most_blocks(); }
+  WAVEPRIM_DEVICE const Line& line() const { return path_.line; }
+
+  /// All threads call `work(tile)` for each tile of a block. If blocks loop, it must call `find_pieces`.
+  template <class Work>
+  WAVEPRIM_DEVICE void for_each_tile(storage& shared, unsigned block, Work work) const {
+    const bool plans = Shape::warps::index() == 0;
+    if (plans) {
+      plan_block(shared, block);
+    }
+    for (;;) {
+      platform::block_barrier();
+      const balanced_tile tile = detail::uniform(shared.tile);
+      if (tile.is_last == no_tile) {
+        return;
+      }
+      work(tile);
+      if (!Loops || tile.is_last != 0) {
+        return;
+      }
+      if (plans) {
+        const path_cut from = detail::uniform(shared.next);
+        const path_cut last = detail::uniform(shared.last);
+        warp{}.barrier();
+        plan_tile(shared, from, last);
+      }
+    }
+  }
+
+  /// How many blocks before this one hold items of its first segment, if that began earlier.
+  WAVEPRIM_DEVICE static unsigned blocks_since_begin(const storage& shared, unsigned block) {
+    const path_cut first = detail::uniform(shared.first);
+    const std::uint64_t steps = first.step - (first.begin + EndSteps * first.segment);
+    return static_cast<unsigned>(lesser<std::uint64_t>(steps <= first.share ? 1 : divide_up(steps, first.share), block));
+  }
+
+  /// Calls `visit(piece, segment)` for each piece, with lanes on lines of the segments' arrays.
+  template <class Visit>
+  WAVEPRIM_DEVICE static void for_each_piece(const balanced_tile& tile, Visit visit) {
+    const unsigned skew = tile.ends < common_width ? 0 : static_cast<unsigned>(tile.segment) % 16;
+    WAVEPRIM_NO_UNROLL
+    for (unsigned slot = platform::thread_rank(); slot <= tile.ends + skew; slot += Shape::threads) {
+      if (slot >= skew) {
+        visit(slot - skew, static_cast<std::int64_t>(tile.segment + (slot - skew)));
+      }
+    }
+  }
+
+  /// Stores the pieces' bounds, and passes a barrier. Before that it calls `note(piece, segment,
+  /// place, begin)`, where `begin` is the place of the segment's first item: below `place` if it
+  /// lies in an earlier tile. A last piece at `tile.count` may belong to no segment.
+  template <class Note>
+  WAVEPRIM_DEVICE void find_pieces(storage& shared, const balanced_tile& tile, Note note) const {
+    for_each_piece(tile, [&](unsigned piece, std::int64_t segment) {
+      const std::uint64_t boundary = piece == 0 ? tile.begin : line().boundary(segment, line().limit());
+      const auto begin = static_cast<std::int64_t>(boundary - tile.window);
+      const auto place = static_cast<unsigned>(clamp<std::int64_t>(begin, tile.skipped, tile.count));
+      shared.bounds[piece] = static_cast<std::uint16_t>(place);
+      note(piece, segment, place, begin); });
+    if (platform::thread_rank() == 0) {
+      shared.bounds[tile.ends + 1] = static_cast<std::uint16_t>(tile.count);
+    }
+    platform::block_barrier();
+  }
+
+  /// Calls `visit(round, place, piece)` for each row of `Length` places that holds an item, with the
+  /// piece of its first place. Neighbouring threads get neighbouring rows.
+  template <int Length, class Visit>
+  WAVEPRIM_DEVICE static void for_each_row(const storage& shared, const balanced_tile& tile, Visit visit) {
+    constexpr int rounds = Shape::items / Length;
+    const auto place = [](int round) { return (round * Shape::threads + platform::thread_rank()) * Length; };
+    // All rounds search together, so that their reads of LDS overlap.
+    unsigned pieces[rounds] = {};
+    for (unsigned stride = tile.ends == 0 ? 0 : 1U << platform::highest_bit(tile.ends); stride > 0; stride /= 2) {
+      WAVEPRIM_UNROLL
+      for (int round = 0; round < rounds; ++round) {
+        const unsigned probe = lesser(pieces[round] + stride, tile.ends);
+        pieces[round] = shared.bounds[probe] <= place(round) ? probe : pieces[round];
+      }
+    }
+    WAVEPRIM_UNROLL
+    for (int round = 0; round < rounds; ++round) {
+      if (place(round) < tile.count && place(round) + Length > tile.skipped) {
+        visit(round, place(round), pieces[round]);
+      }
+    }
+  }
+
+  WAVEPRIM_DEVICE static bool holds_row(const storage& shared, const balanced_tile& tile, unsigned piece, unsigned place, int length) {
+    return (Alignment == 1 || place >= tile.skipped) && place + length <= shared.bounds[piece + 1];
+  }
+
+  /// Calls `visit(i, piece)` for each item of a row that starts in `piece`.
+  template <int Length, class Visit>
+  WAVEPRIM_DEVICE static void for_each_in_row(const storage& shared, const balanced_tile& tile, unsigned piece, unsigned place, Visit visit) {
+    WAVEPRIM_UNROLL
+    for (int i = 0; i < Length; ++i) {
+      if (place + i < tile.count && (Alignment == 1 || place + i >= tile.skipped)) {
+        while (shared.bounds[piece + 1] <= place + i) {
+          ++piece;
+        }
+        visit(i, piece);
+      }
+    }
+  }
+
+ private:
+  static constexpr unsigned no_tile = 2;
+
+  WAVEPRIM_DEVICE void plan_block(storage& shared, unsigned block) const {
+    path_cut first{};
+    path_cut last{};
+    if (Line::is_even || cuts_ == nullptr) {
+      const auto whole = path_.measure();
+      const std::uint64_t step = whole.first_step + block * whole.last.share;
+      first = path_.cut(step, 0, whole.last, search_by_warp<warp>{});
+      last = path_.cut(step + first.share, first.segment, whole.last, search_by_warp<warp>{});
+    } else if (block < cut_blocks_) {
+      first = cuts_[block];
+      last = cuts_[block + 1];
+    }
+    if (warp::lane() == 0) {
+      shared.first = first;
+      shared.last = last;
+    }
+    plan_tile(shared, first, last);
+  }
+
+  WAVEPRIM_DEVICE void plan_tile(storage& shared, const path_cut& from, const path_cut& last) const {
+    path_cut to = last;
+    if constexpr (Loops) {
+      to = path_.cut(from.step + tile_steps, from.segment, last, search_by_warp<warp>{});
+    }
+    const auto distance = [](std::uint64_t begin, std::uint64_t end, unsigned most) {
+      return static_cast<unsigned>(clamp<std::int64_t>(static_cast<std::int64_t>(end - begin), 0, most));
+    };
+    const std::uint64_t position = path_.position(from);
+    const unsigned skipped = position % Alignment;
+    const balanced_tile tile{from.segment,
+                             from.begin,
+                             position - skipped,
+                             skipped,
+                             skipped + distance(position, path_.position(to), tile_steps),
+                             distance(from.segment, to.segment, most_pieces - 1),
+                             from.step == last.step ? no_tile : (to.step == last.step ? 1 : 0)};
+    if (warp::lane() == 0) {
+      shared.tile = tile;
+      shared.next = to;
+    }
+  }
+
+  path_type path_;
+  const path_cut* cuts_ = nullptr;
+  unsigned cut_blocks_ = 0;
+};
+
+/// Launches `Kernel{balancer, members...}` over a line.
+template <class Kernel, class Line, class... Members>
+WAVEPRIM_LOCAL void launch_balanced(workspace& work, [[maybe_unused]] const Line& line, [[maybe_unused]] const Members&... members) {
+  if constexpr (runnable<Kernel>::value) {
+    const typename Kernel::balancer tiles{work, line};
+    const std::size_t blocks = tiles.blocks();
+    // Every block signals, and a grid of several rows has a few more than were asked for.
+    detail::launch(work, Kernel{tiles, members...}, blocks, Kernel::signal_words(blocks + blocks / 1024));
+  } else {
+    runnable<Kernel>::refuse(work);
+  }
+}
+
+}  // namespace waveprim::detail

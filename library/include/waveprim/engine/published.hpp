@@ -1,0 +1,42 @@
+// Folds the totals that other blocks publish, in a tree that their number alone fixes.
+#pragma once
+
+#include "waveprim/block/reduce.hpp"
+#include "waveprim/engine/kernel.hpp"
+#include "waveprim/engine/signals.hpp"
+
+namespace waveprim::detail {
+
+/// All threads call, and wait for the slots from `begin` to before `end`.
+template <int Threads, bool Reproducible, class T, std::size_t Room, class Operator>
+WAVEPRIM_DEVICE running<T> fold_published(shared_array<T, Room>& shared,
+                                          const signal_slots<T>& totals, unsigned begin,
+                                          unsigned end, Operator& op) {
+  constexpr int batch = items_in(32, sizeof(words_of<T>), 8);
+
+  running<T> total{zeroed<T>(), false};
+  WAVEPRIM_NO_UNROLL
+  for (unsigned first = begin; first < end; first += Threads * batch) {
+    // Frees the storage, and keeps a wave from polling before its own leader has published.
+    platform::block_barrier();
+    blocked<T, batch> tile;
+    for (;; platform::back_off()) {
+      bool ready = true;
+      WAVEPRIM_UNROLL
+      for (int i = 0; i < batch; ++i) {
+        // Repeating the last slot, unlike a branch, lets the loads go out together.
+        const auto seen = totals.peek(lesser(first + platform::thread_rank() * batch + i, end - 1));
+        tile[i] = seen.payload.value();
+        ready &= seen.status != signal_status::empty;
+      }
+      if (ready) {
+        break;
+      }
+    }
+    const int left = static_cast<int>(end - first);
+    total.append(detail::reduce_tile<Threads, Reproducible>(shared, tile, left, op).value, op);
+  }
+  return total;
+}
+
+}  // namespace waveprim::detail

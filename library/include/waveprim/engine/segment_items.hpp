@@ -1,0 +1,37 @@
+// Calls a functor for every item of every segment, with the items shared evenly among blocks.
+#pragma once
+
+#include "waveprim/engine/load_balance.hpp"
+
+namespace waveprim::detail {
+
+/// `work(segment, rank)` gets each item's segment, and its place in that.
+template <class Shape, class Line, class Work>
+struct segment_items_kernel {
+  using shape = Shape;
+  using balancer = load_balancer<Shape, Line, 1, 4>;
+  using storage = typename balancer::storage;
+
+  balancer tiles;
+  Work work;
+
+  static constexpr std::size_t signal_words(std::size_t /*blocks*/) { return 0; }
+
+  WAVEPRIM_DEVICE void run(const grid_state& /*grid*/, storage& shared) {
+    tiles.for_each_tile(shared, platform::block_rank(), [&](const balanced_tile& tile) {
+      tiles.find_pieces(shared, tile, [](unsigned, std::int64_t, unsigned, std::int64_t) {});
+      balancer::template for_each_row<1>(shared, tile, [&](int /*round*/, unsigned place, unsigned piece) {
+        const std::uint64_t rank = piece == 0 ? tile.window + place - tile.begin : place - shared.bounds[piece];
+        work(static_cast<std::int64_t>(tile.segment + piece), static_cast<std::int64_t>(rank));
+      });
+    });
+  }
+};
+
+template <class Line, class Work, class... Options>
+WAVEPRIM_LOCAL void for_each_segment_item(workspace& space, const Line& line, const Work& work, Options... /*options*/) {
+  using shape = typename chosen_shape<256, 4, Options...>::type;
+  detail::launch_balanced<segment_items_kernel<shape, Line, Work>>(space, line, work);
+}
+
+}  // namespace waveprim::detail

@@ -1,0 +1,122 @@
+// Segments laid end to end on a line of positions, which is what load balancing divides.
+//
+// A line has `count()` segments. Segment j runs from `boundary(j, limit())` to before that of j + 1.
+// `extent` is a sequence about as long as the line. The host knows `most_segments()` and
+// `most_positions()`.
+#pragma once
+
+#include "waveprim/core/views.hpp"
+#include "waveprim/engine/scan.hpp"
+
+namespace waveprim::detail {
+
+/// `offsets` or `fixed_segments`, which already lie end to end: a position is an item's index.
+template <class Segments, class Input>
+struct indexed_line {
+  static constexpr bool is_indexed = true;
+  static constexpr bool is_even = std::is_same_v<Segments, equal_segments>;
+  Segments segments;
+  Input extent;
+
+  std::size_t most_segments() const { return segments.size(extent.size()); }
+  std::size_t most_positions() const { return extent.size(); }
+
+  WAVEPRIM_DEVICE std::uint64_t count() const { return segments.count(0); }
+  WAVEPRIM_DEVICE std::uint64_t limit() const { return extent.length(); }
+  WAVEPRIM_DEVICE std::uint64_t boundary(std::uint64_t index, std::uint64_t limit) const {
+    if constexpr (is_even) {
+      return lesser<std::uint64_t>(index * segments.length, limit);
+    } else {
+      return detail::clamp_count(detail::read(segments.bounds.begin(), static_cast<std::int64_t>(index)), limit);
+    }
+  }
+};
+
+/// Segments that are known by their lengths, whose running sums an earlier launch has stored.
+template <class Lengths, class Extent>
+struct summed_line {
+  static constexpr bool is_indexed = false;
+  static constexpr bool is_even = false;
+  Lengths lengths;
+  Extent extent;
+  const std::uint64_t* sums;
+  std::uint64_t cutoff;
+
+  std::size_t most_segments() const { return lengths.size(); }
+  std::size_t most_positions() const { return cutoff; }
+
+  WAVEPRIM_DEVICE std::uint64_t count() const { return lengths.length(); }
+  WAVEPRIM_DEVICE std::uint64_t limit() const { return cutoff; }
+  WAVEPRIM_DEVICE std::uint64_t boundary(std::uint64_t index, std::uint64_t limit) const {
+    return index == 0 ? 0 : lesser(sums[index - 1], limit);
+  }
+};
+
+/// No line is longer, so that positions leave room for sums and signs.
+inline constexpr std::uint64_t longest_line = std::uint64_t{1} << 62;
+
+/// Lays out segments of these `std::uint64_t` lengths, up to `cutoff`, and writes their sum to
+/// `total`.
+template <class Lengths, class Extent, class Total = discard_iterator>
+WAVEPRIM_LOCAL summed_line<Lengths, Extent> sum_lengths(workspace& work, const Lengths& lengths,
+                                                        const Extent& extent, std::uint64_t cutoff,
+                                                        Total total = {}) {
+  using sum = std::uint64_t;
+  const span<sum> sums{work.take<sum>(lengths.size()), lengths.size()};
+  // A length comes from up to three words, so a tile of few fits in the registers.
+  using kernel = scan_kernel<tile_shape<scan_threads, 6>, sum, true, false, Lengths, span<sum>,
+                             no_initial, plus, Total>;
+  detail::launch_tiles(work, kernel{lengths, sums, {}, {}, total});
+  return {lengths, extent, sums.data(), cutoff};
+}
+
+/// Any integer as a length, with 0 for a negative one.
+struct to_segment_length {
+  template <class Integer>
+  WAVEPRIM_DEVICE std::uint64_t operator()(const Integer& given) const {
+    return detail::clamp_count(given, max_length);
+  }
+};
+
+struct beside_adaptor : zip_adaptor {
+  template <class First, class... Others>
+  using iterator = First;
+
+  template <class First, class... Others>
+  WAVEPRIM_DEVICE iterator_t<First> begin(const First& first, const Others&... /*others*/) const {
+    return first.begin();
+  }
+};
+
+/// `given` as lengths, as many as it and the other sequences all have.
+template <class Given, class... Others>
+auto lengths_beside(const Given& given, const Others&... others) {
+  return waveprim::transformed(detail::make_view(beside_adaptor{}, given, others...), to_segment_length{});
+}
+
+template <class Input>
+struct to_length_within {
+  Input input;
+
+  template <class Begin, class End>
+  WAVEPRIM_DEVICE std::uint64_t operator()(const tuple<Begin, End>& bounds) const {
+    return detail::segment_between(waveprim::get<0>(bounds), waveprim::get<1>(bounds), input.length()).length;
+  }
+};
+
+/// The line of any form of segments. Unless they `may_overlap`, it ends with the input's capacity.
+template <class Segments, class Input>
+WAVEPRIM_LOCAL auto line_of([[maybe_unused]] workspace& work, const Segments& segments,
+                            const Input& input, [[maybe_unused]] bool may_overlap) {
+  if constexpr (is_instance<listed_segments, Segments>) {
+    const std::uint64_t layers = may_overlap ? greater_of<std::size_t>(segments.begins.size(), 1) : 1;
+    return detail::sum_lengths(
+        work,
+        waveprim::transformed(waveprim::zip(segments.begins, segments.ends), to_length_within<Input>{input}),
+        input, lesser<std::uint64_t>(input.size(), longest_line / layers) * layers);
+  } else {
+    return indexed_line<Segments, Input>{segments, input};
+  }
+}
+
+}  // namespace waveprim::detail

@@ -1,0 +1,204 @@
+// Reduces each segment of a sequence, with the work shared evenly among blocks.
+//
+// A block finishes every segment that ends in it, and publishes what it has of the one that does
+// not. A segment that began in earlier blocks comes last, once they have published. No block waits
+// before it publishes, and no tree depends on timing.
+#pragma once
+
+#include "waveprim/engine/published.hpp"
+#include "waveprim/engine/segment_tile.hpp"
+
+namespace waveprim::detail {
+
+/// One thread calls `finish(segment, total, items, begin)` for each segment, with a `running<T>`
+/// that is absent if it is empty, and the index of its first item.
+template <class Shape, class T, bool Reproducible, class Input, class Segments, class Line, class Operator, class Finish>
+struct segmented_reduction_kernel {
+  using shape = Shape;
+  static constexpr int threads = Shape::threads;
+  static constexpr bool gathers = !Line::is_indexed;
+  // A reproducible tree depends on the accumulator alone.
+  static constexpr unsigned alignment =
+      gathers ? 1 : window_alignment<Shape>(Reproducible ? sizeof(T) : fetch_traits<iterator_t<Input>>::bytes);
+  using balancer = load_balancer<Shape, Line, alignment, end_steps<T>(int{gathers})>;
+  using slots = signal_slots<T>;
+
+  struct storage {
+    image_storage<T, threads, Shape::items> image;
+    typename balancer::storage pieces;
+    piece_shifts<balancer, gathers> shifts;
+    shared_heads<Shape> heads;
+    flagged_totals<T, threads> totals;
+    shared_prefix<T> open[2];    // What the block has of the unfinished segment, before and after a tile.
+    shared_prefix<T> inherited;  // What it has of the segment that began in an earlier block.
+    ticket drawn;
+  };
+
+  balancer tiles;
+  Input input;
+  Segments segments;
+  Operator op;
+  Finish finish;
+
+  static constexpr std::size_t signal_words(std::size_t blocks) { return slots::words_for(blocks); }
+
+  WAVEPRIM_DEVICE void run(const grid_state& grid, storage& shared) {
+    const bool leads = platform::thread_rank() == 0;
+    shared.heads.clear_mine();
+    if (leads) {
+      shared.drawn = grid.blocks > 1 ? draw_ticket(grid) : ticket{0, 0};
+      shared.open[0].present = false;
+    }
+    platform::block_barrier();
+    const ticket drawn = detail::uniform(shared.drawn);
+    const slots partials{grid, grid.blocks, drawn.epoch};
+    if (grid.blocks > 1 && drawn.number == grid.blocks - 1) {
+      partials.template sweep<threads>(grid);
+    }
+
+    unsigned done = 0;
+    bool has_ended = false;
+    bool inherits = false;
+    tiles.for_each_tile(shared.pieces, drawn.number, [&](const balanced_tile& tile) {
+      inherits = done == 0 ? !tile.starts_segment() && drawn.number > 0 : inherits;
+      fold_threads(shared, tile);
+      finish_pieces(shared, tile, done % 2, inherits && !has_ended);
+      has_ended |= tile.ends > 0;
+      ++done;
+    });
+    if (grid.blocks == 1) {
+      return;
+    }
+
+    // Blocks without a tile publish too, so that every slot carries this launch's tag.
+    platform::block_barrier();
+    if (leads) {
+      partials.publish(drawn.number, signal_status::inclusive, shared.open[done % 2].value.get(0));
+    }
+    if (inherits && has_ended) {
+      finish_inherited(shared, partials, drawn.number);
+    }
+  }
+
+ private:
+  using image_type = tile_image<T, Shape::items>;
+
+  /// Leaves in the image, just before each head, the fold of that thread's items from the head
+  /// before it on. Just before the thread's first item, it leaves the fold that earlier threads carry
+  /// in.
+  WAVEPRIM_DEVICE void fold_threads(storage& shared, const balanced_tile& tile) {
+    const image_type image{shared.image.bytes};
+    const unsigned first = platform::thread_rank() * Shape::items;
+    dense_tile<T, Shape::items> items;
+    if (platform::thread_rank() == threads - 1) {
+      shared.heads.mark(tile.count);
+    }
+    detail::load_pieces<Shape, T>(tiles, shared, tile, input, segments, items, [&](unsigned, std::int64_t, unsigned place, std::int64_t) {
+      if (place > 0) {
+        shared.heads.mark(place);
+      }
+    });
+    auto heads = shared.heads.mine();
+    shared.heads.clear_mine();
+    const bool has_bound = heads.any();
+
+    // A library operator on numbers may as well combine what is no item, since heads cut it off.
+    if constexpr (!has_identity<Operator, T>) {
+      heads.set_before(after(first, static_cast<int>(tile.skipped)));
+      heads.set_from(after(first, static_cast<int>(tile.count)));
+    }
+    auto&& cheaper = detail::in_order(op);
+    T total = detail::item_at(items, 0);
+    if (has_identity<Operator, T> && platform::ballot(has_bound, low_bits(platform::wave_lanes)) == 0) {
+      WAVEPRIM_UNROLL
+      for (int i = 1; i < Shape::items; ++i) {
+        total = detail::combine<T>(cheaper, total, detail::item_at(items, i));
+      }
+    } else {
+      WAVEPRIM_UNROLL
+      for (int i = 1; i < Shape::items; ++i) {
+        T item = detail::item_at(items, i);
+        if (!heads.at(i)) {
+          item = detail::combine(cheaper, total, item);
+        }
+        total = item;
+        items[i] = total;
+      }
+      if (has_bound) {
+        image.set_row(platform::thread_rank(), items);
+      }
+    }
+
+    const auto scanned = detail::scan_flagged_threads<Reproducible>(shared.totals, total, heads.any(), whole_tile{}, op);
+    if (has_bound && first > 0) {
+      image.set(first - 1, scanned.before_mine.fold.value);
+    }
+    platform::block_barrier();
+  }
+
+  WAVEPRIM_DEVICE void finish_pieces(storage& shared, const balanced_tile& tile, unsigned parity, bool defers_first) {
+    const image_type image{shared.image.bytes};
+    balancer::for_each_piece(tile, [&](unsigned piece, std::int64_t segment) {
+      const unsigned begin = shared.pieces.bounds[piece];
+      const unsigned end = shared.pieces.bounds[piece + 1];
+      running<T> total{zeroed<T>(), begin < end};
+      if (total.present) {
+        const unsigned row = end / Shape::items * Shape::items;
+        total.value = image.get(end - 1);
+        if (begin < row && row < end) {
+          total.value = detail::combine(op, image.get(row - 1), total.value);
+        }
+      }
+      if (piece == 0 && shared.open[parity].present) {
+        running<T> earlier{shared.open[parity].value.get(0), true};
+        earlier.append(total, op);
+        total = earlier;
+      }
+      if (piece == tile.ends || (piece == 0 && defers_first)) {
+        shared_prefix<T>& kept = piece == tile.ends ? shared.open[parity ^ 1] : shared.inherited;
+        kept.value.set(0, total.value);
+        kept.present = total.present;
+      } else {
+        finish(segment, total, input.begin(), first_index(segment, piece == 0 ? tile.begin : tile.window + begin));
+      }
+    });
+  }
+
+  WAVEPRIM_DEVICE void finish_inherited(storage& shared, const slots& partials, unsigned block) {
+    const bool leads = platform::thread_rank() == 0;
+    const unsigned count = balancer::blocks_since_begin(shared.pieces, block);
+    running<T> total{zeroed<T>(), true};
+    if (count > 1) {
+      total = detail::fold_published<threads, Reproducible>(shared.totals.values, partials, block - count, block, op);
+    } else if (leads) {
+      total.value = partials.wait_for(block - 1);
+    }
+    if (leads) {
+      total.append(running<T>{shared.inherited.value.get(0), shared.inherited.present}, op);
+      const auto segment = static_cast<std::int64_t>(shared.pieces.first.segment);
+      finish(segment, total, input.begin(), first_index(segment, shared.pieces.first.begin));
+    }
+  }
+
+  WAVEPRIM_DEVICE std::uint64_t first_index([[maybe_unused]] std::int64_t segment, [[maybe_unused]] std::uint64_t boundary) const {
+    if constexpr (gathers) {
+      return segments.at(segment, input.length()).begin;
+    } else {
+      return boundary;
+    }
+  }
+};
+
+/// Reduces the segments of `input`, whose items convert to `T`. The caller has declared the
+/// arguments.
+template <class T, class Input, class Segments, class Operator, class Finish, class... Options>
+WAVEPRIM_LOCAL status launch_segmented_reduction(call& algorithm, const Input& input, const Segments& segments, Operator op, Finish finish, Options... /*options*/) {
+  return algorithm.run([&](workspace& work) {
+    const auto line = detail::line_of(work, segments, input, true);
+    using kernel = segmented_reduction_kernel<segment_shape<T, Options...>, T, needs_fixed_tree<T, Operator, Options...>(),
+                                              Input, Segments, plain_t<decltype(line)>, Operator, Finish>;
+    detail::launch_balanced<kernel>(work, line, input, segments, op, finish);
+  });
+}
+
+}  // namespace waveprim::detail

@@ -1,0 +1,194 @@
+// Reductions of segments, against a loop over each on the host.
+#include "waveprim/device/segmented_reduce.hpp"
+
+#include <cmath>
+
+#include "support/reference.hpp"
+#include "support/segmenting.hpp"
+
+namespace {
+
+using namespace support;
+
+template <class T, class Item, class Operator>
+std::vector<T> totals(const std::vector<Item>& items, const std::vector<index_range>& ranges, T initial, Operator op) {
+  std::vector<T> result;
+  result.reserve(ranges.size());
+  for (const index_range& range : ranges) {
+    result.push_back(prefixes(initial, items.begin() + range.begin, range.end - range.begin, op).back());
+  }
+  return result;
+}
+
+template <class T, class Table, class Operator, class... Options>
+void expect_totals(const Table& table, std::size_t size, Operator op, Options... options) {
+  wp::context ctx;
+  const std::vector<T> values = random_items<T>(size, size);
+  const device_array<T> input{values, size % 3};
+  const device_array<T> output{table.ranges.size(), 1};
+  const T initial = item_from<T>(0x7'0000'0005);
+  ASSERT_TRUE(succeeds(wp::segmented_reduce(ctx, input.span(), table.segments(), output.span(), initial, op, options...)));
+  EXPECT_TRUE(holds(output, totals(values, table.ranges, initial, op)));
+}
+
+TEST(SegmentedReduce, SumsOffsetsOfEveryShape) {
+  for_each_shape({0, 1, 5099, 5100, 5101, 5104, 5105, 5120, 10'208, 70'001}, [](const auto& bounds, std::size_t size) {
+    expect_totals<int>(offset_table{bounds, size}, size, wp::plus{});
+  });
+}
+
+TEST(SegmentedReduce, SumsGappedAndUnorderedSegments) {
+  for_each_shape({0, 1, 5111, 5119, 5120, 40'001}, [](const auto& bounds, std::size_t size) {
+    expect_totals<int>(shuffled_with_gaps(bounds, size), size, wp::plus{});
+  });
+}
+
+TEST(SegmentedReduce, TakesMoreThanAMillionItems) {
+  constexpr std::size_t size = past_a_million;
+  expect_totals<int>(offset_table{power_law_bounds(size, 8), size}, size, wp::plus{});
+  expect_totals<int>(offset_table{{3, size}, size}, size, wp::plus{});
+}
+
+TEST(SegmentedReduce, KeepsTheOrderOfRecordsAndShowsTheOperatorOnlyRealOnes) {
+  for_each_shape({1, 1531, 1536, 20'001}, [](const auto& bounds, std::size_t size) {
+    expect_totals<record<3>>(offset_table{bounds, size}, size, join{0});
+    expect_totals<record<3>>(shuffled_with_gaps(bounds, size), size, join{0});
+  });
+}
+
+TEST(SegmentedReduce, TakesNarrowAndHugeItems) {
+  for_each_shape({30'001}, [](const auto& bounds, std::size_t size) {
+    expect_totals<std::uint8_t>(offset_table{bounds, size}, size, wp::bit_xor{});
+  });
+  expect_totals<record<100>>(offset_table{even_bounds(700, 0, 90), 700}, 700, join{0});
+}
+
+// So small a tile makes each block loop, and a segment span more blocks than one round folds.
+TEST(SegmentedReduce, BlocksTakeSeveralTiles) {
+  constexpr std::size_t size = 300'000;
+  for (const auto& bounds : {power_law_bounds(size, 30), std::vector<int>{5, 200'000, 200'000, size}}) {
+    expect_totals<digits>(offset_table{bounds, size}, size, join{0}, wp::tuning<32, 1>);
+  }
+}
+
+TEST(SegmentedReduce, SegmentsMayOverlap) {
+  constexpr int size = 4000;
+  std::vector<int> begins;
+  std::vector<int> ends;
+  for (int i = 0; i < 1500; ++i) {
+    begins.push_back(i % 7);
+    ends.push_back(i % 100 == 0 ? 9 : size - i % 13);
+  }
+  expect_totals<int>(listed_table{begins, ends, size}, size, wp::plus{});
+}
+
+TEST(SegmentedReduce, FixedSegmentsPastADeviceSideLengthAreEmpty) {
+  constexpr std::size_t capacity = 21'000;
+  const std::vector<int> values = random_items<int>(capacity);
+  const device_array<int> input{values};
+  wp::context ctx;
+  for (const std::size_t length : {1ULL, 7ULL, 1000ULL, 5100ULL, 21'000ULL, 1ULL << 33, ~0ULL >> 1}) {
+    for (const int used : {0, 6001, 21'000}) {
+      const fixed_table table{length, capacity, static_cast<std::size_t>(used)};
+      const device_array<int> count{std::vector{used}};
+      const device_array<int> output{table.ranges.size()};
+      ASSERT_TRUE(succeeds(wp::segmented_reduce(ctx, wp::first(input.span(), count.data()), table.segments(), output.span(), 5, wp::plus{})));
+      EXPECT_TRUE(holds(output, totals(values, table.ranges, 5, wp::plus{}))) << length << " " << used;
+    }
+  }
+}
+
+struct doubled {
+  __device__ std::int64_t operator()(std::int64_t item) const { return 2 * item; }
+};
+
+TEST(SegmentedReduce, TakesViewsAWiderAccumulatorAndOperandsOnTheDevice) {
+  constexpr std::size_t size = 30'000;
+  const std::vector<std::int8_t> values = random_items<std::int8_t>(size);
+  const device_array<std::int8_t> input{values};
+  offset_table table{even_bounds(size, 0, 300), size};
+  const device_array<int> bound_count{std::vector{101}};
+  const device_array<int> initial{std::vector{7}};
+  const device_array<std::int64_t> output{table.ranges.size()};
+  wp::context ctx;
+  ASSERT_TRUE(succeeds(wp::segmented_reduce(ctx, wp::reversed(input.span()), wp::offsets(wp::first(table.bounds.span(), bound_count.data())),
+      wp::transformed(output.span(), doubled{}), wp::on_device(initial.data()), wp::plus{}, wp::accumulate_as<std::int64_t>)));
+  table.ranges.resize(100);
+  auto expected = totals(std::vector(values.rbegin(), values.rend()), table.ranges, std::int64_t{7}, wp::plus{});
+  for (std::int64_t& total : expected) {
+    total *= 2;
+  }
+  EXPECT_TRUE(holds(output, then_untouched(expected, output.size())));
+}
+
+TEST(SegmentedReduce, OffsetsThatDecreaseStayWithinTheArraysAndFinish) {
+  constexpr std::size_t size = 40'000;
+  const device_array<int> input{random_items<int>(size)};
+  wp::context ctx;
+  for (const std::size_t count : {3, 50, 9000}) {
+    std::vector<int> bounds = random_items<int>(count + 1, count);
+    for (int& bound : bounds) {
+      bound %= 50'000;
+    }
+    bounds.front() = 0;
+    bounds.back() = size;
+    const device_array<int> offsets{bounds};
+    const device_array<int> output{count, 1};
+    ASSERT_TRUE(succeeds(wp::segmented_reduce(ctx, input.span(), wp::offsets(offsets.span()), output.span(), 0, wp::plus{})));
+    EXPECT_NO_THROW(output.read());
+  }
+}
+
+/// The first NaN, or else the first greatest item.
+std::size_t best_within(const std::vector<float>& items, index_range range) {
+  std::size_t best = range.begin;
+  for (std::size_t i = range.begin; i < range.end && !std::isnan(items[best]); ++i) {
+    best = std::isnan(items[i]) || items[i] > items[best] ? i : best;
+  }
+  return best;
+}
+
+TEST(SegmentedArgReduce, MaxGivesTheFirstBestCountedFromItsSegmentAndKeepsANansPayload) {
+  wp::context ctx;
+  for_each_shape({1, 1280, 20'001}, [&](const auto& bounds, std::size_t size) {
+    std::vector<float> values = random_items<float>(size);
+    for (std::size_t i = 700; i < size; i += 4001) {
+      values[i] = std::nanf(std::to_string(i).c_str());
+    }
+    const offset_table table{bounds, size};
+    std::vector<float> best;
+    std::vector<int> places;
+    for (const index_range& range : table.ranges) {
+      const std::size_t index = best_within(values, range);
+      best.push_back(range.begin == range.end ? -INFINITY : values[index]);
+      places.push_back(range.begin == range.end ? -1 : static_cast<int>(index - range.begin));
+    }
+    const device_array<float> input{values};
+    const device_array<float> found{best.size()};
+    const device_array<int> indices{best.size()};
+    ASSERT_TRUE(succeeds(wp::segmented_arg_max(ctx, input.span(), table.segments(), found.span(), indices.span())));
+    EXPECT_TRUE(holds(found, best));
+    EXPECT_TRUE(holds(indices, places));
+  });
+}
+
+TEST(SegmentedArgReduce, MinTakesListedSegments) {
+  wp::context ctx;
+  for_each_shape({9001}, [&](const auto& bounds, std::size_t size) {
+    const std::vector<std::int8_t> values = random_items<std::int8_t>(size);
+    const listed_table table = shuffled_with_gaps(bounds, size);
+    std::vector<std::uint16_t> places;
+    for (const index_range& range : table.ranges) {
+      const auto first = values.begin() + range.begin;
+      places.push_back(range.begin == range.end ? 0xffff : std::min_element(first, values.begin() + range.end) - first);
+    }
+    const device_array<std::int8_t> input{values};
+    const device_array<std::uint16_t> indices{places.size()};
+    ASSERT_TRUE(succeeds(wp::segmented_arg_min(ctx, input.span(), table.segments(), wp::discard, indices.span())));
+    EXPECT_TRUE(holds(indices, places));
+    EXPECT_TRUE(fails_with(wp::segmented_arg_min(ctx, wp::span{input.data(), 65'536}, table.segments(), wp::discard, indices.span()),
+                           wp::errc::length, {"65535"}));
+  });
+}
+
+}  // namespace
