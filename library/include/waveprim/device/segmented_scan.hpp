@@ -28,7 +28,7 @@ struct segmented_scan_kernel {
   // Only an identity can stand in the places that an aligned window skips.
   static constexpr unsigned alignment =
       gathers || !has_identity<Operator, T> ? 1 : window_alignment<Shape>(Reproducible ? sizeof(T) : fetch_traits<iterator_t<Input>>::bytes);
-  using balancer = load_balancer<Shape, Line, alignment, end_steps<T>(int{gathers} + int{moves}), false>;
+  using balancer = load_balancer<Shape, Line, alignment, end_steps<T>(int{gathers} + int{moves}), block_takes::one_tile>;
   using chain = tile_chain<Shape, T, Reproducible>;
 
   struct storage {

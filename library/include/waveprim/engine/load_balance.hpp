@@ -15,9 +15,10 @@ struct balanced_tile {
   std::uint64_t begin;    // That segment's boundary.
   std::uint64_t window;   // The position of place 0.
   unsigned skipped;       // The places before the first item.
-  unsigned count;         // The places up to the last item. Always fewer than the tile has.
-  unsigned ends;          // The pieces but the last.
-  unsigned is_last;       // Of its block.
+  unsigned count;         // The places up to the last item: fewer than the shape has, unless it is long.
+  unsigned ends; // The pieces but the last.
+  enum : unsigned { is_none = 1, is_last = 2, is_long = 4 };
+  unsigned flags;
 
   WAVEPRIM_DEVICE bool starts_segment() const { return begin >= window + skipped; }
 };
@@ -36,11 +37,20 @@ WAVEPRIM_HOST_DEVICE constexpr int row_length(unsigned neighbours) {
   return static_cast<int>(widest_unit(neighbours | static_cast<unsigned>(Shape::items)));
 }
 
+enum class block_takes {
+  one_tile,
+  many_tiles,
+  long_tiles,  ///< Where pieces are long, a tile may also have many times the shape's places.
+};
+
 /// Windows start at multiples of `Alignment`. The longer `EndSteps`, the fewer pieces a tile has.
-template <class Shape, class Line, unsigned Alignment, unsigned EndSteps, bool Loops = true>
+template <class Shape, class Line, unsigned Alignment, unsigned EndSteps, block_takes Takes = block_takes::many_tiles>
 class load_balancer {
+  static constexpr bool loops = Takes != block_takes::one_tile;
+  static constexpr unsigned long_piece = 512;
   static constexpr unsigned tile_steps = greater_of(Shape::size, Alignment + 1) - Alignment;
-  using path_type = merge_path_of<Line, tile_steps, EndSteps, Loops>;
+  using path_type = merge_path_of<Line, tile_steps, EndSteps, loops>;
+ static constexpr unsigned long_tile_steps = tile_steps * clamp(60'000 / tile_steps, 1U, 8U);
   using warp = logical_warp<(Shape::threads < platform::wave_lanes ? common_width : whole_wave)>;
 
  public:
@@ -56,6 +66,13 @@ class load_balancer {
 
   /// Among many segments, one launch finds all cuts faster than blocks find their own.
   WAVEPRIM_LOCAL load_balancer(workspace& work, const Line& line) : path_{line} {
+    if constexpr (Takes == block_takes::long_tiles) {
+      // Long pieces cost so little that blocks can take more, as long as enough are left.
+      const std::size_t items = line.extent.size();
+      while (line.most_segments() <= items / long_piece && path_.least_share < 8192 && 2 * path_.least_share <= items / 400) {
+        path_.least_share *= 2;
+      }
+    }
     if constexpr (!Line::is_even) {
       if (blocks() > 1 && line.most_segments() > 2 * common_width) {
         const std::size_t count = blocks() + 1;
@@ -81,11 +98,11 @@ class load_balancer {
     for (;;) {
       platform::block_barrier();
       const balanced_tile tile = detail::uniform(shared.tile);
-      if (tile.is_last == no_tile) {
+      if ((tile.flags & balanced_tile::is_none) != 0) {
         return;
       }
       work(tile);
-      if (!Loops || tile.is_last != 0) {
+      if (!loops || (tile.flags & balanced_tile::is_last) != 0) {
         return;
       }
       if (plans) {
@@ -138,7 +155,9 @@ class load_balancer {
   template <int Length, class Visit>
   WAVEPRIM_DEVICE static void for_each_row(const storage& shared, const balanced_tile& tile, Visit visit) {
     constexpr int rounds = Shape::items / Length;
-    const auto place = [](int round) { return (round * Shape::threads + platform::thread_rank()) * Length; };
+    // Or each place would be worked out before the loop over tiles, and keep a register throughout.
+    const unsigned rank = platform::opaque(platform::thread_rank());
+    const auto place = [&](int round) { return (round * Shape::threads + rank) * Length; };
     // All rounds search together, so that their reads of LDS overlap.
     unsigned pieces[rounds] = {};
     for (unsigned stride = tile.ends == 0 ? 0 : 1U << platform::highest_bit(tile.ends); stride > 0; stride /= 2) {
@@ -175,7 +194,7 @@ class load_balancer {
   }
 
  private:
-  static constexpr unsigned no_tile = 2;
+  
 
   WAVEPRIM_DEVICE void plan_block(storage& shared, unsigned block) const {
     path_cut first{};
@@ -198,8 +217,13 @@ class load_balancer {
 
   WAVEPRIM_DEVICE void plan_tile(storage& shared, const path_cut& from, const path_cut& last) const {
     path_cut to = last;
-    if constexpr (Loops) {
-      to = path_.cut(from.step + tile_steps, from.segment, last, search_by_warp<warp>{});
+    bool is_long = false;
+    if constexpr (Takes == block_takes::long_tiles) {
+      to = path_.cut(from.step + long_tile_steps, from.segment, last, search_by_warp<warp>{});
+      is_long = (to.segment - from.segment) * long_piece <= to.step - from.step;
+    }
+    if (loops && !is_long) {
+      to = path_.cut(from.step + tile_steps, from.segment, to, search_by_warp<warp>{});
     }
     const auto distance = [](std::uint64_t begin, std::uint64_t end, unsigned most) {
       return static_cast<unsigned>(clamp<std::int64_t>(static_cast<std::int64_t>(end - begin), 0, most));
@@ -210,9 +234,9 @@ class load_balancer {
                              from.begin,
                              position - skipped,
                              skipped,
-                             skipped + distance(position, path_.position(to), tile_steps),
+                             skipped + distance(position, path_.position(to), is_long ? long_tile_steps : tile_steps),
                              distance(from.segment, to.segment, most_pieces - 1),
-                             from.step == last.step ? no_tile : (to.step == last.step ? 1 : 0)};
+                             (from.step == last.step ? balanced_tile::is_none : 0U) | (to.step == last.step ? balanced_tile::is_last : 0U) | (is_long ? balanced_tile::is_long : 0U)};
     if (warp::lane() == 0) {
       shared.tile = tile;
       shared.next = to;

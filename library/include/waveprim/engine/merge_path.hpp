@@ -43,6 +43,7 @@ struct search_by_warp {
 template <class Line, unsigned TileSteps, unsigned EndSteps, bool Loops>
 struct merge_path_of {
   Line line;
+  unsigned least_share = TileSteps;
 
   /// The steps that the grid takes with a tile per block. Blocks are kept few, so that one can fold
   /// all their totals, but not so few that each has many ends to search among. Overlapping segments
@@ -55,12 +56,12 @@ struct merge_path_of {
   std::size_t most_blocks() const {
     std::uint64_t steps = line.most_positions() + std::uint64_t{EndSteps} * line.most_segments();
     if (Loops) {
-      steps = lesser(steps, reach(line.most_segments(), line.extent.size()));
+      steps = lesser(divide_up<std::uint64_t>(steps, least_share / TileSteps), reach(line.most_segments(), line.extent.size()));
     }
     return line.most_segments() == 0 ? 0 : divide_up<std::uint64_t>(steps, TileSteps);
   }
 
-  /// The cut after the last end. It depends on lengths and not on capacities, as do all cuts.
+  /// Cuts depend on lengths and not on capacities, unless `least_share` does.
   struct whole_path {
     std::uint64_t first_step;
     path_cut last;
@@ -77,8 +78,8 @@ struct merge_path_of {
     std::uint64_t share = TileSteps;
     if constexpr (Loops) {
       for (std::uint64_t taken = reach(count, line.extent.length()); taken < steps; taken *= 2) {
-        share *= 2;
-      }
+        share *= 2; }
+ share = greater_of<std::uint64_t>(share, least_share);
     }
     return {first, {first + steps, count, last, share}};
   }

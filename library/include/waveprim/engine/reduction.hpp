@@ -4,10 +4,9 @@
 
 #include "waveprim/block/load.hpp"
 #include "waveprim/block/reduce.hpp"
-#include "waveprim/engine/accumulator.hpp"
+#include "waveprim/engine/fold_rows.hpp"
 #include "waveprim/engine/kernel.hpp"
 #include "waveprim/engine/published.hpp"
-#include "waveprim/engine/rows.hpp"
 
 namespace waveprim::detail {
 
@@ -32,29 +31,6 @@ constexpr int reduction_items() {
     return items_in(128, sizeof(T), 32);
   }
   return items_in(160, fetch::bytes * fetch::neighbours, 10) * static_cast<int>(fetch::neighbours);
-}
-
-/// `minimum` or `maximum` of several floats. Three integer extremes of their bits show any NaN and
-/// order the zeros, in half the instructions that floats would take.
-template <bool Greatest, int Count, class At>
-WAVEPRIM_DEVICE float extreme_of_floats(At at) {
-  int most_positive = lowest<int>();
-  unsigned most_negative = 0;
-  unsigned nearest_zero = highest<unsigned>();
-  WAVEPRIM_UNROLL
-  for (int i = 0; i < Count; ++i) {
-    const auto bits = detail::copy_bits<unsigned>(at(i));
-    most_positive = greater_of(most_positive, static_cast<int>(bits));
-    most_negative = greater_of(most_negative, bits);
-    nearest_zero = lesser(nearest_zero, bits);
-  }
-  if (most_positive > detail::copy_bits<int>(highest<float>()) ||
-      most_negative > detail::copy_bits<unsigned>(lowest<float>())) {
-    return quiet_nan<float>();
-  }
-  const unsigned farthest = Greatest ? static_cast<unsigned>(most_positive) : most_negative;
-  const bool is_on_wanted_side = (static_cast<int>(farthest) >= 0) == Greatest;
-  return detail::copy_bits<float>(is_on_wanted_side ? farthest : nearest_zero);
 }
 
 /// `finish(total, input)` gets a `running<T>`, absent if there were no items, in one thread.
@@ -156,52 +132,9 @@ struct reduction_kernel {
                    op);
       platform::block_barrier();
     } else {
-      [[maybe_unused]] const auto mine = after(rows::offset(), count);
       auto loaded = rows::load(items, count, warp_staging<0>{});
-      const auto at = [&](int i) {
-        return detail::convert<T>(loaded.at(i / rows::length, i % rows::length));
-      };
-      if constexpr (std::is_same_v<Count, whole_tile>) {
-        // Apart from the total, so that no item needs to ask whether it is the first.
-        append_later(total, fold_items(loaded, at));
-      } else {
-        WAVEPRIM_UNROLL
-        for (int i = 0; i < Shape::items; ++i) {
-          pace(loaded, total, i);
-          if (is_within(i / rows::length * rows::stride + i % rows::length, mine)) {
-            append_later(total, at(i));
-          }
-        }
-      }
+      detail::fold_rows<rows::count, rows::length, rows::stride>(total, loaded, after(rows::offset(), count), op);
     }
-  }
-
-  template <class At>
-  WAVEPRIM_DEVICE T fold_items([[maybe_unused]] typename rows::items& loaded, At at) {
-    if constexpr (is_float_extreme<Operator, T>) {
-      return detail::extreme_of_floats<std::is_same_v<Operator, maximum>, Shape::items>(at);
-    } else {
-      running<T> total{at(0), true};
-      WAVEPRIM_UNROLL
-      for (int i = 1; i < Shape::items; ++i) {
-        pace(loaded, total, i);
-        append_later(total, at(i));
-      }
-      return total.value;
-    }
-  }
-
-  /// Comes before item `i`. The compiler would otherwise unpack or convert all items before adding
-  /// any.
-  WAVEPRIM_DEVICE static void pace(typename rows::items& loaded, running<T>& total, int i) {
-    if ((rows::length > 4 || sizeof(T) > 8) && rows::length > 1 && i % rows::length == 0) {
-      total.value = detail::opaque(total.value);
-      loaded.repack(i / rows::length);
-    }
-  }
-
-  WAVEPRIM_DEVICE void append_later(running<T>& total, const T& item) {
-    auto&& cheaper = detail::in_order(op); total.append(item, cheaper);
   }
 };
 

@@ -77,9 +77,10 @@ WAVEPRIM_DEVICE void gather_pieces(const typename Balancer::storage& pieces, con
     }
   });
   constexpr std::size_t row_bytes = sizeof(T) * length;
+ const unsigned rank = platform::opaque(platform::thread_rank());
   WAVEPRIM_UNROLL
   for (int round = 0; round < Shape::items / length; ++round) {
-    const unsigned row = round * Shape::threads + platform::thread_rank();
+    const unsigned row = round * Shape::threads + rank;
     if (row * length < tile.count) {
       store_bytes<row_bytes, row_bytes, T>(image.at(row * row_bytes), &rows[round]);
     }
@@ -88,19 +89,25 @@ WAVEPRIM_DEVICE void gather_pieces(const typename Balancer::storage& pieces, con
   image.get_row(platform::thread_rank(), items);
 }
 
-/// Finds a tile's pieces, with `note` as for `find_pieces`, and loads its items. Those outside the
-/// pieces are unspecified. `shared` has an `image`, `pieces` and `shifts`.
+/// `find_pieces`, which for listed segments also fills `shared.shifts`.
+template <class Balancer, class Storage, class Input, class Segments, class Note>
+WAVEPRIM_DEVICE void find_sources(const Balancer& tiles, Storage& shared, const balanced_tile& tile, const Input& input, const Segments& segments, Note note) {
+  tiles.find_pieces(shared.pieces, tile, [&](unsigned piece, std::int64_t segment, unsigned place, std::int64_t begin) {
+    note(piece, segment, place, begin);
+    if (is_instance<listed_segments, Segments> && place < tile.count) {
+      shared.shifts.of[piece] = static_cast<std::int64_t>(segments.at(segment, input.length()).begin) - begin;
+    }
+  });
+}
+
+/// The same, which also loads the tile's items through `shared.image`. Those outside the pieces are
+/// unspecified.
 template <class Shape, class T, class Balancer, class Storage, class Input, class Segments, class Tile, class Note>
 WAVEPRIM_DEVICE void load_pieces(const Balancer& tiles, Storage& shared, const balanced_tile& tile, const Input& input,
                                  [[maybe_unused]] const Segments& segments, Tile& items, Note note) {
   using image = tile_image<T, Shape::items>;
   if constexpr (is_instance<listed_segments, Segments>) {
-    tiles.find_pieces(shared.pieces, tile, [&](unsigned piece, std::int64_t segment, unsigned place, std::int64_t begin) {
-      note(piece, segment, place, begin);
-      if (place < tile.count) {
-        shared.shifts.of[piece] = static_cast<std::int64_t>(segments.at(segment, input.length()).begin) - begin;
-      }
-    });
+    detail::find_sources(tiles, shared, tile, input, segments, note);
     detail::gather_pieces<Shape, Balancer>(shared.pieces, tile, shared.shifts.of, input.begin(), image{shared.image.bytes}, items);
   } else {
     detail::load_blocked<Shape::threads, image::bytes_per_thread>(

@@ -5,6 +5,7 @@
 // before it publishes, and no tree depends on timing.
 #pragma once
 
+#include "waveprim/engine/fold_rows.hpp"
 #include "waveprim/engine/published.hpp"
 #include "waveprim/engine/segment_tile.hpp"
 
@@ -20,7 +21,8 @@ struct segmented_reduction_kernel {
   // A reproducible tree depends on the accumulator alone.
   static constexpr unsigned alignment =
       gathers ? 1 : window_alignment<Shape>(Reproducible ? sizeof(T) : fetch_traits<iterator_t<Input>>::bytes);
-  using balancer = load_balancer<Shape, Line, alignment, end_steps<T>(int{gathers})>;
+  static constexpr bool streams = is_commutative<Operator, T> && !Reproducible;
+  using balancer = load_balancer<Shape, Line, alignment, end_steps<T>(int{gathers}), streams ? block_takes::long_tiles : block_takes::many_tiles>;
   using slots = signal_slots<T>;
 
   struct storage {
@@ -61,7 +63,12 @@ struct segmented_reduction_kernel {
     bool inherits = false;
     tiles.for_each_tile(shared.pieces, drawn.number, [&](const balanced_tile& tile) {
       inherits = done == 0 ? !tile.starts_segment() && drawn.number > 0 : inherits;
-      fold_threads(shared, tile);
+      if (!is_long(tile)) {
+        fold_threads(shared, tile);
+      } else if constexpr (streams) {
+        fold_long_pieces(shared, tile);
+      }
+      platform::block_barrier();
       finish_pieces(shared, tile, done % 2, inherits && !has_ended);
       has_ended |= tile.ends > 0;
       ++done;
@@ -82,6 +89,7 @@ struct segmented_reduction_kernel {
 
  private:
   using image_type = tile_image<T, Shape::items>;
+ using warps = typename Shape::warps;
 
   /// Leaves in the image, just before each head, the fold of that thread's items from the head
   /// before it on. Just before the thread's first item, it leaves the fold that earlier threads carry
@@ -131,24 +139,62 @@ struct segmented_reduction_kernel {
 
     const auto scanned = detail::scan_flagged_threads<Reproducible>(shared.totals, total, heads.any(), whole_tile{}, op);
     if (has_bound && first > 0) {
-      image.set(first - 1, scanned.before_mine.fold.value);
+      image.set(first - 1, scanned.before_mine.fold.value); } }
+
+  WAVEPRIM_DEVICE static bool is_long(const balanced_tile& tile) { return streams && (tile.flags & balanced_tile::is_long) != 0; }
+
+  /// The places that each warp takes of a long tile.
+  WAVEPRIM_DEVICE static unsigned warp_share(const balanced_tile& tile) {
+    return round_up<unsigned>(divide_up<unsigned>(tile.count, warps::count), 64);
+  }
+
+  /// Needs no trip through LDS. Each warp leaves its fold of a piece in the image, at the sum of
+  /// their numbers.
+  WAVEPRIM_DEVICE void fold_long_pieces(storage& shared, const balanced_tile& tile) {
+    using warp = typename warps::warp;
+    detail::find_sources(tiles, shared, tile, input, segments, [](unsigned, std::int64_t, unsigned, std::int64_t) {});
+    const unsigned index = warps::index();
+    const unsigned end = lesser((index + 1) * warp_share(tile), tile.count);
+    unsigned place = greater_of(index * warp_share(tile), tile.skipped);
+    for (unsigned piece = 0; place < end; ++piece) {
+      const unsigned piece_end = lesser<unsigned>(shared.pieces.bounds[piece + 1], end);
+      const unsigned count = warp::is_wave ? platform::uniform(piece_end) - place : piece_end - place;
+      if (static_cast<int>(count) > 0) {
+        const std::int64_t shift = gathers ? detail::uniform(shared.shifts.of[piece]) : static_cast<std::int64_t>(tile.window);
+        const T total = detail::fold_by_warp<T, warp>(input.begin(), shift + place, count, op);
+        if (warp::lane() == 0) {
+          image_type{shared.image.bytes}.set(piece + index, total);
+        }
+        place += count;
+      }
     }
-    platform::block_barrier();
+  }
+
+  /// Picks up what either way of folding left for the places from `begin` to before `end`.
+  WAVEPRIM_DEVICE running<T> piece_total(storage& shared, const balanced_tile& tile, unsigned piece, unsigned begin, unsigned end) {
+    const image_type image{shared.image.bytes};
+    running<T> total{zeroed<T>(), false};
+    if (begin < end && is_long(tile)) {
+      WAVEPRIM_NO_UNROLL
+      for (unsigned index = 0; index * warp_share(tile) < end; ++index) {
+        if ((index + 1) * warp_share(tile) > begin) {
+          total.append(image.get(piece + index), op);
+        }
+      }
+    } else if (begin < end) {
+      const unsigned row = end / Shape::items * Shape::items;
+      total = {image.get(end - 1), true};
+      if (begin < row && row < end) {
+        total.value = detail::combine(op, image.get(row - 1), total.value);
+      }
+    }
+    return total;
   }
 
   WAVEPRIM_DEVICE void finish_pieces(storage& shared, const balanced_tile& tile, unsigned parity, bool defers_first) {
-    const image_type image{shared.image.bytes};
     balancer::for_each_piece(tile, [&](unsigned piece, std::int64_t segment) {
       const unsigned begin = shared.pieces.bounds[piece];
-      const unsigned end = shared.pieces.bounds[piece + 1];
-      running<T> total{zeroed<T>(), begin < end};
-      if (total.present) {
-        const unsigned row = end / Shape::items * Shape::items;
-        total.value = image.get(end - 1);
-        if (begin < row && row < end) {
-          total.value = detail::combine(op, image.get(row - 1), total.value);
-        }
-      }
+      running<T> total = piece_total(shared, tile, piece, begin, shared.pieces.bounds[piece + 1]);
       if (piece == 0 && shared.open[parity].present) {
         running<T> earlier{shared.open[parity].value.get(0), true};
         earlier.append(total, op);
