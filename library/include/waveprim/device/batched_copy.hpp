@@ -76,6 +76,7 @@ template <class Shape, std::size_t ItemBytes, class Line, class Entries>
 struct byte_copy_kernel {
   using shape = Shape;
   using balancer = load_balancer<Shape, Line, 1, 2>;
+ static constexpr int packet_bytes = wide_bytes;
 
   /// Addresses are those of the tile's place 0, and the bytes to copy are counted from there.
   struct piece_copy {
@@ -83,9 +84,7 @@ struct byte_copy_kernel {
     std::uintptr_t target;
   };
   struct byte_range {
-    unsigned begin;
-    unsigned end;
-  };
+    int begin; int end; };
 
   struct storage {
     typename balancer::storage pieces;
@@ -116,33 +115,38 @@ struct byte_copy_kernel {
     const auto target = reinterpret_cast<std::uintptr_t>(waveprim::get<1>(entry));
     const auto bytes = static_cast<std::int64_t>(to_segment_length{}(waveprim::get<2>(entry)) * ItemBytes);
     const std::int64_t first = begin * wide_bytes + static_cast<std::int64_t>(target % wide_bytes);
-    const auto within_tile = [](std::int64_t byte) { return static_cast<unsigned>(clamp<std::int64_t>(byte, 0, Shape::size * wide_bytes)); };
+    const auto near_tile = [](std::int64_t byte) { return static_cast<int>(clamp<std::int64_t>(byte, -packet_bytes, (Shape::size + 1) * packet_bytes)); };
     shared.copies.set(piece, {source - first, target - first});
-    shared.ranges.set(piece, {within_tile(first), within_tile(first + bytes)});
+    shared.ranges.set(piece, {near_tile(first), near_tile(first + bytes)});
   }
 
   WAVEPRIM_DEVICE static void copy_tile(const storage& shared, const balanced_tile& tile) {
     // All whole packets are loaded before the first store waits for one.
     packet<wide_bytes> packets[Shape::items];
-    unsigned char* targets[Shape::items] = {};
+    std::uintptr_t targets[Shape::items] = {};
     balancer::template for_each_row<1>(shared.pieces, tile, [&](int round, unsigned place, unsigned piece) {
       const piece_copy copy = shared.copies.get(piece);
       const byte_range range = shared.ranges.get(piece);
-      const unsigned begin = greater_of(place * wide_bytes, range.begin);
-      const unsigned count = lesser((place + 1) * wide_bytes, range.end) - begin;
-      const auto* source = reinterpret_cast<const unsigned char*>(copy.source + begin);
-      auto* target = reinterpret_cast<unsigned char*>(copy.target + begin);
-      if (count == wide_bytes) {
-        packets[round] = detail::load_any_packet(source);
-        targets[round] = target;
-      } else {
-        detail::copy_few_bytes(source, target, count);
+      const int aligned = static_cast<int>(place) * packet_bytes;
+      int begin = greater_of(aligned, range.begin);
+      int count = lesser(aligned + packet_bytes, range.end) - begin;
+      // Where any address will do, a ragged end is a whole packet that overlaps its neighbour.
+      if (!platform::wide_access_needs_alignment && range.end - range.begin >= packet_bytes) {
+        begin = lesser(begin, range.end - packet_bytes);
+        count = packet_bytes;
       }
+      const auto* source = platform::global_bytes(copy.source + begin);
+      
+      if (count == packet_bytes) {
+        packets[round] = detail::load_any_packet(source);
+        targets[round] = copy.target + begin;
+      } else {
+        detail::copy_few_bytes(source, platform::global_bytes(copy.target + begin), count); }
     });
     WAVEPRIM_UNROLL
     for (int round = 0; round < Shape::items; ++round) {
-      if (targets[round] != nullptr) {
-        detail::store_packet<packet<wide_bytes>>(targets[round], packets[round]);
+      if (targets[round] != 0) {
+        detail::store_packet<global_packet<unsigned char>>(platform::global_bytes(targets[round]), packets[round]);
       }
     }
   }

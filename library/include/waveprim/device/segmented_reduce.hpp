@@ -13,24 +13,30 @@ namespace detail {
 
 template <class T, class Output, class Initial, class Operator>
 struct write_segment_total {
+  using total_type = T;
   Output output;
   Initial initial;
   Operator op;
 
-  template <class Iterator>
-  WAVEPRIM_DEVICE void operator()(std::int64_t segment, const running<T>& total, Iterator /*items*/, std::uint64_t /*begin*/) {
+  WAVEPRIM_DEVICE static T widen(const T& total, std::uint64_t /*near*/) { return total; }
+
+  template <class Iterator> WAVEPRIM_DEVICE void operator()(std::int64_t segment, const running<T>& total, Iterator /*items*/, std::uint64_t /*begin*/) {
     running<T> result = detail::load_initial<T>(initial, op);
     result.append(total, op);
     detail::write(output.begin(), segment, result.value);
   }
 };
 
-template <bool Greatest, class Values, class Indices>
-struct write_segment_best {
-  Values values;
-  Indices indices;
+/// Within a tile, indices have 32 bits, so that more items fit.
+template <bool Greatest, class Key, class Values, class Indices> struct write_segment_best {
+  using total_type = candidate<Key>;
+  Values values; Indices indices;
 
-  template <class Key, class Candidates>
+  WAVEPRIM_DEVICE static total_type widen(const candidate<Key, std::uint32_t>& best, std::uint64_t near) {
+    return {best.key, near + (best.index - static_cast<std::uint32_t>(near))};
+  }
+
+  template <class Candidates>
   WAVEPRIM_DEVICE void operator()(std::int64_t segment, const running<candidate<Key>>& best, Candidates items, std::uint64_t begin) const {
     detail::write_best<Greatest>(best, items, begin, values.begin(), indices.begin(), segment);
   }
@@ -47,9 +53,10 @@ WAVEPRIM_LOCAL status segmented_arg_reduce(context& ctx, const Input& input, con
   algorithm.output("values", values, segments.size(input.size()));
   algorithm.output("indices", indices, segments.size(input.size()));
   algorithm.integers<iterator_t<Indices>>("an index", greater_of<std::size_t>(detail::longest_segment(segments, input.size()), 1) - 1, 1);
-  const auto candidates = detail::candidates_of<Greatest>(input);
-  return detail::launch_segmented_reduction<range_item_t<plain_t<decltype(candidates)>>>(
-      algorithm, candidates, segments, best_candidate<Greatest>{}, write_segment_best<Greatest, Values, Indices>{values, indices}, options...);
+  const auto candidates = detail::candidates_of<Greatest, std::uint32_t>(input);
+ using key = typename key_of<range_item_t<Input>>::type;
+  return detail::launch_segmented_reduction<candidate<key, std::uint32_t>>(
+      algorithm, candidates, segments, best_candidate<Greatest>{}, write_segment_best<Greatest, key, Values, Indices>{values, indices}, options...);
 }
 
 }  // namespace detail

@@ -7,14 +7,15 @@
 
 namespace waveprim::detail {
 
-template <class Key>
+/// An `Index` of 32 bits wraps around, and so serves only among items that lie close together.
+template <class Key, class Index = std::uint64_t>
 struct candidate {
   member<Key> key;
-  std::size_t index;
+  Index index;
 };
 
-template <class Key>
-inline constexpr bool has_hazardous_padding<candidate<Key>> = has_hazardous_padding<Key>;
+template <class Key, class Index>
+inline constexpr bool has_hazardous_padding<candidate<Key, Index>> = has_hazardous_padding<Key>;
 
 /// Floats compete as integers, among which a NaN is simply the best.
 template <class T>
@@ -22,9 +23,9 @@ struct key_of : std::conditional_t<is_float<T>, unsigned_of_size<sizeof(T)>, typ
 
 template <bool Greatest>
 struct to_candidate {
-  template <class T>
-  WAVEPRIM_DEVICE candidate<typename key_of<T>::type> operator()(
-      const tuple<std::size_t, T>& indexed) const {
+  template <class Index, class T>
+  WAVEPRIM_DEVICE candidate<typename key_of<T>::type, Index> operator()(
+      const tuple<Index, T>& indexed) const {
     const T& item = waveprim::get<1>(indexed);
     if constexpr (is_float<T>) {
       return {{detail::extreme_key<Greatest>(item)}, waveprim::get<0>(indexed)};
@@ -36,28 +37,28 @@ struct to_candidate {
 
 template <bool Greatest>
 struct best_candidate {
-  template <class Key>
-  WAVEPRIM_DEVICE static bool beats(const candidate<Key>& a, const candidate<Key>& b) {
+  template <class Candidate>
+  WAVEPRIM_DEVICE static bool beats(const Candidate& a, const Candidate& b) {
     return Greatest ? b.key.value < a.key.value : a.key.value < b.key.value;
   }
 
-  template <class Key>
-  WAVEPRIM_DEVICE static candidate<Key> pick(bool second, const candidate<Key>& a,
-                                             const candidate<Key>& b) {
+  template <class Candidate>
+  WAVEPRIM_DEVICE static Candidate pick(bool second, const Candidate& a,
+                                             const Candidate& b) {
     return {{detail::choose(second, b.key.value, a.key.value)},
             detail::choose(second, b.index, a.index)};
   }
 
-  template <class Key>
-  WAVEPRIM_DEVICE candidate<Key> operator()(const candidate<Key>& a,
-                                            const candidate<Key>& b) const {
-    return pick(beats(b, a) || (!beats(a, b) && b.index < a.index), a, b);
+  template <class Candidate>
+  WAVEPRIM_DEVICE Candidate operator()(const Candidate& a,
+                                            const Candidate& b) const {
+    return pick(beats(b, a) || (!beats(a, b) && static_cast<std::make_signed_t<decltype(a.index)>>(b.index - a.index) < 0), a, b);
   }
 
   struct in_order {
-    template <class Key>
-    WAVEPRIM_DEVICE candidate<Key> operator()(const candidate<Key>& earlier,
-                                              const candidate<Key>& later) const {
+    template <class Candidate>
+    WAVEPRIM_DEVICE Candidate operator()(const Candidate& earlier,
+                                              const Candidate& later) const {
       return pick(beats(later, earlier), earlier, later);
     }
   };
@@ -68,9 +69,9 @@ inline constexpr bool is_commutative<best_candidate<Greatest>, T> = true;
 template <bool Greatest>
 inline constexpr bool has_in_order_form<best_candidate<Greatest>> = true;
 
-template <bool Greatest, class Input>
+template <bool Greatest, class Index = std::uint64_t, class Input>
 auto candidates_of(const Input& input) {
-  return waveprim::transformed(waveprim::enumerate(input), to_candidate<Greatest>{});
+  return waveprim::transformed(waveprim::zip(waveprim::counting(Index{0}, input.size()), input), to_candidate<Greatest>{});
 }
 
 /// Writes the best of `candidates` at `slot`, with its index counted from `origin`.

@@ -36,7 +36,7 @@ WAVEPRIM_DEVICE void fold_rows(running<T>& total, Loaded& loaded, [[maybe_unused
   const auto at = [&](int i) { return detail::convert<T>(loaded.at(i / Length, i % Length)); };
   // The compiler would otherwise unpack or convert all items before adding any.
   [[maybe_unused]] const auto pace = [&](running<T>& fold, int i) {
-    if ((Length > 4 || sizeof(T) > 8) && Length > 1 && i % Length == 0) {
+    if ((Length > 4 || sizeof(T) > 8 || has_in_order_form<Operator>) && Length > 1 && i % Length == 0) {
       fold.value = detail::opaque(fold.value);
       loaded.repack(i / Length);
     }
@@ -71,7 +71,7 @@ WAVEPRIM_DEVICE T fold_by_warp(Iterator input, std::int64_t first, unsigned coun
   using fetch = fetch_traits<Iterator>;
   constexpr unsigned length = fetch::neighbours;
   constexpr unsigned stride = length * Warp::width;
-  constexpr int rows = fetch::bytes == 0 ? 1 : static_cast<int>(clamp<unsigned>(80 / (fetch::bytes * length), 1, 5));
+  constexpr int rows = fetch::bytes == 0 ? 1 : static_cast<int>(clamp<unsigned>((has_in_order_form<Operator> ? 64 : 80) / (fetch::bytes * length), 1, 5));
   using batch = item_rows<Iterator, rows, length, stride>;
   const unsigned lane = platform::opaque(Warp::lane());
 

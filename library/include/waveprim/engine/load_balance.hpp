@@ -67,9 +67,9 @@ class load_balancer {
   /// Among many segments, one launch finds all cuts faster than blocks find their own.
   WAVEPRIM_LOCAL load_balancer(workspace& work, const Line& line) : path_{line} {
     if constexpr (Takes == block_takes::long_tiles) {
-      // Long pieces cost so little that blocks can take more, as long as enough are left.
+      // Among few ends a block finds its own tiles cheaply, so it takes more while enough blocks are left.
       const std::size_t items = line.extent.size();
-      while (line.most_segments() <= items / long_piece && path_.least_share < 8192 && 2 * path_.least_share <= items / 400) {
+      while (line.most_segments() <= items / 64 && path_.least_share < 8192 && 2 * path_.least_share <= items / 400) {
         path_.least_share *= 2;
       }
     }
@@ -218,12 +218,13 @@ class load_balancer {
   WAVEPRIM_DEVICE void plan_tile(storage& shared, const path_cut& from, const path_cut& last) const {
     path_cut to = last;
     bool is_long = false;
-    if constexpr (Takes == block_takes::long_tiles) {
-      to = path_.cut(from.step + long_tile_steps, from.segment, last, search_by_warp<warp>{});
-      is_long = (to.segment - from.segment) * long_piece <= to.step - from.step;
-    }
-    if (loops && !is_long) {
-      to = path_.cut(from.step + tile_steps, from.segment, to, search_by_warp<warp>{});
+    WAVEPRIM_NO_UNROLL
+    for (unsigned steps = Takes == block_takes::long_tiles ? long_tile_steps : tile_steps; loops; steps = tile_steps) {
+      to = path_.cut(from.step + steps, from.segment, to, search_by_warp<warp>{});
+      is_long = Takes == block_takes::long_tiles && (to.segment - from.segment) * long_piece <= to.step - from.step;
+      if (is_long || steps == tile_steps) {
+        break;
+      }
     }
     const auto distance = [](std::uint64_t begin, std::uint64_t end, unsigned most) {
       return static_cast<unsigned>(clamp<std::int64_t>(static_cast<std::int64_t>(end - begin), 0, most));

@@ -69,7 +69,11 @@ class item_rows<Iterator, Rows, Length, Stride,
   WAVEPRIM_DEVICE item_rows(Iterator first, Count /*count*/, Staging /*staging*/) : first_(first) {}
 
   WAVEPRIM_DEVICE item_t<Iterator> at(int row, int i) const { return first_[row * Stride + i]; }
-  WAVEPRIM_DEVICE void repack(int /*row*/) {}
+  WAVEPRIM_DEVICE void repack(int /*row*/) {
+    if constexpr (is_instance<counting_iterator, Iterator>) {
+      first_.first = detail::opaque(first_.first);
+    }
+  }
 
  private:
   Iterator first_;

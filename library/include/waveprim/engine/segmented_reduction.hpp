@@ -11,8 +11,7 @@
 
 namespace waveprim::detail {
 
-/// One thread calls `finish(segment, total, items, begin)` for each segment, with a `running<T>`
-/// that is absent if it is empty, and the index of its first item.
+/// One thread calls `finish(segment, total, items, begin)` for each segment, with a `running` total that is absent if it is empty, and the index of its first item. A tile folds in `T`, and `Finish::widen(fold, near)` makes a `total_type` of that, given an index just before its items.
 template <class Shape, class T, bool Reproducible, class Input, class Segments, class Line, class Operator, class Finish>
 struct segmented_reduction_kernel {
   using shape = Shape;
@@ -23,7 +22,8 @@ struct segmented_reduction_kernel {
       gathers ? 1 : window_alignment<Shape>(Reproducible ? sizeof(T) : fetch_traits<iterator_t<Input>>::bytes);
   static constexpr bool streams = is_commutative<Operator, T> && !Reproducible;
   using balancer = load_balancer<Shape, Line, alignment, end_steps<T>(int{gathers}), streams ? block_takes::long_tiles : block_takes::many_tiles>;
-  using slots = signal_slots<T>;
+  using total_type = typename Finish::total_type;
+ using slots = signal_slots<total_type>;
 
   struct storage {
     image_storage<T, threads, Shape::items> image;
@@ -31,8 +31,9 @@ struct segmented_reduction_kernel {
     piece_shifts<balancer, gathers> shifts;
     shared_heads<Shape> heads;
     flagged_totals<T, threads> totals;
-    shared_prefix<T> open[2];    // What the block has of the unfinished segment, before and after a tile.
-    shared_prefix<T> inherited;  // What it has of the segment that began in an earlier block.
+    warp_totals<total_type, threads> published;
+ shared_prefix<total_type> open[2];    // What the block has of the unfinished segment, before and after a tile.
+    shared_prefix<total_type> inherited;  // What it has of the segment that began in an earlier block.
     ticket drawn;
   };
 
@@ -143,6 +144,10 @@ struct segmented_reduction_kernel {
 
   WAVEPRIM_DEVICE static bool is_long(const balanced_tile& tile) { return streams && (tile.flags & balanced_tile::is_long) != 0; }
 
+  WAVEPRIM_DEVICE static std::int64_t shift(const storage& shared, const balanced_tile& tile, unsigned piece) {
+    return gathers ? shared.shifts.of[piece] : static_cast<std::int64_t>(tile.window);
+  }
+
   /// The places that each warp takes of a long tile.
   WAVEPRIM_DEVICE static unsigned warp_share(const balanced_tile& tile) {
     return round_up<unsigned>(divide_up<unsigned>(tile.count, warps::count), 64);
@@ -160,8 +165,8 @@ struct segmented_reduction_kernel {
       const unsigned piece_end = lesser<unsigned>(shared.pieces.bounds[piece + 1], end);
       const unsigned count = warp::is_wave ? platform::uniform(piece_end) - place : piece_end - place;
       if (static_cast<int>(count) > 0) {
-        const std::int64_t shift = gathers ? detail::uniform(shared.shifts.of[piece]) : static_cast<std::int64_t>(tile.window);
-        const T total = detail::fold_by_warp<T, warp>(input.begin(), shift + place, count, op);
+        
+        const T total = detail::fold_by_warp<T, warp>(input.begin(), detail::uniform(shift(shared, tile, piece)) + place, count, op);
         if (warp::lane() == 0) {
           image_type{shared.image.bytes}.set(piece + index, total);
         }
@@ -194,14 +199,15 @@ struct segmented_reduction_kernel {
   WAVEPRIM_DEVICE void finish_pieces(storage& shared, const balanced_tile& tile, unsigned parity, bool defers_first) {
     balancer::for_each_piece(tile, [&](unsigned piece, std::int64_t segment) {
       const unsigned begin = shared.pieces.bounds[piece];
-      running<T> total = piece_total(shared, tile, piece, begin, shared.pieces.bounds[piece + 1]);
+      const running<T> fold = piece_total(shared, tile, piece, begin, shared.pieces.bounds[piece + 1]);
+      running<total_type> total{Finish::widen(fold.value, shift(shared, tile, piece) + begin), fold.present};
       if (piece == 0 && shared.open[parity].present) {
-        running<T> earlier{shared.open[parity].value.get(0), true};
+        running<total_type> earlier{shared.open[parity].value.get(0), true};
         earlier.append(total, op);
         total = earlier;
       }
       if (piece == tile.ends || (piece == 0 && defers_first)) {
-        shared_prefix<T>& kept = piece == tile.ends ? shared.open[parity ^ 1] : shared.inherited;
+        auto& kept = piece == tile.ends ? shared.open[parity ^ 1] : shared.inherited;
         kept.value.set(0, total.value);
         kept.present = total.present;
       } else {
@@ -213,14 +219,14 @@ struct segmented_reduction_kernel {
   WAVEPRIM_DEVICE void finish_inherited(storage& shared, const slots& partials, unsigned block) {
     const bool leads = platform::thread_rank() == 0;
     const unsigned count = balancer::blocks_since_begin(shared.pieces, block);
-    running<T> total{zeroed<T>(), true};
+    running<total_type> total{zeroed<total_type>(), true};
     if (count > 1) {
-      total = detail::fold_published<threads, Reproducible>(shared.totals.values, partials, block - count, block, op);
+      total = detail::fold_published<threads, Reproducible>(shared.published, partials, block - count, block, op);
     } else if (leads) {
       total.value = partials.wait_for(block - 1);
     }
     if (leads) {
-      total.append(running<T>{shared.inherited.value.get(0), shared.inherited.present}, op);
+      total.append(running<total_type>{shared.inherited.value.get(0), shared.inherited.present}, op);
       const auto segment = static_cast<std::int64_t>(shared.pieces.first.segment);
       finish(segment, total, input.begin(), first_index(segment, shared.pieces.first.begin));
     }

@@ -99,6 +99,16 @@ WAVEPRIM_DEVICE void set_bits_shared(unsigned* word, unsigned bits) {
 #endif
 }
 
+/// The bytes at an address that is known to be in global memory. AMD takes wide accesses at any
+/// alignment only there.
+WAVEPRIM_DEVICE unsigned char* global_bytes(std::uintptr_t address) {
+#if !WAVEPRIM_NVIDIA && WAVEPRIM_DEVICE_PASS
+  return (unsigned char*)reinterpret_cast<__attribute__((address_space(1))) unsigned char*>(address);
+#else
+  return reinterpret_cast<unsigned char*>(address);
+#endif
+}
+
 /// Returns once this thread's earlier loads have their values, so that another block may be told
 /// that it can overwrite what they read.
 WAVEPRIM_DEVICE void finish_loads() {
