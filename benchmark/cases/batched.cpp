@@ -20,7 +20,8 @@ void copy_case(trial& run) {
   std::vector<int> expected(values.size());
   std::vector<int> lengths(count);
   for (std::size_t i = 0; i < count; ++i) {
-    std::copy(values.begin() + bounds[i], values.begin() + bounds[i + 1], expected.end() - bounds[i + 1]);
+    std::copy(values.begin() + bounds[i], values.begin() + bounds[i + 1],
+              expected.end() - bounds[i + 1]);
     lengths[i] = (bounds[i + 1] - bounds[i]) * (IsTyped ? 1 : int{sizeof(int)});
   }
   const int* input = run.input(values);
@@ -50,7 +51,8 @@ void copy_case(trial& run) {
     }
     const support::device_array<int*> peer_targets{to};
     run.peer = [=](void* scratch, std::size_t& bytes, hipStream_t stream) {
-      return cub::DeviceMemcpy::Batched(scratch, bytes, sources.data(), peer_targets.data(), sizes.data(), peer_size(sizes), stream);
+      return cub::DeviceMemcpy::Batched(scratch, bytes, sources.data(), peer_targets.data(),
+                                        sizes.data(), peer_size(sizes), stream);
     };
   }
 #endif
@@ -71,7 +73,9 @@ void decode_case(trial& run) {
   const wp::span output{run.expecting(expected), expected.size()};
   int* count = run.expecting(std::vector{static_cast<int>(expected.size())});
   run.least_bytes += sizeof(int) * expected.size();
-  run.ours = [=](wp::context& ctx) { return wp::run_length_decode(ctx, run_values, run_lengths, output, count); };
+  run.ours = [=](wp::context& ctx) {
+    return wp::run_length_decode(ctx, run_values, run_lengths, output, count);
+  };
 }
 
 constexpr target balanced_target{0, 0, 0, 0, 0.02};

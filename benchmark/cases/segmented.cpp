@@ -54,15 +54,18 @@ void reduce_case(trial& run) {
   const auto output = run.outputs<T>(table.count);
   const T initial = support::item_from<T>(5);
   run.ours = [=](wp::context& ctx) {
-    return wp::segmented_reduce(ctx, input, table.segments(), wp::span{output.ours, table.count}, initial, Operator{});
+    return wp::segmented_reduce(ctx, input, table.segments(), wp::span{output.ours, table.count},
+                                initial, Operator{});
   };
   run.peer = [=](void* scratch, std::size_t& bytes, hipStream_t stream) {
 #if WAVEPRIM_NVIDIA
-    return cub::DeviceSegmentedReduce::Reduce(scratch, bytes, input.data(), output.peer, table.count, table.begins, table.ends,
+    return cub::DeviceSegmentedReduce::Reduce(scratch, bytes, input.data(), output.peer,
+                                              table.count, table.begins, table.ends,
                                               peer_operator<Operator, T>(), initial, stream);
 #else
-    return rocprim::segmented_reduce(scratch, bytes, input.data(), output.peer, table.count, table.begins, table.ends,
-                                     peer_operator<Operator, T>(), initial, stream);
+    return rocprim::segmented_reduce(scratch, bytes, input.data(), output.peer, table.count,
+                                     table.begins, table.ends, peer_operator<Operator, T>(),
+                                     initial, stream);
 #endif
   };
 }
@@ -84,7 +87,9 @@ void arg_max_case(trial& run) {
   const wp::span found{run.expecting(best), best.size()};
   const wp::span indices{run.expecting(places), places.size()};
   run.least_bytes += 2 * sizeof(int) * best.size();
-  run.ours = [=](wp::context& ctx) { return wp::segmented_arg_max(ctx, input, table.segments(), found, indices); };
+  run.ours = [=](wp::context& ctx) {
+    return wp::segmented_arg_max(ctx, input, table.segments(), found, indices);
+  };
 #if WAVEPRIM_NVIDIA
   using pair = cub::KeyValuePair<int, int>;
 #else
@@ -93,13 +98,15 @@ void arg_max_case(trial& run) {
   pair* pairs = run.peer_only<pair>(best.size());
   run.peer = [=](void* scratch, std::size_t& bytes, hipStream_t stream) {
 #if WAVEPRIM_NVIDIA
-    return cub::DeviceSegmentedReduce::ArgMax(scratch, bytes, input.data(), pairs, table.count, table.begins, table.ends, stream);
+    return cub::DeviceSegmentedReduce::ArgMax(scratch, bytes, input.data(), pairs, table.count,
+                                              table.begins, table.ends, stream);
 #else
     const auto better = [] __device__(const pair& a, const pair& b) {
       return b.value > a.value || (b.value == a.value && b.key < a.key) ? b : a;
     };
-    return rocprim::segmented_reduce(scratch, bytes, rocprim::arg_index_iterator<const int*, int>{input.data()}, pairs, table.count,
-                                     table.begins, table.ends, better, pair{INT32_MAX, INT32_MIN}, stream);
+    return rocprim::segmented_reduce(
+        scratch, bytes, rocprim::arg_index_iterator<const int*, int>{input.data()}, pairs,
+        table.count, table.begins, table.ends, better, pair{INT32_MAX, INT32_MIN}, stream);
 #endif
   };
 }
@@ -125,12 +132,14 @@ void scan_case(trial& run) {
   const auto output = run.outputs<int>(run.items);
   int* ours = output.ours;
   run.peer = [=](void* scratch, std::size_t& bytes, hipStream_t stream) {
-    return rocprim::segmented_exclusive_scan(scratch, bytes, input.data(), output.peer, table.count, table.begins, table.ends, 5,
-                                             rocprim::plus<int>{}, stream);
+    return rocprim::segmented_exclusive_scan(scratch, bytes, input.data(), output.peer, table.count,
+                                             table.begins, table.ends, 5, rocprim::plus<int>{},
+                                             stream);
   };
 #endif
   run.ours = [=](wp::context& ctx) {
-    return wp::segmented_exclusive_scan(ctx, input, table.segments(), wp::span{ours, input.size()}, 5, wp::plus{});
+    return wp::segmented_exclusive_scan(ctx, input, table.segments(), wp::span{ours, input.size()},
+                                        5, wp::plus{});
   };
 }
 

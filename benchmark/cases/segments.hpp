@@ -13,7 +13,9 @@ std::vector<int> lengths_between(std::size_t items) {
   return support::even_bounds(items, Shortest, Longest);
 }
 
-inline std::vector<int> one_huge(std::size_t items) { return support::even_bounds(items, items, items); }
+inline std::vector<int> one_huge(std::size_t items) {
+  return support::even_bounds(items, items, items);
+}
 
 inline std::vector<int> power_law(std::size_t items) { return support::power_law_bounds(items, 8); }
 

@@ -100,6 +100,24 @@ TYPED_TEST(Padding, ScanAndReductions) {
   EXPECT_EQ(this->count.front(), greatest - items.begin());
 }
 
+TYPED_TEST(Padding, Segments) {
+  using T = TypeParam;
+  constexpr auto tile = wp::tuning<64, 2>;
+  constexpr std::size_t length = 300;
+  const auto items = wp::span{this->input.data(), 2 * length};
+  const auto first = inclusive<T>(this->values.begin(), length, mix{});
+  const auto second = inclusive<T>(this->values.begin() + length, length, mix{});
+  wp::segmented_inclusive_scan(this->ctx, items, wp::fixed_segments(length), this->output.span(),
+                               mix{}, tile)
+      .check();
+  EXPECT_EQ(slice(this->output.read(), length, length), second);
+  wp::segmented_reduce(this->ctx, items, wp::fixed_segments(length), this->output.span(), first[0],
+                       mix{}, tile)
+      .check();
+  const std::vector<T> totals{mix{}(first[0], first.back()), mix{}(first[0], second.back())};
+  EXPECT_EQ(slice(this->output.read(), 0, 2), totals);
+}
+
 struct first_and_third {
   template <class T>
   __device__ auto operator()(T item) const -> wp::tuple<std::uint8_t, std::int16_t> {

@@ -144,6 +144,19 @@ TEST_F(Views, APartOfAZippedOutputMayBeDiscarded) {
   EXPECT_TRUE(holds(places, generated(size, [](int i) { return i; })));
 }
 
+// An empty functor beside a 4-byte iterator must not share a poisoned word with it.
+TEST_F(Views, NestOverGeneratedItems) {
+  constexpr int length = 8000;
+  const auto thrice = wp::transformed(wp::counting(0, length), triple{});
+  const auto pairs = wp::zip(thrice, wp::transformed(thrice, triple{}));
+  const device_array<int> products{length};
+  wp::inclusive_scan(ctx, wp::transformed(pairs, product{}), products.span(), wp::bit_xor{},
+                     wp::tuning<64, 2>)
+      .check();
+  const numbers items = generated(length, [](int i) { return 27 * i * i; });
+  EXPECT_TRUE(holds(products, inclusive<int>(items.begin(), length, wp::bit_xor{})));
+}
+
 TEST_F(Views, EveryOutputWidensTheAccumulator) {
   enum { length = 260 };
   const auto ones = wp::first(wp::constant(std::uint8_t{1}, size), length);

@@ -11,7 +11,10 @@ using namespace support;
 template <class From, class To>
 struct batch {
   batch(const std::vector<index_range>& ranges, std::size_t size)
-      : values{random_items<From>(size)}, source{values}, target{size + 3 * ranges.size()}, expected{target.read()} {
+      : values{random_items<From>(size)},
+        source{values},
+        target{size + 3 * ranges.size()},
+        expected{target.read()} {
     random_bits random{size};
     std::size_t place = 0;
     for (const index_range& range : ranges) {
@@ -45,33 +48,45 @@ struct batch {
   std::vector<int> sizes;
 };
 
-const auto as_bytes = [](wp::context& ctx, auto... tables) { return wp::batched_memcpy(ctx, tables...); };
-const auto as_items = [](wp::context& ctx, auto... tables) { return wp::batched_copy(ctx, tables...); };
+const auto as_bytes = [](wp::context& ctx, auto... tables) {
+  return wp::batched_memcpy(ctx, tables...);
+};
+const auto as_items = [](wp::context& ctx, auto... tables) {
+  return wp::batched_copy(ctx, tables...);
+};
 
 using byte_batch = batch<std::uint8_t, std::uint8_t>;
 
 TEST(BatchedMemcpy, CopiesEntriesOfEveryShapeAndAlignment) {
-  for_each_shape({0, 1, 15, 16, 17, 16'335, 16'368, 16'385, 50'001}, [](const auto& bounds, std::size_t size) {
-    byte_batch{shuffled_with_gaps(bounds, size).ranges, size}.expect_copied(as_bytes);
-  });
-  byte_batch{offset_table{even_bounds(30'000, 0, 70), 30'000}.ranges, 30'000}.expect_copied(as_bytes);
+  for_each_shape(
+      {0, 1, 15, 16, 17, 16'335, 16'368, 16'385, 50'001}, [](const auto& bounds, std::size_t size) {
+        byte_batch{shuffled_with_gaps(bounds, size).ranges, size}.expect_copied(as_bytes);
+      });
+  byte_batch{offset_table{even_bounds(30'000, 0, 70), 30'000}.ranges, 30'000}.expect_copied(
+      as_bytes);
 }
 
 // So small a tile makes each block loop.
 TEST(BatchedMemcpy, CopiesMoreThanAMillionBytesWithSeveralTilesToABlock) {
   constexpr std::size_t size = 5 * past_a_million;
   byte_batch{offset_table{power_law_bounds(size, 100), size}.ranges, size}.expect_copied(
-      [](wp::context& ctx, auto... tables) { return wp::batched_memcpy(ctx, tables..., wp::tuning<32, 1>); });
+      [](wp::context& ctx, auto... tables) {
+        return wp::batched_memcpy(ctx, tables..., wp::tuning<32, 1>);
+      });
 }
 
-TEST(BatchedMemcpy, TakesUntypedPointersAndRefusesTablesOfUnequalLength) {
+TEST(BatchedMemcpy, TakesUntypedPointersAndRefusesBadTables) {
   const device_array<int> source{std::vector{1, 2}};
   const device_array<int> target{2};
+  wp::context ctx;
   const auto copy = [&](int sizes) {
-    wp::context ctx;
-    return wp::batched_memcpy(ctx, wp::constant<const void*>(source.data(), 1), wp::constant<void*>(target.data(), 1), wp::constant(8, sizes));
+    return wp::batched_memcpy(ctx, wp::constant<const void*>(source.data(), 1),
+                              wp::constant<void*>(target.data(), 1), wp::constant(8, sizes));
   };
   EXPECT_TRUE(fails_with(copy(2), wp::errc::length, {"sizes has 2"}));
+  const wp::span<void*> missing{nullptr, 1};
+  EXPECT_TRUE(fails_with(wp::batched_memcpy(ctx, missing, missing, wp::constant(8, 1)),
+                         wp::errc::configuration, {"sources", "null"}));
   EXPECT_TRUE(is_untouched(target));
   ASSERT_TRUE(succeeds(copy(1)));
   EXPECT_TRUE(holds(target, {1, 2}));
@@ -104,7 +119,9 @@ TEST(BatchedCopy, TakesTablesOfIteratorsAsViews) {
   const device_array<int> target{9};
   const auto entries = wp::counting(0, 3);
   wp::context ctx;
-  ASSERT_TRUE(succeeds(wp::batched_copy(ctx, wp::transformed(entries, to_multiples{}), wp::transformed(entries, to_row{target.data()}), wp::counting(1, 3))));
+  ASSERT_TRUE(succeeds(wp::batched_copy(ctx, wp::transformed(entries, to_multiples{}),
+                                        wp::transformed(entries, to_row{target.data()}),
+                                        wp::counting(1, 3))));
   const int none = untouched<int>();
   EXPECT_TRUE(holds(target, {0, none, none, 0, 1, none, 0, 2, 4}));
 }
@@ -126,7 +143,8 @@ void expect_decoded(const std::vector<int>& bounds, std::size_t size) {
   for (const std::size_t capacity : {size + 5, size / 2}) {
     const device_array<T> output{capacity, size % 3};
     const device_array<int> count{1};
-    ASSERT_TRUE(succeeds(wp::run_length_decode(ctx, run_values.span(), run_lengths.span(), output.span(), count.data())));
+    ASSERT_TRUE(succeeds(wp::run_length_decode(ctx, run_values.span(), run_lengths.span(),
+                                               output.span(), count.data())));
     EXPECT_TRUE(holds(output, then_untouched(expected, capacity)));
     EXPECT_EQ(count.front(), expected.size());
   }
@@ -149,7 +167,8 @@ TEST(RunLengthDecode, AHugeTotalCostsOnlyWhatFitsAndIsHeldToItsType) {
   ASSERT_TRUE(succeeds(wp::run_length_decode(ctx, values, lengths, wp::discard, wide.data())));
   EXPECT_EQ(wide.front(), std::uint64_t{3} << 33);
   const auto decode = [&](int capacity) {
-    return wp::run_length_decode(ctx, values, lengths, wp::reversed(wp::span{output.data(), capacity}), narrow.data());
+    return wp::run_length_decode(ctx, values, lengths,
+                                 wp::reversed(wp::span{output.data(), capacity}), narrow.data());
   };
   EXPECT_TRUE(fails_with(decode(256), wp::errc::length, {"count", "255"}));
   ASSERT_TRUE(succeeds(decode(200)));

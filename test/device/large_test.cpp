@@ -59,6 +59,19 @@ TEST(Large, AReductionCountsEveryItem) {
   EXPECT_EQ(total.front(), past_32_bits);
 }
 
+TEST(Large, SegmentsReachPast32Bits) {
+  wp::context ctx;
+  const device_array<std::uint64_t> bounds{std::vector<std::uint64_t>{0, 2, past_32_bits}};
+  const device_array<std::uint64_t> results{2};
+  wp::segmented_reduce(ctx, wp::constant(1, past_32_bits), wp::offsets(bounds.span()),
+                       results.span(), 0, wp::plus{})
+      .check();
+  EXPECT_TRUE(holds(results, {2, past_32_bits - 2}));
+  wp::segmented_arg_max(ctx, two_ones(), wp::offsets(bounds.span()), wp::discard, results.span())
+      .check();
+  EXPECT_TRUE(holds(results, {1, past_32_bits - 3}));
+}
+
 TEST(Large, SelectingNothingFromNearly2To31ItemsNeedsModestScratch) {
   const device_array<int> count{1};
   const auto select = [&](wp::context& ctx) {

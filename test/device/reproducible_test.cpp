@@ -2,7 +2,7 @@
 #include <cmath>
 #include <limits>
 
-#include "support/checks.hpp"
+#include "support/segmenting.hpp"
 #include "waveprim/waveprim.hpp"
 
 namespace {
@@ -125,6 +125,48 @@ TEST(Reproducible, APlainReductionRepeatsItsBitsOnOneGpu) {
     seen.insert(fingerprint(total.read()));
   });
   EXPECT_EQ(seen.size(), 1U);
+}
+
+/// The scans of the segments, and then their sums.
+template <class Segments, class... Options>
+std::vector<float> by_segment(const device_array<float>& input, Segments segments,
+                              std::size_t count, Options... options) {
+  wp::context ctx;
+  const device_array<float> output{input.size() + count, 1};
+  const wp::span sums{output.data() + input.size(), count};
+  if constexpr (sizeof...(Options) > 0) {
+    wp::segmented_inclusive_scan(ctx, input.span(), segments,
+                                 wp::first(output.span(), input.size()), wp::plus{}, options...)
+        .check();
+  }
+  wp::segmented_reduce(ctx, input.span(), segments, sums, 0, wp::plus{}, options...).check();
+  return output.read();
+}
+
+TEST(Reproducible, SegmentsHaveTheSameBitsEverywhereAndPlainSumsOnOneGpu) {
+  constexpr std::size_t size = 200'003;
+  const std::vector<float> values = rough_floats<float>(size);
+  const offset_table table{power_law_bounds(size, 50), size};
+  std::set<std::uint64_t> fixed;
+  std::set<std::uint64_t> plain;
+  std::size_t offset = 0;
+  for_each_schedule(4, [&] {
+    const device_array<float> input{values, offset++};
+    const auto results = by_segment(input, table.segments(), table.ranges.size(), wp::reproducible);
+    fixed.insert(fingerprint(results));
+    plain.insert(fingerprint(by_segment(input, table.segments(), table.ranges.size())));
+    for (std::size_t i = 0; i < table.ranges.size(); ++i) {
+      const auto [begin, end] = table.ranges[i];
+      const double exact = std::accumulate(&values[begin], &values[begin] + (end - begin), 0.0);
+      // Items are below 2^11, and none passes through 100 roundings.
+      const double tolerance =
+          100 * 2048.0 * std::numeric_limits<float>::epsilon() * static_cast<double>(end - begin);
+      ASSERT_NEAR(results[end - 1], exact, tolerance);
+      ASSERT_NEAR(results[size + i], exact, tolerance);
+    }
+  });
+  EXPECT_EQ(fixed, std::set<std::uint64_t>{9572688524172129593U});
+  EXPECT_EQ(plain.size(), 1U);
 }
 
 __global__ void collectives(const float* values, float* results) {

@@ -11,11 +11,13 @@ namespace {
 using namespace support;
 
 template <class T, class Item, class Operator>
-std::vector<T> totals(const std::vector<Item>& items, const std::vector<index_range>& ranges, T initial, Operator op) {
+std::vector<T> totals(const std::vector<Item>& items, const std::vector<index_range>& ranges,
+                      T initial, Operator op) {
   std::vector<T> result;
   result.reserve(ranges.size());
   for (const index_range& range : ranges) {
-    result.push_back(prefixes(initial, items.begin() + range.begin, range.end - range.begin, op).back());
+    result.push_back(
+        prefixes(initial, items.begin() + range.begin, range.end - range.begin, op).back());
   }
   return result;
 }
@@ -27,14 +29,16 @@ void expect_totals(const Table& table, std::size_t size, Operator op, Options...
   const device_array<T> input{values, size % 3};
   const device_array<T> output{table.ranges.size(), 1};
   const T initial = item_from<T>(0x7'0000'0005);
-  ASSERT_TRUE(succeeds(wp::segmented_reduce(ctx, input.span(), table.segments(), output.span(), initial, op, options...)));
+  ASSERT_TRUE(succeeds(wp::segmented_reduce(ctx, input.span(), table.segments(), output.span(),
+                                            initial, op, options...)));
   EXPECT_TRUE(holds(output, totals(values, table.ranges, initial, op)));
 }
 
 TEST(SegmentedReduce, SumsOffsetsOfEveryShape) {
-  for_each_shape({0, 1, 5099, 5100, 5101, 5104, 5105, 5120, 10'208, 70'001}, [](const auto& bounds, std::size_t size) {
-    expect_totals<int>(offset_table{bounds, size}, size, wp::plus{});
-  });
+  for_each_shape({0, 1, 5099, 5100, 5101, 5104, 5105, 5120, 10'208, 70'001},
+                 [](const auto& bounds, std::size_t size) {
+                   expect_totals<int>(offset_table{bounds, size}, size, wp::plus{});
+                 });
 }
 
 TEST(SegmentedReduce, SumsGappedAndUnorderedSegments) {
@@ -66,7 +70,8 @@ TEST(SegmentedReduce, TakesNarrowAndHugeItems) {
 // So small a tile makes each block loop, and a segment span more blocks than one round folds.
 TEST(SegmentedReduce, BlocksTakeSeveralTiles) {
   constexpr std::size_t size = 300'000;
-  for (const auto& bounds : {power_law_bounds(size, 30), std::vector<int>{5, 200'000, 200'000, size}}) {
+  for (const auto& bounds :
+       {power_law_bounds(size, 30), std::vector<int>{5, 200'000, 200'000, size}}) {
     expect_totals<digits>(offset_table{bounds, size}, size, join{0}, wp::tuning<32, 1>);
   }
 }
@@ -87,15 +92,36 @@ TEST(SegmentedReduce, FixedSegmentsPastADeviceSideLengthAreEmpty) {
   const std::vector<int> values = random_items<int>(capacity);
   const device_array<int> input{values};
   wp::context ctx;
-  for (const std::size_t length : {1ULL, 7ULL, 1000ULL, 5100ULL, 21'000ULL, 1ULL << 33, ~0ULL >> 1}) {
+  for (const std::size_t length :
+       {1ULL, 7ULL, 1000ULL, 5100ULL, 21'000ULL, 1ULL << 33, ~0ULL >> 1}) {
     for (const int used : {0, 6001, 21'000}) {
       const fixed_table table{length, capacity, static_cast<std::size_t>(used)};
       const device_array<int> count{std::vector{used}};
       const device_array<int> output{table.ranges.size()};
-      ASSERT_TRUE(succeeds(wp::segmented_reduce(ctx, wp::first(input.span(), count.data()), table.segments(), output.span(), 5, wp::plus{})));
-      EXPECT_TRUE(holds(output, totals(values, table.ranges, 5, wp::plus{}))) << length << " " << used;
+      ASSERT_TRUE(succeeds(wp::segmented_reduce(ctx, wp::first(input.span(), count.data()),
+                                                table.segments(), output.span(), 5, wp::plus{})));
+      EXPECT_TRUE(holds(output, totals(values, table.ranges, 5, wp::plus{})))
+          << length << " " << used;
     }
   }
+}
+
+struct low_byte {
+  __device__ int operator()(std::uint64_t index) const { return static_cast<int>(index & 0xff); }
+};
+
+TEST(SegmentedReduce, OffsetsMayLieAround2To32) {
+  constexpr std::uint64_t edge = std::uint64_t{1} << 32;
+  const auto items = wp::transformed(wp::counting(std::uint64_t{0}, 2 * edge), low_byte{});
+  const device_array<std::uint64_t> bounds{
+      std::vector{edge - 5000, edge - 3, edge + 9000, edge + 9002}};
+  const device_array<int> best{3};
+  const device_array<std::int64_t> places{3};
+  wp::context ctx;
+  ASSERT_TRUE(succeeds(
+      wp::segmented_arg_min(ctx, items, wp::offsets(bounds.span()), best.span(), places.span())));
+  EXPECT_TRUE(holds(best, {0, 0, 9000 % 256}));
+  EXPECT_TRUE(holds(places, {5000 % 256, 3, 0}));
 }
 
 struct doubled {
@@ -111,10 +137,14 @@ TEST(SegmentedReduce, TakesViewsAWiderAccumulatorAndOperandsOnTheDevice) {
   const device_array<int> initial{std::vector{7}};
   const device_array<std::int64_t> output{table.ranges.size()};
   wp::context ctx;
-  ASSERT_TRUE(succeeds(wp::segmented_reduce(ctx, wp::reversed(input.span()), wp::offsets(wp::first(table.bounds.span(), bound_count.data())),
-      wp::transformed(output.span(), doubled{}), wp::on_device(initial.data()), wp::plus{}, wp::accumulate_as<std::int64_t>)));
+  ASSERT_TRUE(succeeds(
+      wp::segmented_reduce(ctx, wp::reversed(input.span()),
+                           wp::offsets(wp::first(table.bounds.span(), bound_count.data())),
+                           wp::transformed(output.span(), doubled{}), wp::on_device(initial.data()),
+                           wp::plus{}, wp::accumulate_as<std::int64_t>)));
   table.ranges.resize(100);
-  auto expected = totals(std::vector(values.rbegin(), values.rend()), table.ranges, std::int64_t{7}, wp::plus{});
+  auto expected = totals(std::vector(values.rbegin(), values.rend()), table.ranges, std::int64_t{7},
+                         wp::plus{});
   for (std::int64_t& total : expected) {
     total *= 2;
   }
@@ -134,7 +164,8 @@ TEST(SegmentedReduce, OffsetsThatDecreaseStayWithinTheArraysAndFinish) {
     bounds.back() = size;
     const device_array<int> offsets{bounds};
     const device_array<int> output{count, 1};
-    ASSERT_TRUE(succeeds(wp::segmented_reduce(ctx, input.span(), wp::offsets(offsets.span()), output.span(), 0, wp::plus{})));
+    ASSERT_TRUE(succeeds(wp::segmented_reduce(ctx, input.span(), wp::offsets(offsets.span()),
+                                              output.span(), 0, wp::plus{})));
     EXPECT_NO_THROW(output.read());
   }
 }
@@ -166,7 +197,8 @@ TEST(SegmentedArgReduce, MaxGivesTheFirstBestCountedFromItsSegmentAndKeepsANansP
     const device_array<float> input{values};
     const device_array<float> found{best.size()};
     const device_array<int> indices{best.size()};
-    ASSERT_TRUE(succeeds(wp::segmented_arg_max(ctx, input.span(), table.segments(), found.span(), indices.span())));
+    ASSERT_TRUE(succeeds(
+        wp::segmented_arg_max(ctx, input.span(), table.segments(), found.span(), indices.span())));
     EXPECT_TRUE(holds(found, best));
     EXPECT_TRUE(holds(indices, places));
   });
@@ -180,13 +212,17 @@ TEST(SegmentedArgReduce, MinTakesListedSegments) {
     std::vector<std::uint16_t> places;
     for (const index_range& range : table.ranges) {
       const auto first = values.begin() + range.begin;
-      places.push_back(range.begin == range.end ? 0xffff : std::min_element(first, values.begin() + range.end) - first);
+      places.push_back(range.begin == range.end
+                           ? 0xffff
+                           : std::min_element(first, values.begin() + range.end) - first);
     }
     const device_array<std::int8_t> input{values};
     const device_array<std::uint16_t> indices{places.size()};
-    ASSERT_TRUE(succeeds(wp::segmented_arg_min(ctx, input.span(), table.segments(), wp::discard, indices.span())));
+    ASSERT_TRUE(succeeds(
+        wp::segmented_arg_min(ctx, input.span(), table.segments(), wp::discard, indices.span())));
     EXPECT_TRUE(holds(indices, places));
-    EXPECT_TRUE(fails_with(wp::segmented_arg_min(ctx, wp::span{input.data(), 65'536}, table.segments(), wp::discard, indices.span()),
+    EXPECT_TRUE(fails_with(wp::segmented_arg_min(ctx, wp::span{input.data(), 65'536},
+                                                 table.segments(), wp::discard, indices.span()),
                            wp::errc::length, {"65535"}));
   });
 }

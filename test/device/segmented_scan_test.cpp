@@ -23,7 +23,8 @@ std::vector<T> scanned(form which, const std::vector<T>& items, index_range rang
   return slice(prefixes(initial<T>, first, count, op), which == form::exclusive ? 0 : 1, count);
 }
 
-template <form Form, class T, class Input, class Segments, class Output, class Operator, class... Options>
+template <form Form, class T, class Input, class Segments, class Output, class Operator,
+          class... Options>
 wp::status scan(Input input, Segments segments, Output output, Operator op, Options... options) {
   wp::context ctx;
   if constexpr (Form == form::inclusive) {
@@ -46,15 +47,17 @@ void expect_scans(const Table& table, std::size_t size, Operator op, Options... 
       const std::vector<T> part = scanned(Form, values, range, op);
       std::copy(part.begin(), part.end(), expected.begin() + range.begin);
     }
-    ASSERT_TRUE(succeeds(scan<Form, T>(input.span(), table.segments(), output.span(), op, options...)));
+    ASSERT_TRUE(
+        succeeds(scan<Form, T>(input.span(), table.segments(), output.span(), op, options...)));
     EXPECT_TRUE(holds(output, expected));
   }
 }
 
 TEST(SegmentedScan, SumsOffsetsOfEveryShape) {
-  for_each_shape({0, 1, 3, 5099, 5100, 5101, 5104, 5105, 5120, 10'208, 50'001}, [](const auto& bounds, std::size_t size) {
-    expect_scans<form::exclusive, int>(offset_table{bounds, size}, size, wp::plus{});
-  });
+  for_each_shape({0, 1, 3, 5099, 5100, 5101, 5104, 5105, 5120, 10'208, 50'001},
+                 [](const auto& bounds, std::size_t size) {
+                   expect_scans<form::exclusive, int>(offset_table{bounds, size}, size, wp::plus{});
+                 });
 }
 
 TEST(SegmentedScan, LeavesTheGapsOfUnorderedSegmentsAlone) {
@@ -65,14 +68,16 @@ TEST(SegmentedScan, LeavesTheGapsOfUnorderedSegmentsAlone) {
 
 TEST(SegmentedScan, TakesMoreThanAMillionItems) {
   constexpr std::size_t size = past_a_million;
-  expect_scans<form::exclusive, int>(offset_table{power_law_bounds(size, 8), size}, size, wp::plus{});
+  expect_scans<form::exclusive, int>(offset_table{power_law_bounds(size, 8), size}, size,
+                                     wp::plus{});
   expect_scans<form::exclusive, int>(offset_table{{3, size}, size}, size, wp::plus{});
 }
 
 TEST(SegmentedScan, KeepsTheOrderOfRecordsAndShowsTheOperatorOnlyRealOnes) {
   for_each_shape({1, 1531, 1536, 15'001}, [](const auto& bounds, std::size_t size) {
     expect_scans<form::inclusive, record<3>>(offset_table{bounds, size}, size, join{0});
-    expect_scans<form::inclusive_with_initial, record<3>>(shuffled_with_gaps(bounds, size), size, join{0});
+    expect_scans<form::inclusive_with_initial, record<3>>(shuffled_with_gaps(bounds, size), size,
+                                                          join{0});
   });
 }
 
@@ -81,7 +86,8 @@ TEST(SegmentedScan, TakesNarrowItemsAndSmallTiles) {
     expect_scans<form::inclusive, std::uint8_t>(offset_table{bounds, size}, size, wp::plus{});
   });
   for (const std::size_t length : {1, 7, 31, 9000}) {
-    expect_scans<form::exclusive, digits>(fixed_table{length, 9001, 9001}, 9001, join{0}, wp::tuning<32, 1>);
+    expect_scans<form::exclusive, digits>(fixed_table{length, 9001, 9001}, 9001, join{0},
+                                          wp::tuning<32, 1>);
   }
 }
 
@@ -101,7 +107,8 @@ void expect_moved(const Table& table, std::size_t size) {
   const device_array<int> input{values};
   const device_array<std::int64_t> offsets{places};
   const device_array<int> output{expected.size(), 1};
-  ASSERT_TRUE(succeeds(scan<form::exclusive, int>(input.span(), table.segments(), output.span(), wp::plus{}, wp::output_offsets(offsets.span()))));
+  ASSERT_TRUE(succeeds(scan<form::exclusive, int>(input.span(), table.segments(), output.span(),
+                                                  wp::plus{}, wp::output_offsets(offsets.span()))));
   EXPECT_TRUE(holds(output, expected));
 }
 
@@ -118,9 +125,11 @@ TEST(SegmentedScan, RefusesTooFewOutputOffsetsAndTheirUseInPlace) {
   const offset_table table{{0, 4, 10}, 10};
   const device_array<std::int64_t> places{std::vector<std::int64_t>{6, 0}};
   const auto moved = [&](wp::span<int> to, std::size_t offsets) {
-    return scan<form::exclusive, int>(items.span(), table.segments(), to, wp::plus{}, wp::output_offsets(wp::span{places.data(), offsets}));
+    return scan<form::exclusive, int>(items.span(), table.segments(), to, wp::plus{},
+                                      wp::output_offsets(wp::span{places.data(), offsets}));
   };
-  EXPECT_TRUE(fails_with(moved(output.span(), 1), wp::errc::length, {"output_offsets", "2 segments"}));
+  EXPECT_TRUE(
+      fails_with(moved(output.span(), 1), wp::errc::length, {"output_offsets", "2 segments"}));
   EXPECT_TRUE(fails_with(moved(items.span(), 2), wp::errc::overlap));
   EXPECT_TRUE(is_untouched(items));
   EXPECT_TRUE(is_untouched(output));
@@ -130,7 +139,9 @@ TEST(SegmentedScan, TakesViewsAndWidensToItsOutput) {
   constexpr std::size_t size = 12'000;
   const offset_table table{{0, 260, 260, 11'000}, size};
   const device_array<std::uint64_t> output{size};
-  ASSERT_TRUE(succeeds(scan<form::inclusive, int>(wp::constant(std::uint8_t{1}, size), table.segments(), wp::reversed(output.span()), wp::plus{})));
+  ASSERT_TRUE(
+      succeeds(scan<form::inclusive, int>(wp::constant(std::uint8_t{1}, size), table.segments(),
+                                          wp::reversed(output.span()), wp::plus{})));
   std::vector<std::uint64_t> expected = then_untouched<std::uint64_t>({}, size);
   std::iota(expected.rbegin(), expected.rbegin() + 260, 1);
   std::iota(expected.rbegin() + 260, expected.rbegin() + 11'000, 1);
@@ -149,8 +160,10 @@ TEST(SegmentedScan, BadSegmentsStayWithinTheArraysAndFinish) {
     bounds.back() = size;
     const offset_table decreasing{bounds, size};
     const listed_table overlapping = shuffled_with_gaps(bounds, size);
-    ASSERT_TRUE(succeeds(scan<form::exclusive, int>(items.span(), decreasing.segments(), items.span(), wp::plus{})));
-    ASSERT_TRUE(succeeds(scan<form::inclusive, int>(items.span(), overlapping.segments(), items.span(), wp::maximum{})));
+    ASSERT_TRUE(succeeds(
+        scan<form::exclusive, int>(items.span(), decreasing.segments(), items.span(), wp::plus{})));
+    ASSERT_TRUE(succeeds(scan<form::inclusive, int>(items.span(), overlapping.segments(),
+                                                    items.span(), wp::maximum{})));
     EXPECT_NO_THROW(items.read());
   }
 }

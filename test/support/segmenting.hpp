@@ -28,7 +28,8 @@ inline std::vector<std::vector<int>> bounds_of_every_shape(std::size_t items) {
           power_law_bounds(items, 3)};
 }
 
-inline std::vector<index_range> ranges_of(const std::vector<int>& begins, const std::vector<int>& ends, std::size_t items) {
+inline std::vector<index_range> ranges_of(const std::vector<int>& begins,
+                                          const std::vector<int>& ends, std::size_t items) {
   const auto held = [&](int bound) { return std::min<std::size_t>(std::max(bound, 0), items); };
   std::vector<index_range> ranges;
   ranges.reserve(ends.size());
@@ -42,7 +43,9 @@ inline std::vector<index_range> ranges_of(const std::vector<int>& begins, const 
 struct offset_table {
   offset_table(const std::vector<int>& host_bounds, std::size_t items)
       : bounds{host_bounds, 1},
-        ranges{ranges_of(host_bounds, {host_bounds.begin() + (host_bounds.empty() ? 0 : 1), host_bounds.end()}, items)} {}
+        ranges{ranges_of(host_bounds,
+                         {host_bounds.begin() + (host_bounds.empty() ? 0 : 1), host_bounds.end()},
+                         items)} {}
 
   auto segments() const { return wp::offsets(bounds.span()); }
 
@@ -51,7 +54,8 @@ struct offset_table {
 };
 
 struct listed_table {
-  listed_table(const std::vector<int>& host_begins, const std::vector<int>& host_ends, std::size_t items)
+  listed_table(const std::vector<int>& host_begins, const std::vector<int>& host_ends,
+               std::size_t items)
       : begins{host_begins}, ends{host_ends, 1}, ranges{ranges_of(host_begins, host_ends, items)} {}
 
   auto segments() const { return wp::segments(begins.span(), ends.span()); }
@@ -92,7 +96,8 @@ struct fixed_table {
 };
 
 /// Calls `work(bounds, items)` for every shape at each size, under changing schedules.
-inline void for_each_shape(const std::set<std::size_t>& sizes, const std::function<void(const std::vector<int>&, std::size_t)>& work) {
+inline void for_each_shape(const std::set<std::size_t>& sizes,
+                           const std::function<void(const std::vector<int>&, std::size_t)>& work) {
   for (const std::size_t items : sizes) {
     const auto shapes = bounds_of_every_shape(items);
     std::size_t shape = 0;

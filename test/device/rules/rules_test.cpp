@@ -157,7 +157,9 @@ TEST_P(Rules, TooLittleScratchWritesNothing) {
   if (!needs_scratch()) {
     GTEST_SKIP() << "it needs none";
   }
-  const device_array<unsigned char> buffer{scratch_for(capacity) - 1};
+  const auto measured =
+      wp::scratch_bytes(wp::context{}, [&](wp::context& ctx) { return call(ctx); });
+  const device_array<unsigned char> buffer{measured.bytes - 1};
   wp::context fixed{queue.get(), buffer.data(), buffer.size()};
   const std::string needed = std::to_string(buffer.size() + 1);
   EXPECT_TRUE(fails_with(call(fixed), wp::errc::scratch, {GetParam().name, needed.c_str()}));
@@ -208,6 +210,9 @@ TEST_P(Rules, OverlapWritesNothing) {
 }
 
 TEST_P(Rules, BadPointersAndLengthsWriteNothing) {
+  if (is(no_input) && is(hidden_output)) {
+    GTEST_SKIP() << "the host sees none of its pointers";
+  }
   wp::context ctx{queue.get()};
   const auto with_input = [&](wp::span<int> items) {
     if (is(no_input)) {

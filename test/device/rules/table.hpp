@@ -61,13 +61,13 @@ inline auto growing_segments() {
   return wp::offsets(wp::transformed(wp::counting(0, segment_count + 1), fourth_power{}));
 }
 
-/// Joins what `treat` makes of each of those segments.
-inline outcome by_segment(const numbers& in, const std::function<numbers(const numbers&)>& treat) {
+/// Joins what `treat` makes of each segment: by default, of those above.
+inline outcome by_segment(const numbers& in, const std::function<numbers(const numbers&)>& treat,
+                          const std::function<int(int)>& offset = fourth_power{},
+                          int count = segment_count) {
   outcome all{{}, 0};
-  for (int i = 0; i < segment_count; ++i) {
-    const auto bound = [&](int which) {
-      return std::min<std::size_t>(fourth_power{}(which), in.size());
-    };
+  for (int i = 0; i < count; ++i) {
+    const auto bound = [&](int which) { return std::min<std::size_t>(offset(which), in.size()); };
     const numbers part = treat(slice(in, bound(i), bound(i + 1) - bound(i)));
     all.output.insert(all.output.end(), part.begin(), part.end());
   }

@@ -78,11 +78,23 @@ struct discard_iterator {
   WAVEPRIM_HOST_DEVICE discard_iterator operator+(std::int64_t /*distance*/) const { return {}; }
 };
 
+/// Nothing writes an empty member's byte, so a compiler that poisons padding poisons that too. This
+/// stand-in needs no byte, since its type differs from that of anything within `Base`.
+template <class Base, class Function>
+struct empty_function {
+  empty_function() = default;
+  WAVEPRIM_HOST_DEVICE empty_function(const Function& /*empty*/) {}
+  WAVEPRIM_HOST_DEVICE operator Function() const { return zeroed<Function>(); }
+};
+
 /// As an input it yields `function(base[i])`; as an output it stores `function(item)`.
 template <class Base, class Function>
 struct transform_iterator {
   Base base;
-  WAVEPRIM_MAY_BE_EMPTY Function function;
+  WAVEPRIM_MAY_BE_EMPTY std::conditional_t<platform::poisons_padding && std::is_empty_v<Function> &&
+                                               is_plain_data<Function>,
+                                           empty_function<Base, Function>, Function>
+      function;
 
   template <class Argument>
   WAVEPRIM_DEVICE auto apply(const Argument& argument) const {

@@ -32,8 +32,7 @@ WAVEPRIM_LOCAL status arg_reduce(context& ctx, const Input& input, ValueOutput v
   require_items<range_item_t<Input>>();
   algorithm.result("value", value);
   algorithm.integer_result("index", index, greater_of<std::size_t>(input.size(), 1) - 1, 1);
-  const auto candidates =
-      detail::candidates_of<Greatest>(input);
+  const auto candidates = detail::candidates_of<Greatest>(input);
   return detail::launch_reduction<range_item_t<plain_t<decltype(candidates)>>>(
       algorithm, candidates, best_candidate<Greatest>{},
       write_only_best<Greatest, ValueOutput, IndexOutput>{value, index}, options...);

@@ -11,7 +11,8 @@ namespace waveprim {
 namespace detail {
 
 /// Copies fewer than `wide_bytes`.
-WAVEPRIM_DEVICE void copy_few_bytes(const unsigned char* source, unsigned char* target, unsigned count) {
+WAVEPRIM_DEVICE void copy_few_bytes(const unsigned char* source, unsigned char* target,
+                                    unsigned count) {
   if constexpr (platform::wide_access_needs_alignment) {
     unsigned char bytes[wide_bytes - 1];
     WAVEPRIM_UNROLL
@@ -66,7 +67,8 @@ struct to_packet_count {
   template <class Source, class Target, class Size>
   WAVEPRIM_DEVICE std::uint64_t operator()(const tuple<Source, Target, Size>& entry) const {
     const std::uint64_t bytes = to_segment_length{}(waveprim::get<2>(entry)) * ItemBytes;
-    const std::uint64_t lead = reinterpret_cast<std::uintptr_t>(waveprim::get<1>(entry)) % wide_bytes;
+    const std::uint64_t lead =
+        reinterpret_cast<std::uintptr_t>(waveprim::get<1>(entry)) % wide_bytes;
     return bytes == 0 ? 0 : divide_up<std::uint64_t>(lead + bytes, wide_bytes);
   }
 };
@@ -76,7 +78,7 @@ template <class Shape, std::size_t ItemBytes, class Line, class Entries>
 struct byte_copy_kernel {
   using shape = Shape;
   using balancer = load_balancer<Shape, Line, 1, 2>;
- static constexpr int packet_bytes = wide_bytes;
+  static constexpr int packet_bytes = wide_bytes;
 
   /// Addresses are those of the tile's place 0, and the bytes to copy are counted from there.
   struct piece_copy {
@@ -84,7 +86,9 @@ struct byte_copy_kernel {
     std::uintptr_t target;
   };
   struct byte_range {
-    int begin; int end; };
+    int begin;
+    int end;
+  };
 
   struct storage {
     typename balancer::storage pieces;
@@ -99,23 +103,30 @@ struct byte_copy_kernel {
 
   WAVEPRIM_DEVICE void run(const grid_state& /*grid*/, storage& shared) {
     tiles.for_each_tile(shared.pieces, platform::block_rank(), [&](const balanced_tile& tile) {
-      tiles.find_pieces(shared.pieces, tile, [&](unsigned piece, std::int64_t entry, unsigned place, std::int64_t begin) {
-        if (place < tile.count) {
-          describe(shared, piece, entry, begin);
-        }
-      });
+      tiles.find_pieces(
+          shared.pieces, tile,
+          [&](unsigned piece, std::int64_t entry, unsigned place, std::int64_t begin) {
+            if (place < tile.count) {
+              describe(shared, piece, entry, begin);
+            }
+          });
       copy_tile(shared, tile);
     });
   }
 
  private:
-  WAVEPRIM_DEVICE void describe(storage& shared, unsigned piece, std::int64_t index, std::int64_t begin) const {
+  WAVEPRIM_DEVICE void describe(storage& shared, unsigned piece, std::int64_t index,
+                                std::int64_t begin) const {
     const auto entry = detail::read(entries.begin(), index);
     const auto source = reinterpret_cast<std::uintptr_t>(waveprim::get<0>(entry));
     const auto target = reinterpret_cast<std::uintptr_t>(waveprim::get<1>(entry));
-    const auto bytes = static_cast<std::int64_t>(to_segment_length{}(waveprim::get<2>(entry)) * ItemBytes);
+    const auto bytes =
+        static_cast<std::int64_t>(to_segment_length{}(waveprim::get<2>(entry)) * ItemBytes);
     const std::int64_t first = begin * wide_bytes + static_cast<std::int64_t>(target % wide_bytes);
-    const auto near_tile = [](std::int64_t byte) { return static_cast<int>(clamp<std::int64_t>(byte, -packet_bytes, (Shape::size + 1) * packet_bytes)); };
+    const auto near_tile = [](std::int64_t byte) {
+      return static_cast<int>(
+          clamp<std::int64_t>(byte, -packet_bytes, (Shape::size + 1) * packet_bytes));
+    };
     shared.copies.set(piece, {source - first, target - first});
     shared.ranges.set(piece, {near_tile(first), near_tile(first + bytes)});
   }
@@ -124,29 +135,32 @@ struct byte_copy_kernel {
     // All whole packets are loaded before the first store waits for one.
     packet<wide_bytes> packets[Shape::items];
     std::uintptr_t targets[Shape::items] = {};
-    balancer::template for_each_row<1>(shared.pieces, tile, [&](int round, unsigned place, unsigned piece) {
-      const piece_copy copy = shared.copies.get(piece);
-      const byte_range range = shared.ranges.get(piece);
-      const int aligned = static_cast<int>(place) * packet_bytes;
-      int begin = greater_of(aligned, range.begin);
-      int count = lesser(aligned + packet_bytes, range.end) - begin;
-      // Where any address will do, a ragged end is a whole packet that overlaps its neighbour.
-      if (!platform::wide_access_needs_alignment && range.end - range.begin >= packet_bytes) {
-        begin = lesser(begin, range.end - packet_bytes);
-        count = packet_bytes;
-      }
-      const auto* source = platform::global_bytes(copy.source + begin);
-      
-      if (count == packet_bytes) {
-        packets[round] = detail::load_any_packet(source);
-        targets[round] = copy.target + begin;
-      } else {
-        detail::copy_few_bytes(source, platform::global_bytes(copy.target + begin), count); }
-    });
+    balancer::template for_each_row<1>(
+        shared.pieces, tile, [&](int round, unsigned place, unsigned piece) {
+          const piece_copy copy = shared.copies.get(piece);
+          const byte_range range = shared.ranges.get(piece);
+          const int aligned = static_cast<int>(place) * packet_bytes;
+          int begin = greater_of(aligned, range.begin);
+          int count = lesser(aligned + packet_bytes, range.end) - begin;
+          // Where any address will do, a ragged end is a whole packet that overlaps its neighbour.
+          if (!platform::wide_access_needs_alignment && range.end - range.begin >= packet_bytes) {
+            begin = lesser(begin, range.end - packet_bytes);
+            count = packet_bytes;
+          }
+          const auto* source = platform::global_bytes(copy.source + begin);
+
+          if (count == packet_bytes) {
+            packets[round] = detail::load_any_packet(source);
+            targets[round] = copy.target + begin;
+          } else {
+            detail::copy_few_bytes(source, platform::global_bytes(copy.target + begin), count);
+          }
+        });
     WAVEPRIM_UNROLL
     for (int round = 0; round < Shape::items; ++round) {
       if (targets[round] != 0) {
-        detail::store_packet<global_packet<unsigned char>>(platform::global_bytes(targets[round]), packets[round]);
+        detail::store_packet<global_packet<unsigned char>>(platform::global_bytes(targets[round]),
+                                                           packets[round]);
       }
     }
   }
@@ -158,7 +172,8 @@ struct copy_one_item {
   Targets targets;
 
   WAVEPRIM_DEVICE void operator()(std::int64_t entry, std::int64_t rank) const {
-    detail::write(detail::read(targets.begin(), entry), rank, detail::read(detail::read(sources.begin(), entry), rank));
+    detail::write(detail::read(targets.begin(), entry), rank,
+                  detail::read(detail::read(sources.begin(), entry), rank));
   }
 };
 
@@ -167,13 +182,16 @@ template <class Source, class Target>
 inline constexpr std::size_t copied_bytes = 0;
 template <class From, class To>
 inline constexpr std::size_t copied_bytes<From*, To*> =
-    std::is_same_v<const From, const To> && is_contiguous<To*> && is_plain_data<To> ? sizeof(To) : 0;
+    std::is_same_v<const From, const To> && is_contiguous<To*> && is_plain_data<To> ? sizeof(To)
+                                                                                    : 0;
 
 /// Copies items of `ItemBytes`, or with 0 goes through the entries' iterators.
 template <std::size_t ItemBytes, class Sources, class Targets, class Sizes, class... Options>
-WAVEPRIM_LOCAL status copy_batch(call algorithm, const Sources& sources, const Targets& targets, const Sizes& sizes, Options... options) {
+WAVEPRIM_LOCAL status copy_batch(call algorithm, const Sources& sources, const Targets& targets,
+                                 const Sizes& sizes, Options... options) {
   accepts<tuning_kind>::check(options...);
-  static_assert(!std::is_const_v<std::remove_pointer_t<range_item_t<Targets>>>, "waveprim: an output cannot be const");
+  static_assert(!std::is_const_v<std::remove_pointer_t<range_item_t<Targets>>>,
+                "waveprim: an output cannot be const");
   algorithm.input("sources", sources);
   algorithm.input_beside("targets", targets, "sources", sources);
   algorithm.input_beside("sizes", sizes, "sources", sources);
@@ -182,13 +200,16 @@ WAVEPRIM_LOCAL status copy_batch(call algorithm, const Sources& sources, const T
   return algorithm.run([&](workspace& work) {
     if constexpr (ItemBytes == 0) {
       const auto lengths = detail::lengths_beside(sizes, sources, targets);
-      detail::for_each_segment_item(work, detail::sum_lengths(work, lengths, extent, longest_line), copy_one_item<Sources, Targets>{sources, targets}, options...);
+      detail::for_each_segment_item(work, detail::sum_lengths(work, lengths, extent, longest_line),
+                                    copy_one_item<Sources, Targets>{sources, targets}, options...);
     } else {
       const auto entries = waveprim::zip(sources, targets, sizes);
       const auto lengths = waveprim::transformed(entries, to_packet_count<ItemBytes>{});
       const auto line = detail::sum_lengths(work, lengths, extent, longest_line);
       using shape = typename chosen_shape<256, 4, Options...>::type;
-      detail::launch_balanced<byte_copy_kernel<shape, ItemBytes, plain_t<decltype(line)>, plain_t<decltype(entries)>>>(work, line, entries);
+      detail::launch_balanced<
+          byte_copy_kernel<shape, ItemBytes, plain_t<decltype(line)>, plain_t<decltype(entries)>>>(
+          work, line, entries);
     }
   });
 }
@@ -198,21 +219,25 @@ WAVEPRIM_LOCAL status copy_batch(call algorithm, const Sources& sources, const T
 /// Copies `sizes[i]` bytes from the pointer `sources[i]` to the pointer `targets[i]`, at any
 /// alignment.
 template <class Sources, class Targets, class Sizes, class... Options>
-WAVEPRIM_LOCAL status batched_memcpy(context& ctx, Sources sources, Targets targets, Sizes sizes, Options... options) {
+WAVEPRIM_LOCAL status batched_memcpy(context& ctx, Sources sources, Targets targets, Sizes sizes,
+                                     Options... options) {
   using namespace detail;
   require_ranges<Sources, Targets, Sizes>();
-  static_assert(std::is_pointer_v<range_item_t<Sources>> && std::is_pointer_v<range_item_t<Targets>>,
-                "waveprim: batched_memcpy takes tables of pointers; batched_copy takes iterators");
+  static_assert(
+      std::is_pointer_v<range_item_t<Sources>> && std::is_pointer_v<range_item_t<Targets>>,
+      "waveprim: batched_memcpy takes tables of pointers; batched_copy takes iterators");
   return detail::copy_batch<1>({ctx, "batched_memcpy"}, sources, targets, sizes, options...);
 }
 
 /// Copies `sizes[i]` items from the iterator `sources[i]` to the iterator `targets[i]`, converting
 /// them.
 template <class Sources, class Targets, class Sizes, class... Options>
-WAVEPRIM_LOCAL status batched_copy(context& ctx, Sources sources, Targets targets, Sizes sizes, Options... options) {
+WAVEPRIM_LOCAL status batched_copy(context& ctx, Sources sources, Targets targets, Sizes sizes,
+                                   Options... options) {
   using namespace detail;
   require_ranges<Sources, Targets, Sizes>();
-  return detail::copy_batch<copied_bytes<range_item_t<Sources>, range_item_t<Targets>>>({ctx, "batched_copy"}, sources, targets, sizes, options...);
+  return detail::copy_batch<copied_bytes<range_item_t<Sources>, range_item_t<Targets>>>(
+      {ctx, "batched_copy"}, sources, targets, sizes, options...);
 }
 
 }  // namespace waveprim

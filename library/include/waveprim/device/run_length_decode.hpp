@@ -2,7 +2,7 @@
 #pragma once
 
 #include "waveprim/engine/load_balance.hpp"
-#include "waveprim/engine/write_row.hpp"
+#include "waveprim/engine/row_writer.hpp"
 
 namespace waveprim {
 namespace detail {
@@ -11,9 +11,10 @@ template <class Shape, class Line, class Values, class Output>
 struct decode_kernel {
   using shape = Shape;
   using item = range_item_t<Values>;
-  static constexpr int length = row_length<Shape>(stored_neighbours<iterator_t<Output>>());
+  static constexpr int length = row_length<Shape>(array_traits<iterator_t<Output>>::neighbours);
   static constexpr bool is_staged = sizeof(item) <= wide_bytes;
-  using balancer = load_balancer<Shape, Line, window_alignment<Shape>(wide_bytes / length), greater_of(length, 4)>;
+  using balancer = load_balancer<Shape, Line, window_alignment<Shape>(wide_bytes / length),
+                                 greater_of(length, 4)>;
 
   struct storage {
     typename balancer::storage pieces;
@@ -30,11 +31,13 @@ struct decode_kernel {
     tiles.for_each_tile(shared.pieces, platform::block_rank(), [&](const balanced_tile& tile) {
       const auto runs = values.begin() + static_cast<std::int64_t>(tile.segment);
       const auto target = output.begin() + static_cast<std::int64_t>(tile.window);
-      tiles.find_pieces(shared.pieces, tile, [&](unsigned piece, std::int64_t /*run*/, unsigned place, std::int64_t /*begin*/) {
-        if (is_staged && place < tile.count) {
-          shared.values.set(piece, detail::read(runs, piece));
-        }
-      });
+      tiles.find_pieces(
+          shared.pieces, tile,
+          [&](unsigned piece, std::int64_t /*run*/, unsigned place, std::int64_t /*begin*/) {
+            if (is_staged && place < tile.count) {
+              shared.values.set(piece, detail::read(runs, piece));
+            }
+          });
       const auto value_of = [&](unsigned piece) {
         if constexpr (is_staged) {
           return shared.values.get(piece);
@@ -42,23 +45,27 @@ struct decode_kernel {
           return detail::read(runs, piece);
         }
       };
-      balancer::template for_each_row<length>(shared.pieces, tile, [&](int /*round*/, unsigned place, unsigned piece) {
-        const auto for_each_item = [&](auto visit) { balancer::template for_each_in_row<length>(shared.pieces, tile, piece, place, visit); };
-        if (length > 1 && (place < tile.skipped || place + length > tile.count)) {
-          for_each_item([&](int i, unsigned own) { detail::write(target, place + i, value_of(own)); });
-          return;
-        }
-        blocked<item, length> row;
-        const item first = value_of(piece);
-        WAVEPRIM_UNROLL
-        for (int i = 0; i < length; ++i) {
-          row[i] = first;
-        }
-        if (length > 1 && !balancer::holds_row(shared.pieces, tile, piece, place, length)) {
-          for_each_item([&](int i, unsigned own) { row[i] = value_of(own); });
-        }
-        detail::write_row<length>(target + place, [&](int i) { return row[i]; });
-      });
+      balancer::template for_each_row<length>(
+          shared.pieces, tile, [&](int /*round*/, unsigned place, unsigned piece) {
+            const auto for_each_item = [&](auto visit) {
+              balancer::template for_each_in_row<length>(shared.pieces, tile, piece, place, visit);
+            };
+            if (length > 1 && (place < tile.skipped || place + length > tile.count)) {
+              for_each_item(
+                  [&](int i, unsigned own) { detail::write(target, place + i, value_of(own)); });
+              return;
+            }
+            blocked<item, length> row;
+            const item first = value_of(piece);
+            WAVEPRIM_UNROLL
+            for (int i = 0; i < length; ++i) {
+              row[i] = first;
+            }
+            if (length > 1 && !balancer::holds_row(shared.pieces, tile, piece, place, length)) {
+              for_each_item([&](int i, unsigned own) { row[i] = value_of(own); });
+            }
+            detail::write_row<length>(target + place, [&](int i) { return row[i]; });
+          });
     });
   }
 };
@@ -97,7 +104,8 @@ struct count_kernel {
 /// type holds. A count type that is too small for the output gives `errc::length`. `count` may be
 /// the word that holds a device-side length. Option: `tuning`.
 template <class Values, class Lengths, class Output, class CountOutput, class... Options>
-WAVEPRIM_LOCAL status run_length_decode(context& ctx, Values values, Lengths lengths, Output output, CountOutput count, Options... options) {
+WAVEPRIM_LOCAL status run_length_decode(context& ctx, Values values, Lengths lengths, Output output,
+                                        CountOutput count, Options... options) {
   using namespace detail;
   accepts<tuning_kind>::check(options...);
   const auto decoded = detail::output_range(output);
@@ -114,11 +122,15 @@ WAVEPRIM_LOCAL status run_length_decode(context& ctx, Values values, Lengths len
   const transform_iterator<CountOutput, saturated_count<CountOutput>> held{count, {}};
   return algorithm.run([&](workspace& work) {
     const auto decode = [&](auto total) {
-      [[maybe_unused]] const auto line = detail::sum_lengths(work, sizes, decoded, decoded.size(), total);
+      [[maybe_unused]] const auto line =
+          detail::sum_lengths(work, sizes, decoded, decoded.size(), total);
       if constexpr (has_output) {
-        constexpr int neighbours = stored_neighbours<iterator_t<output_range_t<Output>>>();
-        using shape = typename chosen_shape<256, greater_of(4 * neighbours, sizeof(item) <= wide_bytes ? 8 : 1), Options...>::type;
-        detail::launch_balanced<decode_kernel<shape, plain_t<decltype(line)>, Values, output_range_t<Output>>>(work, line, values, decoded);
+        constexpr int neighbours = array_traits<iterator_t<output_range_t<Output>>>::neighbours;
+        using shape = typename chosen_shape<
+            256, greater_of(4 * neighbours, sizeof(item) <= wide_bytes ? 8 : 1), Options...>::type;
+        detail::launch_balanced<
+            decode_kernel<shape, plain_t<decltype(line)>, Values, output_range_t<Output>>>(
+            work, line, values, decoded);
       }
     };
     if constexpr (has_device_length<Values> || has_device_length<Lengths>) {

@@ -20,7 +20,9 @@ struct write_segment_total {
 
   WAVEPRIM_DEVICE static T widen(const T& total, std::uint64_t /*near*/) { return total; }
 
-  template <class Iterator> WAVEPRIM_DEVICE void operator()(std::int64_t segment, const running<T>& total, Iterator /*items*/, std::uint64_t /*begin*/) {
+  template <class Iterator>
+  WAVEPRIM_DEVICE void operator()(std::int64_t segment, const running<T>& total, Iterator /*items*/,
+                                  std::uint64_t /*begin*/) {
     running<T> result = detail::load_initial<T>(initial, op);
     result.append(total, op);
     detail::write(output.begin(), segment, result.value);
@@ -28,22 +30,28 @@ struct write_segment_total {
 };
 
 /// Within a tile, indices have 32 bits, so that more items fit.
-template <bool Greatest, class Key, class Values, class Indices> struct write_segment_best {
+template <bool Greatest, class Key, class Values, class Indices>
+struct write_segment_best {
   using total_type = candidate<Key>;
-  Values values; Indices indices;
+  Values values;
+  Indices indices;
 
-  WAVEPRIM_DEVICE static total_type widen(const candidate<Key, std::uint32_t>& best, std::uint64_t near) {
+  WAVEPRIM_DEVICE static total_type widen(const candidate<Key, std::uint32_t>& best,
+                                          std::uint64_t near) {
     return {best.key, near + (best.index - static_cast<std::uint32_t>(near))};
   }
 
   template <class Candidates>
-  WAVEPRIM_DEVICE void operator()(std::int64_t segment, const running<candidate<Key>>& best, Candidates items, std::uint64_t begin) const {
+  WAVEPRIM_DEVICE void operator()(std::int64_t segment, const running<candidate<Key>>& best,
+                                  Candidates items, std::uint64_t begin) const {
     detail::write_best<Greatest>(best, items, begin, values.begin(), indices.begin(), segment);
   }
 };
 
 template <bool Greatest, class Input, class Segments, class Values, class Indices, class... Options>
-WAVEPRIM_LOCAL status segmented_arg_reduce(context& ctx, const Input& input, const Segments& given, const Values& values, const Indices& indices, Options... options) {
+WAVEPRIM_LOCAL status segmented_arg_reduce(context& ctx, const Input& input, const Segments& given,
+                                           const Values& values, const Indices& indices,
+                                           Options... options) {
   accepts<tuning_kind>::check(options...);
   call algorithm{ctx, Greatest ? "segmented_arg_max" : "segmented_arg_min"};
   algorithm.input("input", input);
@@ -52,19 +60,24 @@ WAVEPRIM_LOCAL status segmented_arg_reduce(context& ctx, const Input& input, con
   algorithm.segments(segments);
   algorithm.output("values", values, segments.size(input.size()));
   algorithm.output("indices", indices, segments.size(input.size()));
-  algorithm.integers<iterator_t<Indices>>("an index", greater_of<std::size_t>(detail::longest_segment(segments, input.size()), 1) - 1, 1);
+  algorithm.integers<iterator_t<Indices>>(
+      "an index", greater_of<std::size_t>(detail::longest_segment(segments, input.size()), 1) - 1,
+      1);
   const auto candidates = detail::candidates_of<Greatest, std::uint32_t>(input);
- using key = typename key_of<range_item_t<Input>>::type;
+  using key = typename key_of<range_item_t<Input>>::type;
   return detail::launch_segmented_reduction<candidate<key, std::uint32_t>>(
-      algorithm, candidates, segments, best_candidate<Greatest>{}, write_segment_best<Greatest, key, Values, Indices>{values, indices}, options...);
+      algorithm, candidates, segments, best_candidate<Greatest>{},
+      write_segment_best<Greatest, key, Values, Indices>{values, indices}, options...);
 }
 
 }  // namespace detail
 
 /// Writes the combination of `initial`, leftmost, and each segment's items, so an empty segment
 /// gives `initial`. Options: `reproducible`, `accumulate_as`, `tuning`.
-template <class Input, class Segments, class Output, class Initial, class Operator, class... Options>
-WAVEPRIM_LOCAL status segmented_reduce(context& ctx, Input input, Segments segments, Output output, Initial initial, Operator op, Options... options) {
+template <class Input, class Segments, class Output, class Initial, class Operator,
+          class... Options>
+WAVEPRIM_LOCAL status segmented_reduce(context& ctx, Input input, Segments segments, Output output,
+                                       Initial initial, Operator op, Options... options) {
   using namespace detail;
   accepts<reproducible_option, accumulator_kind, tuning_kind>::check(options...);
   using results = output_range_t<Output>;
@@ -75,22 +88,29 @@ WAVEPRIM_LOCAL status segmented_reduce(context& ctx, Input input, Segments segme
   algorithm.segments(fitted);
   algorithm.output("output", totals, fitted.size(input.size()));
   algorithm.initial(initial);
-  using T = accumulator_t<iterator_t<Input>, iterator_t<results>, iterator_t<results>, Initial, Options...>;
+  using T = accumulator_t<iterator_t<Input>, iterator_t<results>, iterator_t<results>, Initial,
+                          Options...>;
   require_items<T>();
-  return detail::launch_segmented_reduction<T>(algorithm, input, fitted, op, write_segment_total<T, results, Initial, Operator>{totals, initial, op}, options...);
+  return detail::launch_segmented_reduction<T>(
+      algorithm, input, fitted, op,
+      write_segment_total<T, results, Initial, Operator>{totals, initial, op}, options...);
 }
 
 /// `arg_min` of each segment, with indices counted from the segment's start. Either output may be
 /// `discard`. Option: `tuning`.
 template <class Input, class Segments, class Values, class Indices, class... Options>
-WAVEPRIM_LOCAL status segmented_arg_min(context& ctx, Input input, Segments segments, Values values, Indices indices, Options... options) {
-  return detail::segmented_arg_reduce<false>(ctx, input, segments, detail::output_range(values), detail::output_range(indices), options...);
+WAVEPRIM_LOCAL status segmented_arg_min(context& ctx, Input input, Segments segments, Values values,
+                                        Indices indices, Options... options) {
+  return detail::segmented_arg_reduce<false>(ctx, input, segments, detail::output_range(values),
+                                             detail::output_range(indices), options...);
 }
 
 /// The same for `arg_max`.
 template <class Input, class Segments, class Values, class Indices, class... Options>
-WAVEPRIM_LOCAL status segmented_arg_max(context& ctx, Input input, Segments segments, Values values, Indices indices, Options... options) {
-  return detail::segmented_arg_reduce<true>(ctx, input, segments, detail::output_range(values), detail::output_range(indices), options...);
+WAVEPRIM_LOCAL status segmented_arg_max(context& ctx, Input input, Segments segments, Values values,
+                                        Indices indices, Options... options) {
+  return detail::segmented_arg_reduce<true>(ctx, input, segments, detail::output_range(values),
+                                            detail::output_range(indices), options...);
 }
 
 }  // namespace waveprim

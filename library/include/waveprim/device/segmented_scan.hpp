@@ -19,16 +19,20 @@ struct output_offsets_option : option<output_offsets_kind> {
 
 struct same_offsets {};
 
-template <class Shape, class T, bool Inclusive, bool Reproducible, class Input, class Segments, class Line, class Output,
-          class OutputOffsets, class Initial, class Operator>
+template <class Shape, class T, bool Inclusive, bool Reproducible, class Input, class Segments,
+          class Line, class Output, class OutputOffsets, class Initial, class Operator>
 struct segmented_scan_kernel {
   using shape = Shape;
   static constexpr bool gathers = !Line::is_indexed;
   static constexpr bool moves = !std::is_same_v<OutputOffsets, same_offsets>;
   // Only an identity can stand in the places that an aligned window skips.
   static constexpr unsigned alignment =
-      gathers || !has_identity<Operator, T> ? 1 : window_alignment<Shape>(Reproducible ? sizeof(T) : fetch_traits<iterator_t<Input>>::bytes);
-  using balancer = load_balancer<Shape, Line, alignment, end_steps<T>(int{gathers} + int{moves}), block_takes::one_tile>;
+      gathers || !has_identity<Operator, T>
+          ? 1
+          : window_alignment<Shape>(Reproducible ? sizeof(T)
+                                                 : fetch_traits<iterator_t<Input>>::bytes);
+  using balancer = load_balancer<Shape, Line, alignment, end_steps<T>(int{gathers} + int{moves}),
+                                 block_takes::one_tile>;
   using chain = tile_chain<Shape, T, Reproducible>;
 
   struct storage {
@@ -49,7 +53,9 @@ struct segmented_scan_kernel {
   Initial initial;
   Operator op;
 
-  static constexpr std::size_t signal_words(std::size_t blocks) { return chain::signal_words(blocks); }
+  static constexpr std::size_t signal_words(std::size_t blocks) {
+    return chain::signal_words(blocks);
+  }
 
   WAVEPRIM_DEVICE void run(const grid_state& grid, storage& shared) {
     shared.heads.clear_mine();
@@ -79,7 +85,9 @@ struct segmented_scan_kernel {
     const auto scan = [&](auto count) {
       detail::scan_flagged_tile<Inclusive, Reproducible>(
           shared.scan, items, shared.heads.mine(), count, detail::load_initial<T>(initial, op), op,
-          [&](const T& total, bool has_head) { return links.link_flagged(total, has_head, starts_segment, op); });
+          [&](const T& total, bool has_head) {
+            return links.link_flagged(total, has_head, starts_segment, op);
+          });
     };
     if constexpr (has_identity<Operator, T>) {
       const unsigned first = platform::thread_rank() * Shape::items;
@@ -97,15 +105,19 @@ struct segmented_scan_kernel {
     store(shared, tile, items);
   }
 
-  WAVEPRIM_DEVICE void load(storage& shared, const balanced_tile& tile, bool starts_segment, tile_type& items) {
-    detail::load_pieces<Shape, T>(tiles, shared, tile, input, segments, items,
-        [&](unsigned piece, [[maybe_unused]] std::int64_t segment, unsigned place, [[maybe_unused]] std::int64_t begin) {
+  WAVEPRIM_DEVICE void load(storage& shared, const balanced_tile& tile, bool starts_segment,
+                            tile_type& items) {
+    detail::load_pieces<Shape, T>(
+        tiles, shared, tile, input, segments, items,
+        [&](unsigned piece, [[maybe_unused]] std::int64_t segment, unsigned place,
+            [[maybe_unused]] std::int64_t begin) {
           if (place < tile.count) {
             if (piece > 0 || starts_segment) {
               shared.heads.mark(place);
             }
             if constexpr (moves) {
-              const std::uint64_t offset = detail::clamp_count(detail::read(output_offsets.begin(), segment), max_length);
+              const std::uint64_t offset =
+                  detail::clamp_count(detail::read(output_offsets.begin(), segment), max_length);
               shared.output_shifts.of[piece] = static_cast<std::int64_t>(offset) - begin;
             }
           }
@@ -117,41 +129,52 @@ struct segmented_scan_kernel {
     image.set_row(platform::thread_rank(), items);
     platform::block_barrier();
 
-    constexpr int length = row_length<Shape>(stored_neighbours<iterator_t<Output>>());
+    constexpr int length = row_length<Shape>(array_traits<iterator_t<Output>>::neighbours);
     const auto write_places = [&](unsigned place, bool is_whole, std::int64_t index) {
       if (!is_whole) {
         return false;
       }
       dense_tile<T, length> row;
       load_bytes<sizeof(T) * length, sizeof(T) * length>(image.at(place * sizeof(T)), &row);
-      detail::write_row<length>(output.begin() + index, [&](int i) { return detail::item_at(row, i); });
+      detail::write_row<length>(output.begin() + index,
+                                [&](int i) { return detail::item_at(row, i); });
       return true;
     };
     if constexpr (gathers || moves) {
       const std::int64_t* shifts = moves ? shared.output_shifts.of : shared.shifts.of;
-      const auto fits = [&](std::int64_t last) { return !moves || static_cast<std::uint64_t>(last) < output.size(); };
-      balancer::template for_each_row<length>(shared.pieces, tile, [&](int /*round*/, unsigned place, unsigned piece) {
-        const std::int64_t index = shifts[piece] + place;
-        if (!write_places(place, balancer::holds_row(shared.pieces, tile, piece, place, length) && fits(index) && fits(index + length - 1), index)) {
-          balancer::template for_each_in_row<length>(shared.pieces, tile, piece, place, [&](int i, unsigned own) {
-            if (fits(shifts[own] + place + i)) {
-              detail::write(output.begin(), shifts[own] + place + i, image.get(place + i));
+      const auto fits = [&](std::int64_t last) {
+        return !moves || static_cast<std::uint64_t>(last) < output.size();
+      };
+      balancer::template for_each_row<length>(
+          shared.pieces, tile, [&](int /*round*/, unsigned place, unsigned piece) {
+            const std::int64_t index = shifts[piece] + place;
+            if (!write_places(place,
+                              balancer::holds_row(shared.pieces, tile, piece, place, length) &&
+                                  fits(index) && fits(index + length - 1),
+                              index)) {
+              balancer::template for_each_in_row<length>(
+                  shared.pieces, tile, piece, place, [&](int i, unsigned own) {
+                    if (fits(shifts[own] + place + i)) {
+                      detail::write(output.begin(), shifts[own] + place + i, image.get(place + i));
+                    }
+                  });
             }
           });
-        }
-      });
     } else {
       const auto window = static_cast<std::int64_t>(tile.window);
       WAVEPRIM_UNROLL
       for (unsigned round = 0; round < Shape::items / length; ++round) {
         const unsigned place = (round * Shape::threads + platform::thread_rank()) * length;
-        write_places(place, (round > 0 || place >= tile.skipped) && place + length <= tile.count, window + place);
+        write_places(place, (round > 0 || place >= tile.skipped) && place + length <= tile.count,
+                     window + place);
       }
       // The first threads take the row that the start cuts, and the next ones that of the end.
       if (length > 1 && platform::thread_rank() < 2 * length) {
         const bool at_start = platform::thread_rank() < length;
         const unsigned whole_from = round_up<unsigned>(tile.skipped, length);
-        const unsigned place = (at_start ? tile.skipped : greater_of(whole_from, tile.count / length * length)) + platform::thread_rank() % length;
+        const unsigned place =
+            (at_start ? tile.skipped : greater_of(whole_from, tile.count / length * length)) +
+            platform::thread_rank() % length;
         if (place < (at_start ? lesser(whole_from, tile.count) : tile.count)) {
           detail::write(output.begin(), window + place, image.get(place));
         }
@@ -160,10 +183,16 @@ struct segmented_scan_kernel {
   }
 };
 
-template <bool Inclusive, class Input, class Segments, class Output, class Initial, class Operator, class... Options>
-WAVEPRIM_LOCAL status segmented_scan(context& ctx, const Input& input, const Segments& given, const Output& output, Initial initial, Operator op, Options... options) {
-  accepts<output_offsets_kind, reproducible_option, accumulator_kind, tuning_kind>::check(options...);
-  const auto offsets = detail::find_option<output_offsets_kind>(output_offsets_option<same_offsets>{}, options...).offsets;
+template <bool Inclusive, class Input, class Segments, class Output, class Initial, class Operator,
+          class... Options>
+WAVEPRIM_LOCAL status segmented_scan(context& ctx, const Input& input, const Segments& given,
+                                     const Output& output, Initial initial, Operator op,
+                                     Options... options) {
+  accepts<output_offsets_kind, reproducible_option, accumulator_kind, tuning_kind>::check(
+      options...);
+  const auto offsets =
+      detail::find_option<output_offsets_kind>(output_offsets_option<same_offsets>{}, options...)
+          .offsets;
   call algorithm{ctx, Inclusive ? "segmented_inclusive_scan" : "segmented_exclusive_scan"};
   algorithm.input("input", input);
   const auto segments = detail::fitted_to(given, input.size());
@@ -172,19 +201,23 @@ WAVEPRIM_LOCAL status segmented_scan(context& ctx, const Input& input, const Seg
   if constexpr (has_option<output_offsets_kind, Options...>) {
     algorithm.input("output_offsets", offsets);
     algorithm.require(offsets.size() >= segments.size(input.size()), errc::length,
-                      "output_offsets has %zu items, but there are %zu segments", offsets.size(), segments.size(input.size()));
+                      "output_offsets has %zu items, but there are %zu segments", offsets.size(),
+                      segments.size(input.size()));
     algorithm.output("output", output);
   } else {
     algorithm.output("output", output, input.size());
     algorithm.allow_in_place("output", "input");
   }
 
-  using T = accumulator_t<iterator_t<Input>, iterator_t<Output>, iterator_t<Output>, Initial, Options...>;
+  using T =
+      accumulator_t<iterator_t<Input>, iterator_t<Output>, iterator_t<Output>, Initial, Options...>;
   require_items<T>();
   return algorithm.run([&](workspace& work) {
     const auto line = detail::line_of(work, segments, input, false);
-    using kernel = segmented_scan_kernel<segment_shape<T, Options...>, T, Inclusive, needs_fixed_tree<T, Operator, Options...>(),
-                                         Input, Segments, plain_t<decltype(line)>, Output, plain_t<decltype(offsets)>, Initial, Operator>;
+    using kernel = segmented_scan_kernel<segment_shape<T, Options...>, T, Inclusive,
+                                         needs_fixed_tree<T, Operator, Options...>(), Input,
+                                         Segments, plain_t<decltype(line)>, Output,
+                                         plain_t<decltype(offsets)>, Initial, Operator>;
     detail::launch_balanced<kernel>(work, line, input, segments, output, offsets, initial, op);
   });
 }
@@ -200,21 +233,32 @@ WAVEPRIM_HOST_DEVICE constexpr detail::output_offsets_option<Range> output_offse
 }
 
 /// Each output combines its segment's items up to and including its own.
-template <class Input, class Segments, class Output, class Operator, class... Options, detail::if_options<Options...> = 0>
-WAVEPRIM_LOCAL status segmented_inclusive_scan(context& ctx, Input input, Segments segments, Output output, Operator op, Options... options) {
-  return detail::segmented_scan<true>(ctx, input, segments, detail::output_range(output), detail::no_initial{}, op, options...);
+template <class Input, class Segments, class Output, class Operator, class... Options,
+          detail::if_options<Options...> = 0>
+WAVEPRIM_LOCAL status segmented_inclusive_scan(context& ctx, Input input, Segments segments,
+                                               Output output, Operator op, Options... options) {
+  return detail::segmented_scan<true>(ctx, input, segments, detail::output_range(output),
+                                      detail::no_initial{}, op, options...);
 }
 
 /// The same with `initial` on the far left.
-template <class Input, class Segments, class Output, class Initial, class Operator, class... Options, detail::if_operand<Operator> = 0>
-WAVEPRIM_LOCAL status segmented_inclusive_scan(context& ctx, Input input, Segments segments, Output output, Initial initial, Operator op, Options... options) {
-  return detail::segmented_scan<true>(ctx, input, segments, detail::output_range(output), initial, op, options...);
+template <class Input, class Segments, class Output, class Initial, class Operator,
+          class... Options, detail::if_operand<Operator> = 0>
+WAVEPRIM_LOCAL status segmented_inclusive_scan(context& ctx, Input input, Segments segments,
+                                               Output output, Initial initial, Operator op,
+                                               Options... options) {
+  return detail::segmented_scan<true>(ctx, input, segments, detail::output_range(output), initial,
+                                      op, options...);
 }
 
 /// Each output combines `initial` and its segment's items before its own.
-template <class Input, class Segments, class Output, class Initial, class Operator, class... Options>
-WAVEPRIM_LOCAL status segmented_exclusive_scan(context& ctx, Input input, Segments segments, Output output, Initial initial, Operator op, Options... options) {
-  return detail::segmented_scan<false>(ctx, input, segments, detail::output_range(output), initial, op, options...);
+template <class Input, class Segments, class Output, class Initial, class Operator,
+          class... Options>
+WAVEPRIM_LOCAL status segmented_exclusive_scan(context& ctx, Input input, Segments segments,
+                                               Output output, Initial initial, Operator op,
+                                               Options... options) {
+  return detail::segmented_scan<false>(ctx, input, segments, detail::output_range(output), initial,
+                                       op, options...);
 }
 
 }  // namespace waveprim

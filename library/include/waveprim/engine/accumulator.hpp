@@ -49,7 +49,11 @@ WAVEPRIM_DEVICE running<T> load_initial(const Initial& initial, Operator& op) {
 /// The result of no `T`s, if the operator has one. It is the output's own extreme, not a `T` cut
 /// down.
 template <class T, class Output, class Operator>
-WAVEPRIM_DEVICE void write_identity([[maybe_unused]] Output output, [[maybe_unused]] Operator op, [[maybe_unused]] std::int64_t slot = 0) { if constexpr (has_identity<Operator, T>) { detail::write( output, slot,
+WAVEPRIM_DEVICE void write_identity([[maybe_unused]] Output output, [[maybe_unused]] Operator op,
+                                    [[maybe_unused]] std::int64_t slot = 0) {
+  if constexpr (has_identity<Operator, T>) {
+    detail::write(
+        output, slot,
         detail::identity<std::conditional_t<is_number<stored_t<Output>>, stored_t<Output>, T>>(op));
   }
 }

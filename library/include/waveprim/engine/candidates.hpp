@@ -43,22 +43,21 @@ struct best_candidate {
   }
 
   template <class Candidate>
-  WAVEPRIM_DEVICE static Candidate pick(bool second, const Candidate& a,
-                                             const Candidate& b) {
+  WAVEPRIM_DEVICE static Candidate pick(bool second, const Candidate& a, const Candidate& b) {
     return {{detail::choose(second, b.key.value, a.key.value)},
             detail::choose(second, b.index, a.index)};
   }
 
   template <class Candidate>
-  WAVEPRIM_DEVICE Candidate operator()(const Candidate& a,
-                                            const Candidate& b) const {
-    return pick(beats(b, a) || (!beats(a, b) && static_cast<std::make_signed_t<decltype(a.index)>>(b.index - a.index) < 0), a, b);
+  WAVEPRIM_DEVICE Candidate operator()(const Candidate& a, const Candidate& b) const {
+    return pick(beats(b, a) || (!beats(a, b) && static_cast<std::make_signed_t<decltype(a.index)>>(
+                                                    b.index - a.index) < 0),
+                a, b);
   }
 
   struct in_order {
     template <class Candidate>
-    WAVEPRIM_DEVICE Candidate operator()(const Candidate& earlier,
-                                              const Candidate& later) const {
+    WAVEPRIM_DEVICE Candidate operator()(const Candidate& earlier, const Candidate& later) const {
       return pick(beats(later, earlier), earlier, later);
     }
   };
@@ -71,13 +70,15 @@ inline constexpr bool has_in_order_form<best_candidate<Greatest>> = true;
 
 template <bool Greatest, class Index = std::uint64_t, class Input>
 auto candidates_of(const Input& input) {
-  return waveprim::transformed(waveprim::zip(waveprim::counting(Index{0}, input.size()), input), to_candidate<Greatest>{});
+  return waveprim::transformed(waveprim::zip(waveprim::counting(Index{0}, input.size()), input),
+                               to_candidate<Greatest>{});
 }
 
 /// Writes the best of `candidates` at `slot`, with its index counted from `origin`.
 template <bool Greatest, class Key, class Candidates, class Values, class Indices>
-WAVEPRIM_DEVICE void write_best(const running<candidate<Key>>& best, Candidates candidates, std::uint64_t origin,
-                                Values values, Indices indices, std::int64_t slot) {
+WAVEPRIM_DEVICE void write_best(const running<candidate<Key>>& best, Candidates candidates,
+                                std::uint64_t origin, Values values, Indices indices,
+                                std::int64_t slot) {
   const auto input = waveprim::get<1>(candidates.base.bases);
   using T = item_t<plain_t<decltype(input)>>;
   if (!best.present) {

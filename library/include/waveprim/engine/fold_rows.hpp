@@ -31,12 +31,15 @@ WAVEPRIM_DEVICE float extreme_of_floats(At at) {
 }
 
 /// Appends a thread's `item_rows` to its total. If the rows `AreWhole`, `count` cuts none short.
-template <int Rows, int Length, unsigned Stride, bool AreWhole = false, class T, class Loaded, class Count, class Operator>
-WAVEPRIM_DEVICE void fold_rows(running<T>& total, Loaded& loaded, [[maybe_unused]] Count count, Operator& op) {
+template <int Rows, int Length, unsigned Stride, bool AreWhole = false, class T, class Loaded,
+          class Count, class Operator>
+WAVEPRIM_DEVICE void fold_rows(running<T>& total, Loaded& loaded, [[maybe_unused]] Count count,
+                               Operator& op) {
   const auto at = [&](int i) { return detail::convert<T>(loaded.at(i / Length, i % Length)); };
   // The compiler would otherwise unpack or convert all items before adding any.
   [[maybe_unused]] const auto pace = [&](running<T>& fold, int i) {
-    if ((Length > 4 || sizeof(T) > 8 || has_in_order_form<Operator>) && Length > 1 && i % Length == 0) {
+    if ((Length > 4 || sizeof(T) > 8 || has_in_order_form<Operator>) && Length > 1 &&
+        i % Length == 0) {
       fold.value = detail::opaque(fold.value);
       loaded.repack(i / Length);
     }
@@ -51,7 +54,8 @@ WAVEPRIM_DEVICE void fold_rows(running<T>& total, Loaded& loaded, [[maybe_unused
       }
     }
   } else if constexpr (is_float_extreme<Operator, T>) {
-    total.append(detail::extreme_of_floats<std::is_same_v<Operator, maximum>, Rows * Length>(at), op);
+    total.append(detail::extreme_of_floats<std::is_same_v<Operator, maximum>, Rows * Length>(at),
+                 op);
   } else {
     // Apart from the total, so that no item needs to ask whether it is the first.
     running<T> fold{at(0), true};
@@ -71,12 +75,17 @@ WAVEPRIM_DEVICE T fold_by_warp(Iterator input, std::int64_t first, unsigned coun
   using fetch = fetch_traits<Iterator>;
   constexpr unsigned length = fetch::neighbours;
   constexpr unsigned stride = length * Warp::width;
-  constexpr int rows = fetch::bytes == 0 ? 1 : static_cast<int>(clamp<unsigned>((has_in_order_form<Operator> ? 64 : 80) / (fetch::bytes * length), 1, 5));
+  constexpr int rows =
+      fetch::bytes == 0
+          ? 1
+          : static_cast<int>(clamp<unsigned>(
+                (has_in_order_form<Operator> ? 64 : 80) / (fetch::bytes * length), 1, 5));
   using batch = item_rows<Iterator, rows, length, stride>;
   const unsigned lane = platform::opaque(Warp::lane());
 
   // Rows start on a line. The items before the first and after the last are read one by one.
-  const unsigned head = lesser((0 - static_cast<unsigned>(first)) % (length == 1 ? 1 : 4 * length), count);
+  const unsigned head =
+      lesser((0 - static_cast<unsigned>(first)) % (length == 1 ? 1 : 4 * length), count);
   const unsigned body = (count - head) / length * length;
   const unsigned loose = count - body;
   const Iterator items = input + first;

@@ -15,8 +15,8 @@ struct balanced_tile {
   std::uint64_t begin;    // That segment's boundary.
   std::uint64_t window;   // The position of place 0.
   unsigned skipped;       // The places before the first item.
-  unsigned count;         // The places up to the last item: fewer than the shape has, unless it is long.
-  unsigned ends; // The pieces but the last.
+  unsigned count;  // The places up to the last item: fewer than the shape has, unless it is long.
+  unsigned ends;   // The pieces but the last.
   enum : unsigned { is_none = 1, is_last = 2, is_long = 4 };
   unsigned flags;
 
@@ -27,7 +27,8 @@ struct balanced_tile {
 /// aligned.
 template <class Shape>
 constexpr unsigned window_alignment(std::size_t item_bytes) {
-  const auto items = static_cast<unsigned>(64 / widest_unit(greater_of<std::size_t>(item_bytes, 1)));
+  const auto items =
+      static_cast<unsigned>(64 / widest_unit(greater_of<std::size_t>(item_bytes, 1)));
   return Shape::size < 8 * items ? 1 : items;
 }
 
@@ -44,13 +45,14 @@ enum class block_takes {
 };
 
 /// Windows start at multiples of `Alignment`. The longer `EndSteps`, the fewer pieces a tile has.
-template <class Shape, class Line, unsigned Alignment, unsigned EndSteps, block_takes Takes = block_takes::many_tiles>
+template <class Shape, class Line, unsigned Alignment, unsigned EndSteps,
+          block_takes Takes = block_takes::many_tiles>
 class load_balancer {
   static constexpr bool loops = Takes != block_takes::one_tile;
   static constexpr unsigned long_piece = 512;
   static constexpr unsigned tile_steps = greater_of(Shape::size, Alignment + 1) - Alignment;
   using path_type = merge_path_of<Line, tile_steps, EndSteps, loops>;
- static constexpr unsigned long_tile_steps = tile_steps * clamp(60'000 / tile_steps, 1U, 8U);
+  static constexpr unsigned long_tile_steps = tile_steps * clamp(60'000 / tile_steps, 1U, 8U);
   using warp = logical_warp<(Shape::threads < platform::wave_lanes ? common_width : whole_wave)>;
 
  public:
@@ -67,18 +69,21 @@ class load_balancer {
   /// Among many segments, one launch finds all cuts faster than blocks find their own.
   WAVEPRIM_LOCAL load_balancer(workspace& work, const Line& line) : path_{line} {
     if constexpr (Takes == block_takes::long_tiles) {
-      // Among few ends a block finds its own tiles cheaply, so it takes more while enough blocks are left.
+      // Among few ends a block finds its own tiles cheaply, so it takes more while enough blocks
+      // are left.
       const std::size_t items = line.extent.size();
-      while (line.most_segments() <= items / 64 && path_.least_share < 8192 && 2 * path_.least_share <= items / 400) {
+      while (line.most_segments() <= items / 64 && path_.least_share < 8192 &&
+             2 * path_.least_share <= items / 400) {
         path_.least_share *= 2;
       }
     }
     if constexpr (!Line::is_even) {
-      if (blocks() > 1 && line.most_segments() > 2 * common_width) {
+      if (planned_blocks() > 1 && line.most_segments() > 2 * common_width) {
         const std::size_t count = blocks() + 1;
         using kernel = cutting_kernel<path_type>;
-        auto* cuts = work.take<path_cut>(count);
-        detail::launch(work, kernel{path_, cuts, count}, divide_up<std::size_t>(count, kernel::shape::threads));
+        auto* cuts = work.take<path_cut>(planned_blocks() + 1);
+        detail::launch(work, kernel{path_, cuts, count},
+                       divide_up<std::size_t>(count, kernel::shape::threads));
         cuts_ = cuts;
         cut_blocks_ = static_cast<unsigned>(count - 1);
       }
@@ -86,9 +91,13 @@ class load_balancer {
   }
 
   std::size_t blocks() const { return path_.most_blocks(); }
+
+  /// What scratch is sized for. Unlike `blocks`, it never falls as the line grows.
+  std::size_t planned_blocks() const { return path_type{path_.line}.most_blocks(); }
   WAVEPRIM_DEVICE const Line& line() const { return path_.line; }
 
-  /// All threads call `work(tile)` for each tile of a block. If blocks loop, it must call `find_pieces`.
+  /// All threads call `work(tile)` for each tile of a block. If blocks loop, it must call
+  /// `find_pieces`.
   template <class Work>
   WAVEPRIM_DEVICE void for_each_tile(storage& shared, unsigned block, Work work) const {
     const bool plans = Shape::warps::index() == 0;
@@ -118,7 +127,8 @@ class load_balancer {
   WAVEPRIM_DEVICE static unsigned blocks_since_begin(const storage& shared, unsigned block) {
     const path_cut first = detail::uniform(shared.first);
     const std::uint64_t steps = first.step - (first.begin + EndSteps * first.segment);
-    return static_cast<unsigned>(lesser<std::uint64_t>(steps <= first.share ? 1 : divide_up(steps, first.share), block));
+    return static_cast<unsigned>(
+        lesser<std::uint64_t>(steps <= first.share ? 1 : divide_up(steps, first.share), block));
   }
 
   /// Calls `visit(piece, segment)` for each piece, with lanes on lines of the segments' arrays.
@@ -126,7 +136,8 @@ class load_balancer {
   WAVEPRIM_DEVICE static void for_each_piece(const balanced_tile& tile, Visit visit) {
     const unsigned skew = tile.ends < common_width ? 0 : static_cast<unsigned>(tile.segment) % 16;
     WAVEPRIM_NO_UNROLL
-    for (unsigned slot = platform::thread_rank(); slot <= tile.ends + skew; slot += Shape::threads) {
+    for (unsigned slot = platform::thread_rank(); slot <= tile.ends + skew;
+         slot += Shape::threads) {
       if (slot >= skew) {
         visit(slot - skew, static_cast<std::int64_t>(tile.segment + (slot - skew)));
       }
@@ -139,28 +150,33 @@ class load_balancer {
   template <class Note>
   WAVEPRIM_DEVICE void find_pieces(storage& shared, const balanced_tile& tile, Note note) const {
     for_each_piece(tile, [&](unsigned piece, std::int64_t segment) {
-      const std::uint64_t boundary = piece == 0 ? tile.begin : line().boundary(segment, line().limit());
+      const std::uint64_t boundary =
+          piece == 0 ? tile.begin : line().boundary(segment, line().limit());
       const auto begin = static_cast<std::int64_t>(boundary - tile.window);
-      const auto place = static_cast<unsigned>(clamp<std::int64_t>(begin, tile.skipped, tile.count));
+      const auto place =
+          static_cast<unsigned>(clamp<std::int64_t>(begin, tile.skipped, tile.count));
       shared.bounds[piece] = static_cast<std::uint16_t>(place);
-      note(piece, segment, place, begin); });
+      note(piece, segment, place, begin);
+    });
     if (platform::thread_rank() == 0) {
       shared.bounds[tile.ends + 1] = static_cast<std::uint16_t>(tile.count);
     }
     platform::block_barrier();
   }
 
-  /// Calls `visit(round, place, piece)` for each row of `Length` places that holds an item, with the
-  /// piece of its first place. Neighbouring threads get neighbouring rows.
+  /// Calls `visit(round, place, piece)` for each row of `Length` places that holds an item, with
+  /// the piece of its first place. Neighbouring threads get neighbouring rows.
   template <int Length, class Visit>
-  WAVEPRIM_DEVICE static void for_each_row(const storage& shared, const balanced_tile& tile, Visit visit) {
+  WAVEPRIM_DEVICE static void for_each_row(const storage& shared, const balanced_tile& tile,
+                                           Visit visit) {
     constexpr int rounds = Shape::items / Length;
     // Or each place would be worked out before the loop over tiles, and keep a register throughout.
     const unsigned rank = platform::opaque(platform::thread_rank());
     const auto place = [&](int round) { return (round * Shape::threads + rank) * Length; };
     // All rounds search together, so that their reads of LDS overlap.
     unsigned pieces[rounds] = {};
-    for (unsigned stride = tile.ends == 0 ? 0 : 1U << platform::highest_bit(tile.ends); stride > 0; stride /= 2) {
+    for (unsigned stride = tile.ends == 0 ? 0 : 1U << platform::highest_bit(tile.ends); stride > 0;
+         stride /= 2) {
       WAVEPRIM_UNROLL
       for (int round = 0; round < rounds; ++round) {
         const unsigned probe = lesser(pieces[round] + stride, tile.ends);
@@ -175,13 +191,15 @@ class load_balancer {
     }
   }
 
-  WAVEPRIM_DEVICE static bool holds_row(const storage& shared, const balanced_tile& tile, unsigned piece, unsigned place, int length) {
+  WAVEPRIM_DEVICE static bool holds_row(const storage& shared, const balanced_tile& tile,
+                                        unsigned piece, unsigned place, int length) {
     return (Alignment == 1 || place >= tile.skipped) && place + length <= shared.bounds[piece + 1];
   }
 
   /// Calls `visit(i, piece)` for each item of a row that starts in `piece`.
   template <int Length, class Visit>
-  WAVEPRIM_DEVICE static void for_each_in_row(const storage& shared, const balanced_tile& tile, unsigned piece, unsigned place, Visit visit) {
+  WAVEPRIM_DEVICE static void for_each_in_row(const storage& shared, const balanced_tile& tile,
+                                              unsigned piece, unsigned place, Visit visit) {
     WAVEPRIM_UNROLL
     for (int i = 0; i < Length; ++i) {
       if (place + i < tile.count && (Alignment == 1 || place + i >= tile.skipped)) {
@@ -194,8 +212,6 @@ class load_balancer {
   }
 
  private:
-  
-
   WAVEPRIM_DEVICE void plan_block(storage& shared, unsigned block) const {
     path_cut first{};
     path_cut last{};
@@ -215,29 +231,36 @@ class load_balancer {
     plan_tile(shared, first, last);
   }
 
-  WAVEPRIM_DEVICE void plan_tile(storage& shared, const path_cut& from, const path_cut& last) const {
+  WAVEPRIM_DEVICE void plan_tile(storage& shared, const path_cut& from,
+                                 const path_cut& last) const {
     path_cut to = last;
     bool is_long = false;
     WAVEPRIM_NO_UNROLL
-    for (unsigned steps = Takes == block_takes::long_tiles ? long_tile_steps : tile_steps; loops; steps = tile_steps) {
+    for (unsigned steps = Takes == block_takes::long_tiles ? long_tile_steps : tile_steps; loops;
+         steps = tile_steps) {
       to = path_.cut(from.step + steps, from.segment, to, search_by_warp<warp>{});
-      is_long = Takes == block_takes::long_tiles && (to.segment - from.segment) * long_piece <= to.step - from.step;
+      is_long = Takes == block_takes::long_tiles &&
+                (to.segment - from.segment) * long_piece <= to.step - from.step;
       if (is_long || steps == tile_steps) {
         break;
       }
     }
     const auto distance = [](std::uint64_t begin, std::uint64_t end, unsigned most) {
-      return static_cast<unsigned>(clamp<std::int64_t>(static_cast<std::int64_t>(end - begin), 0, most));
+      return static_cast<unsigned>(
+          clamp<std::int64_t>(static_cast<std::int64_t>(end - begin), 0, most));
     };
     const std::uint64_t position = path_.position(from);
     const unsigned skipped = position % Alignment;
-    const balanced_tile tile{from.segment,
-                             from.begin,
-                             position - skipped,
-                             skipped,
-                             skipped + distance(position, path_.position(to), is_long ? long_tile_steps : tile_steps),
-                             distance(from.segment, to.segment, most_pieces - 1),
-                             (from.step == last.step ? balanced_tile::is_none : 0U) | (to.step == last.step ? balanced_tile::is_last : 0U) | (is_long ? balanced_tile::is_long : 0U)};
+    const balanced_tile tile{
+        from.segment,
+        from.begin,
+        position - skipped,
+        skipped,
+        skipped + distance(position, path_.position(to), is_long ? long_tile_steps : tile_steps),
+        distance(from.segment, to.segment, most_pieces - 1),
+        (from.step == last.step ? balanced_tile::is_none : 0U) |
+            (to.step == last.step ? balanced_tile::is_last : 0U) |
+            (is_long ? balanced_tile::is_long : 0U)};
     if (warp::lane() == 0) {
       shared.tile = tile;
       shared.next = to;
@@ -251,12 +274,14 @@ class load_balancer {
 
 /// Launches `Kernel{balancer, members...}` over a line.
 template <class Kernel, class Line, class... Members>
-WAVEPRIM_LOCAL void launch_balanced(workspace& work, [[maybe_unused]] const Line& line, [[maybe_unused]] const Members&... members) {
+WAVEPRIM_LOCAL void launch_balanced(workspace& work, [[maybe_unused]] const Line& line,
+                                    [[maybe_unused]] const Members&... members) {
   if constexpr (runnable<Kernel>::value) {
     const typename Kernel::balancer tiles{work, line};
-    const std::size_t blocks = tiles.blocks();
+    const std::size_t planned = tiles.planned_blocks();
     // Every block signals, and a grid of several rows has a few more than were asked for.
-    detail::launch(work, Kernel{tiles, members...}, blocks, Kernel::signal_words(blocks + blocks / 1024));
+    detail::launch(work, Kernel{tiles, members...}, tiles.blocks(),
+                   Kernel::signal_words(planned + planned / 1024));
   } else {
     runnable<Kernel>::refuse(work);
   }

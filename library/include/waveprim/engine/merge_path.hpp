@@ -19,7 +19,8 @@ struct path_cut {
 /// Finds the first index from `low` to before `high` that `holds`, or else gives `high`.
 struct search_by_thread {
   template <class Predicate>
-  WAVEPRIM_DEVICE std::uint64_t operator()(std::uint64_t low, std::uint64_t high, Predicate holds) const {
+  WAVEPRIM_DEVICE std::uint64_t operator()(std::uint64_t low, std::uint64_t high,
+                                           Predicate holds) const {
     return detail::bisect(low, high, holds);
   }
 };
@@ -28,7 +29,8 @@ struct search_by_thread {
 template <class Warp>
 struct search_by_warp {
   template <class Predicate>
-  WAVEPRIM_DEVICE std::uint64_t operator()(std::uint64_t low, std::uint64_t high, Predicate holds) const {
+  WAVEPRIM_DEVICE std::uint64_t operator()(std::uint64_t low, std::uint64_t high,
+                                           Predicate holds) const {
     while (low < high) {
       const std::uint64_t stride = divide_up<std::uint64_t>(high - low, Warp::width);
       const std::uint64_t probe = low + (Warp::lane() + 1) * stride - 1;
@@ -56,7 +58,8 @@ struct merge_path_of {
   std::size_t most_blocks() const {
     std::uint64_t steps = line.most_positions() + std::uint64_t{EndSteps} * line.most_segments();
     if (Loops) {
-      steps = lesser(divide_up<std::uint64_t>(steps, least_share / TileSteps), reach(line.most_segments(), line.extent.size()));
+      steps = lesser(divide_up<std::uint64_t>(steps, least_share / TileSteps),
+                     reach(line.most_segments(), line.extent.size()));
     }
     return line.most_segments() == 0 ? 0 : divide_up<std::uint64_t>(steps, TileSteps);
   }
@@ -78,8 +81,9 @@ struct merge_path_of {
     std::uint64_t share = TileSteps;
     if constexpr (Loops) {
       for (std::uint64_t taken = reach(count, line.extent.length()); taken < steps; taken *= 2) {
-        share *= 2; }
- share = greater_of<std::uint64_t>(share, least_share);
+        share *= 2;
+      }
+      share = greater_of<std::uint64_t>(share, least_share);
     }
     return {first, {first + steps, count, last, share}};
   }
@@ -97,10 +101,11 @@ struct merge_path_of {
       // Past a device-side length there are only ends.
       const std::uint64_t period = line.segments.length + std::uint64_t{EndSteps};
       const std::uint64_t padded = step + (EndSteps - 1);
-      const std::uint64_t whole = (padded | period) >> 32 == 0
-                                      ? static_cast<unsigned>(padded) / static_cast<unsigned>(period)
-                                      : padded / period;
-      segment = lesser(greater_of(whole, (padded - lesser(padded, limit)) / EndSteps), last.segment);
+      const std::uint64_t whole = (padded | period) >> 32 == 0 ? static_cast<unsigned>(padded) /
+                                                                     static_cast<unsigned>(period)
+                                                               : padded / period;
+      segment =
+          lesser(greater_of(whole, (padded - lesser(padded, limit)) / EndSteps), last.segment);
     } else {
       segment = search(low, greater_of(low, last.segment), [&](std::uint64_t index) {
         return line.boundary(index + 1, limit) + EndSteps * index >= step;
@@ -111,7 +116,8 @@ struct merge_path_of {
 
   /// The position of the first item after a cut.
   WAVEPRIM_DEVICE std::uint64_t position(const path_cut& at) const {
-    return lesser(greater_of(at.step, at.begin + EndSteps * at.segment) - EndSteps * at.segment, line.limit());
+    return lesser(greater_of(at.step, at.begin + EndSteps * at.segment) - EndSteps * at.segment,
+                  line.limit());
   }
 };
 
@@ -126,10 +132,12 @@ struct cutting_kernel {
   std::size_t count;
 
   WAVEPRIM_DEVICE void run(const grid_state& /*grid*/, storage& /*shared*/) const {
-    const std::size_t index = std::size_t{platform::block_rank()} * shape::threads + platform::thread_rank();
+    const std::size_t index =
+        std::size_t{platform::block_rank()} * shape::threads + platform::thread_rank();
     if (index < count) {
       const auto whole = path.measure();
-      cuts[index] = path.cut(whole.first_step + index * whole.last.share, 0, whole.last, search_by_thread{});
+      cuts[index] =
+          path.cut(whole.first_step + index * whole.last.share, 0, whole.last, search_by_thread{});
     }
   }
 };

@@ -133,7 +133,8 @@ struct reduction_kernel {
       platform::block_barrier();
     } else {
       auto loaded = rows::load(items, count, warp_staging<0>{});
-      detail::fold_rows<rows::count, rows::length, rows::stride>(total, loaded, after(rows::offset(), count), op);
+      detail::fold_rows<rows::count, rows::length, rows::stride>(total, loaded,
+                                                                 after(rows::offset(), count), op);
     }
   }
 };

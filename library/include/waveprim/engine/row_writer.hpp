@@ -166,4 +166,15 @@ class row_writer<zip_iterator<Bases...>, Rows, Length, Stride> {
   tuple<row_writer<Bases, Rows, Length, Stride>...> columns_;
 };
 
+/// One thread alone writes `at(i)` to `output[i]` for each i below `Length`.
+template <int Length, class Output, class At>
+WAVEPRIM_DEVICE void write_row(Output output, At at) {
+  row_writer<Output, 1, Length, Length> row{output};
+  WAVEPRIM_UNROLL
+  for (int i = 0; i < Length; ++i) {
+    row.set(0, i, at(i));
+  }
+  row.store(warp_staging<0>{});
+}
+
 }  // namespace waveprim::detail

@@ -20,16 +20,19 @@ struct segment_items_kernel {
   WAVEPRIM_DEVICE void run(const grid_state& /*grid*/, storage& shared) {
     tiles.for_each_tile(shared, platform::block_rank(), [&](const balanced_tile& tile) {
       tiles.find_pieces(shared, tile, [](unsigned, std::int64_t, unsigned, std::int64_t) {});
-      balancer::template for_each_row<1>(shared, tile, [&](int /*round*/, unsigned place, unsigned piece) {
-        const std::uint64_t rank = piece == 0 ? tile.window + place - tile.begin : place - shared.bounds[piece];
-        work(static_cast<std::int64_t>(tile.segment + piece), static_cast<std::int64_t>(rank));
-      });
+      balancer::template for_each_row<1>(
+          shared, tile, [&](int /*round*/, unsigned place, unsigned piece) {
+            const std::uint64_t rank =
+                piece == 0 ? tile.window + place - tile.begin : place - shared.bounds[piece];
+            work(static_cast<std::int64_t>(tile.segment + piece), static_cast<std::int64_t>(rank));
+          });
     });
   }
 };
 
 template <class Line, class Work, class... Options>
-WAVEPRIM_LOCAL void for_each_segment_item(workspace& space, const Line& line, const Work& work, Options... /*options*/) {
+WAVEPRIM_LOCAL void for_each_segment_item(workspace& space, const Line& line, const Work& work,
+                                          Options... /*options*/) {
   using shape = typename chosen_shape<256, 4, Options...>::type;
   detail::launch_balanced<segment_items_kernel<shape, Line, Work>>(space, line, work);
 }

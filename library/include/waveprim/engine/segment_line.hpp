@@ -1,7 +1,7 @@
 // Segments laid end to end on a line of positions, which is what load balancing divides.
 //
-// A line has `count()` segments. Segment j runs from `boundary(j, limit())` to before that of j + 1.
-// `extent` is a sequence about as long as the line. The host knows `most_segments()` and
+// A line has `count()` segments. Segment j runs from `boundary(j, limit())` to before that of j
+// + 1. `extent` is a sequence about as long as the line. The host knows `most_segments()` and
 // `most_positions()`.
 #pragma once
 
@@ -27,7 +27,8 @@ struct indexed_line {
     if constexpr (is_even) {
       return lesser<std::uint64_t>(index * segments.length, limit);
     } else {
-      return detail::clamp_count(detail::read(segments.bounds.begin(), static_cast<std::int64_t>(index)), limit);
+      return detail::clamp_count(
+          detail::read(segments.bounds.begin(), static_cast<std::int64_t>(index)), limit);
     }
   }
 };
@@ -91,7 +92,8 @@ struct beside_adaptor : zip_adaptor {
 /// `given` as lengths, as many as it and the other sequences all have.
 template <class Given, class... Others>
 auto lengths_beside(const Given& given, const Others&... others) {
-  return waveprim::transformed(detail::make_view(beside_adaptor{}, given, others...), to_segment_length{});
+  return waveprim::transformed(detail::make_view(beside_adaptor{}, given, others...),
+                               to_segment_length{});
 }
 
 template <class Input>
@@ -100,7 +102,9 @@ struct to_length_within {
 
   template <class Begin, class End>
   WAVEPRIM_DEVICE std::uint64_t operator()(const tuple<Begin, End>& bounds) const {
-    return detail::segment_between(waveprim::get<0>(bounds), waveprim::get<1>(bounds), input.length()).length;
+    return detail::segment_between(waveprim::get<0>(bounds), waveprim::get<1>(bounds),
+                                   input.length())
+        .length;
   }
 };
 
@@ -109,11 +113,13 @@ template <class Segments, class Input>
 WAVEPRIM_LOCAL auto line_of([[maybe_unused]] workspace& work, const Segments& segments,
                             const Input& input, [[maybe_unused]] bool may_overlap) {
   if constexpr (is_instance<listed_segments, Segments>) {
-    const std::uint64_t layers = may_overlap ? greater_of<std::size_t>(segments.begins.size(), 1) : 1;
-    return detail::sum_lengths(
-        work,
-        waveprim::transformed(waveprim::zip(segments.begins, segments.ends), to_length_within<Input>{input}),
-        input, lesser<std::uint64_t>(input.size(), longest_line / layers) * layers);
+    const std::uint64_t layers =
+        may_overlap ? greater_of<std::size_t>(segments.begins.size(), 1) : 1;
+    return detail::sum_lengths(work,
+                               waveprim::transformed(waveprim::zip(segments.begins, segments.ends),
+                                                     to_length_within<Input>{input}),
+                               input,
+                               lesser<std::uint64_t>(input.size(), longest_line / layers) * layers);
   } else {
     return indexed_line<Segments, Input>{segments, input};
   }

@@ -3,7 +3,7 @@
 
 #include "waveprim/engine/flagged_scan.hpp"
 #include "waveprim/engine/load_balance.hpp"
-#include "waveprim/engine/write_row.hpp"
+#include "waveprim/engine/row_writer.hpp"
 
 namespace waveprim::detail {
 
@@ -33,7 +33,8 @@ struct shared_heads {
 
   WAVEPRIM_DEVICE void mark(unsigned place) {
     const unsigned item = place % Shape::items;
-    platform::set_bits_shared(&words[flags::count == 1 ? 0 : item / 32][place / Shape::items], 1U << item % 32);
+    platform::set_bits_shared(&words[flags::count == 1 ? 0 : item / 32][place / Shape::items],
+                              1U << item % 32);
   }
 
   WAVEPRIM_DEVICE flags mine() const {
@@ -52,32 +53,33 @@ struct piece_shifts {
   std::int64_t of[IsNeeded ? Balancer::most_pieces : 1];
 };
 
-
-
 /// Loads a blocked tile whose piece j lies at `input + shifts[j]`, through `image`.
 template <class Shape, class Balancer, class T, class Iterator, class Tile>
-WAVEPRIM_DEVICE void gather_pieces(const typename Balancer::storage& pieces, const balanced_tile& tile,
-                                   const std::int64_t* shifts, Iterator input,
-                                   tile_image<T, Shape::items> image, Tile& items) {
+WAVEPRIM_DEVICE void gather_pieces(const typename Balancer::storage& pieces,
+                                   const balanced_tile& tile, const std::int64_t* shifts,
+                                   Iterator input, tile_image<T, Shape::items> image, Tile& items) {
   constexpr int length = row_length<Shape>(fetch_traits<Iterator>::neighbours);
   using row_type = dense_tile<T, length>;
   // All loads go out before the first store waits for one.
   row_type rows[Shape::items / length];
-  Balancer::template for_each_row<length>(pieces, tile, [&](int round, unsigned place, unsigned piece) {
-    if (length == 1 || Balancer::holds_row(pieces, tile, piece, place, length)) {
-      const item_rows<Iterator, 1, length, length> row{input + (shifts[piece] + place), whole_tile{}, warp_staging<0>{}};
-      WAVEPRIM_UNROLL
-      for (int i = 0; i < length; ++i) {
-        rows[round][i] = detail::convert<T>(row.at(0, i));
-      }
-    } else {
-      Balancer::template for_each_in_row<length>(pieces, tile, piece, place, [&](int i, unsigned own) {
-        rows[round][i] = detail::convert<T>(detail::read(input, shifts[own] + place + i));
+  Balancer::template for_each_row<length>(
+      pieces, tile, [&](int round, unsigned place, unsigned piece) {
+        if (length == 1 || Balancer::holds_row(pieces, tile, piece, place, length)) {
+          const item_rows<Iterator, 1, length, length> row{input + (shifts[piece] + place),
+                                                           whole_tile{}, warp_staging<0>{}};
+          WAVEPRIM_UNROLL
+          for (int i = 0; i < length; ++i) {
+            rows[round][i] = detail::convert<T>(row.at(0, i));
+          }
+        } else {
+          Balancer::template for_each_in_row<length>(
+              pieces, tile, piece, place, [&](int i, unsigned own) {
+                rows[round][i] = detail::convert<T>(detail::read(input, shifts[own] + place + i));
+              });
+        }
       });
-    }
-  });
   constexpr std::size_t row_bytes = sizeof(T) * length;
- const unsigned rank = platform::opaque(platform::thread_rank());
+  const unsigned rank = platform::opaque(platform::thread_rank());
   WAVEPRIM_UNROLL
   for (int round = 0; round < Shape::items / length; ++round) {
     const unsigned row = round * Shape::threads + rank;
@@ -91,27 +93,35 @@ WAVEPRIM_DEVICE void gather_pieces(const typename Balancer::storage& pieces, con
 
 /// `find_pieces`, which for listed segments also fills `shared.shifts`.
 template <class Balancer, class Storage, class Input, class Segments, class Note>
-WAVEPRIM_DEVICE void find_sources(const Balancer& tiles, Storage& shared, const balanced_tile& tile, const Input& input, const Segments& segments, Note note) {
-  tiles.find_pieces(shared.pieces, tile, [&](unsigned piece, std::int64_t segment, unsigned place, std::int64_t begin) {
-    note(piece, segment, place, begin);
-    if (is_instance<listed_segments, Segments> && place < tile.count) {
-      shared.shifts.of[piece] = static_cast<std::int64_t>(segments.at(segment, input.length()).begin) - begin;
-    }
-  });
+WAVEPRIM_DEVICE void find_sources(const Balancer& tiles, Storage& shared, const balanced_tile& tile,
+                                  const Input& input, const Segments& segments, Note note) {
+  tiles.find_pieces(shared.pieces, tile,
+                    [&](unsigned piece, std::int64_t segment, unsigned place, std::int64_t begin) {
+                      note(piece, segment, place, begin);
+                      if (is_instance<listed_segments, Segments> && place < tile.count) {
+                        shared.shifts.of[piece] =
+                            static_cast<std::int64_t>(segments.at(segment, input.length()).begin) -
+                            begin;
+                      }
+                    });
 }
 
 /// The same, which also loads the tile's items through `shared.image`. Those outside the pieces are
 /// unspecified.
-template <class Shape, class T, class Balancer, class Storage, class Input, class Segments, class Tile, class Note>
-WAVEPRIM_DEVICE void load_pieces(const Balancer& tiles, Storage& shared, const balanced_tile& tile, const Input& input,
-                                 [[maybe_unused]] const Segments& segments, Tile& items, Note note) {
+template <class Shape, class T, class Balancer, class Storage, class Input, class Segments,
+          class Tile, class Note>
+WAVEPRIM_DEVICE void load_pieces(const Balancer& tiles, Storage& shared, const balanced_tile& tile,
+                                 const Input& input, [[maybe_unused]] const Segments& segments,
+                                 Tile& items, Note note) {
   using image = tile_image<T, Shape::items>;
   if constexpr (is_instance<listed_segments, Segments>) {
     detail::find_sources(tiles, shared, tile, input, segments, note);
-    detail::gather_pieces<Shape, Balancer>(shared.pieces, tile, shared.shifts.of, input.begin(), image{shared.image.bytes}, items);
+    detail::gather_pieces<Shape, Balancer>(shared.pieces, tile, shared.shifts.of, input.begin(),
+                                           image{shared.image.bytes}, items);
   } else {
     detail::load_blocked<Shape::threads, image::bytes_per_thread>(
-        shared.image.bytes, input.begin() + static_cast<std::int64_t>(tile.window), items, static_cast<int>(tile.count));
+        shared.image.bytes, input.begin() + static_cast<std::int64_t>(tile.window), items,
+        static_cast<int>(tile.count));
     tiles.find_pieces(shared.pieces, tile, note);
   }
 }

@@ -11,19 +11,25 @@
 
 namespace waveprim::detail {
 
-/// One thread calls `finish(segment, total, items, begin)` for each segment, with a `running` total that is absent if it is empty, and the index of its first item. A tile folds in `T`, and `Finish::widen(fold, near)` makes a `total_type` of that, given an index just before its items.
-template <class Shape, class T, bool Reproducible, class Input, class Segments, class Line, class Operator, class Finish>
+/// One thread calls `finish(segment, total, items, begin)` for each segment, with a `running` total
+/// that is absent if it is empty, and the index of its first item. A tile folds in `T`, and
+/// `Finish::widen(fold, near)` makes a `total_type` of that, given an index just before its items.
+template <class Shape, class T, bool Reproducible, class Input, class Segments, class Line,
+          class Operator, class Finish>
 struct segmented_reduction_kernel {
   using shape = Shape;
   static constexpr int threads = Shape::threads;
   static constexpr bool gathers = !Line::is_indexed;
   // A reproducible tree depends on the accumulator alone.
   static constexpr unsigned alignment =
-      gathers ? 1 : window_alignment<Shape>(Reproducible ? sizeof(T) : fetch_traits<iterator_t<Input>>::bytes);
+      gathers ? 1
+              : window_alignment<Shape>(Reproducible ? sizeof(T)
+                                                     : fetch_traits<iterator_t<Input>>::bytes);
   static constexpr bool streams = is_commutative<Operator, T> && !Reproducible;
-  using balancer = load_balancer<Shape, Line, alignment, end_steps<T>(int{gathers}), streams ? block_takes::long_tiles : block_takes::many_tiles>;
+  using balancer = load_balancer<Shape, Line, alignment, end_steps<T>(int{gathers}),
+                                 streams ? block_takes::long_tiles : block_takes::many_tiles>;
   using total_type = typename Finish::total_type;
- using slots = signal_slots<total_type>;
+  using slots = signal_slots<total_type>;
 
   struct storage {
     image_storage<T, threads, Shape::items> image;
@@ -32,8 +38,10 @@ struct segmented_reduction_kernel {
     shared_heads<Shape> heads;
     flagged_totals<T, threads> totals;
     warp_totals<total_type, threads> published;
- shared_prefix<total_type> open[2];    // What the block has of the unfinished segment, before and after a tile.
-    shared_prefix<total_type> inherited;  // What it has of the segment that began in an earlier block.
+    shared_prefix<total_type>
+        open[2];  // What the block has of the unfinished segment, before and after a tile.
+    shared_prefix<total_type>
+        inherited;  // What it has of the segment that began in an earlier block.
     ticket drawn;
   };
 
@@ -90,11 +98,11 @@ struct segmented_reduction_kernel {
 
  private:
   using image_type = tile_image<T, Shape::items>;
- using warps = typename Shape::warps;
+  using warps = typename Shape::warps;
 
   /// Leaves in the image, just before each head, the fold of that thread's items from the head
-  /// before it on. Just before the thread's first item, it leaves the fold that earlier threads carry
-  /// in.
+  /// before it on. Just before the thread's first item, it leaves the fold that earlier threads
+  /// carry in.
   WAVEPRIM_DEVICE void fold_threads(storage& shared, const balanced_tile& tile) {
     const image_type image{shared.image.bytes};
     const unsigned first = platform::thread_rank() * Shape::items;
@@ -102,11 +110,12 @@ struct segmented_reduction_kernel {
     if (platform::thread_rank() == threads - 1) {
       shared.heads.mark(tile.count);
     }
-    detail::load_pieces<Shape, T>(tiles, shared, tile, input, segments, items, [&](unsigned, std::int64_t, unsigned place, std::int64_t) {
-      if (place > 0) {
-        shared.heads.mark(place);
-      }
-    });
+    detail::load_pieces<Shape, T>(tiles, shared, tile, input, segments, items,
+                                  [&](unsigned, std::int64_t, unsigned place, std::int64_t) {
+                                    if (place > 0) {
+                                      shared.heads.mark(place);
+                                    }
+                                  });
     auto heads = shared.heads.mine();
     shared.heads.clear_mine();
     const bool has_bound = heads.any();
@@ -118,7 +127,8 @@ struct segmented_reduction_kernel {
     }
     auto&& cheaper = detail::in_order(op);
     T total = detail::item_at(items, 0);
-    if (has_identity<Operator, T> && platform::ballot(has_bound, low_bits(platform::wave_lanes)) == 0) {
+    if (has_identity<Operator, T> &&
+        platform::ballot(has_bound, low_bits(platform::wave_lanes)) == 0) {
       WAVEPRIM_UNROLL
       for (int i = 1; i < Shape::items; ++i) {
         total = detail::combine<T>(cheaper, total, detail::item_at(items, i));
@@ -138,13 +148,19 @@ struct segmented_reduction_kernel {
       }
     }
 
-    const auto scanned = detail::scan_flagged_threads<Reproducible>(shared.totals, total, heads.any(), whole_tile{}, op);
+    const auto scanned = detail::scan_flagged_threads<Reproducible>(shared.totals, total,
+                                                                    heads.any(), whole_tile{}, op);
     if (has_bound && first > 0) {
-      image.set(first - 1, scanned.before_mine.fold.value); } }
+      image.set(first - 1, scanned.before_mine.fold.value);
+    }
+  }
 
-  WAVEPRIM_DEVICE static bool is_long(const balanced_tile& tile) { return streams && (tile.flags & balanced_tile::is_long) != 0; }
+  WAVEPRIM_DEVICE static bool is_long(const balanced_tile& tile) {
+    return streams && (tile.flags & balanced_tile::is_long) != 0;
+  }
 
-  WAVEPRIM_DEVICE static std::int64_t shift(const storage& shared, const balanced_tile& tile, unsigned piece) {
+  WAVEPRIM_DEVICE static std::int64_t shift(const storage& shared, const balanced_tile& tile,
+                                            unsigned piece) {
     return gathers ? shared.shifts.of[piece] : static_cast<std::int64_t>(tile.window);
   }
 
@@ -157,16 +173,18 @@ struct segmented_reduction_kernel {
   /// their numbers.
   WAVEPRIM_DEVICE void fold_long_pieces(storage& shared, const balanced_tile& tile) {
     using warp = typename warps::warp;
-    detail::find_sources(tiles, shared, tile, input, segments, [](unsigned, std::int64_t, unsigned, std::int64_t) {});
+    detail::find_sources(tiles, shared, tile, input, segments,
+                         [](unsigned, std::int64_t, unsigned, std::int64_t) {});
     const unsigned index = warps::index();
     const unsigned end = lesser((index + 1) * warp_share(tile), tile.count);
     unsigned place = greater_of(index * warp_share(tile), tile.skipped);
     for (unsigned piece = 0; place < end; ++piece) {
       const unsigned piece_end = lesser<unsigned>(shared.pieces.bounds[piece + 1], end);
-      const unsigned count = warp::is_wave ? platform::uniform(piece_end) - place : piece_end - place;
+      const unsigned count =
+          warp::is_wave ? platform::uniform(piece_end) - place : piece_end - place;
       if (static_cast<int>(count) > 0) {
-        
-        const T total = detail::fold_by_warp<T, warp>(input.begin(), detail::uniform(shift(shared, tile, piece)) + place, count, op);
+        const T total = detail::fold_by_warp<T, warp>(
+            input.begin(), detail::uniform(shift(shared, tile, piece)) + place, count, op);
         if (warp::lane() == 0) {
           image_type{shared.image.bytes}.set(piece + index, total);
         }
@@ -176,7 +194,8 @@ struct segmented_reduction_kernel {
   }
 
   /// Picks up what either way of folding left for the places from `begin` to before `end`.
-  WAVEPRIM_DEVICE running<T> piece_total(storage& shared, const balanced_tile& tile, unsigned piece, unsigned begin, unsigned end) {
+  WAVEPRIM_DEVICE running<T> piece_total(storage& shared, const balanced_tile& tile, unsigned piece,
+                                         unsigned begin, unsigned end) {
     const image_type image{shared.image.bytes};
     running<T> total{zeroed<T>(), false};
     if (begin < end && is_long(tile)) {
@@ -196,11 +215,14 @@ struct segmented_reduction_kernel {
     return total;
   }
 
-  WAVEPRIM_DEVICE void finish_pieces(storage& shared, const balanced_tile& tile, unsigned parity, bool defers_first) {
+  WAVEPRIM_DEVICE void finish_pieces(storage& shared, const balanced_tile& tile, unsigned parity,
+                                     bool defers_first) {
     balancer::for_each_piece(tile, [&](unsigned piece, std::int64_t segment) {
       const unsigned begin = shared.pieces.bounds[piece];
-      const running<T> fold = piece_total(shared, tile, piece, begin, shared.pieces.bounds[piece + 1]);
-      running<total_type> total{Finish::widen(fold.value, shift(shared, tile, piece) + begin), fold.present};
+      const running<T> fold =
+          piece_total(shared, tile, piece, begin, shared.pieces.bounds[piece + 1]);
+      running<total_type> total{Finish::widen(fold.value, shift(shared, tile, piece) + begin),
+                                fold.present};
       if (piece == 0 && shared.open[parity].present) {
         running<total_type> earlier{shared.open[parity].value.get(0), true};
         earlier.append(total, op);
@@ -211,7 +233,8 @@ struct segmented_reduction_kernel {
         kept.value.set(0, total.value);
         kept.present = total.present;
       } else {
-        finish(segment, total, input.begin(), first_index(segment, piece == 0 ? tile.begin : tile.window + begin));
+        finish(segment, total, input.begin(),
+               first_index(segment, piece == 0 ? tile.begin : tile.window + begin));
       }
     });
   }
@@ -221,18 +244,21 @@ struct segmented_reduction_kernel {
     const unsigned count = balancer::blocks_since_begin(shared.pieces, block);
     running<total_type> total{zeroed<total_type>(), true};
     if (count > 1) {
-      total = detail::fold_published<threads, Reproducible>(shared.published, partials, block - count, block, op);
+      total = detail::fold_published<threads, Reproducible>(shared.published, partials,
+                                                            block - count, block, op);
     } else if (leads) {
       total.value = partials.wait_for(block - 1);
     }
     if (leads) {
-      total.append(running<total_type>{shared.inherited.value.get(0), shared.inherited.present}, op);
+      total.append(running<total_type>{shared.inherited.value.get(0), shared.inherited.present},
+                   op);
       const auto segment = static_cast<std::int64_t>(shared.pieces.first.segment);
       finish(segment, total, input.begin(), first_index(segment, shared.pieces.first.begin));
     }
   }
 
-  WAVEPRIM_DEVICE std::uint64_t first_index([[maybe_unused]] std::int64_t segment, [[maybe_unused]] std::uint64_t boundary) const {
+  WAVEPRIM_DEVICE std::uint64_t first_index([[maybe_unused]] std::int64_t segment,
+                                            [[maybe_unused]] std::uint64_t boundary) const {
     if constexpr (gathers) {
       return segments.at(segment, input.length()).begin;
     } else {
@@ -244,11 +270,14 @@ struct segmented_reduction_kernel {
 /// Reduces the segments of `input`, whose items convert to `T`. The caller has declared the
 /// arguments.
 template <class T, class Input, class Segments, class Operator, class Finish, class... Options>
-WAVEPRIM_LOCAL status launch_segmented_reduction(call& algorithm, const Input& input, const Segments& segments, Operator op, Finish finish, Options... /*options*/) {
+WAVEPRIM_LOCAL status launch_segmented_reduction(call& algorithm, const Input& input,
+                                                 const Segments& segments, Operator op,
+                                                 Finish finish, Options... /*options*/) {
   return algorithm.run([&](workspace& work) {
     const auto line = detail::line_of(work, segments, input, true);
-    using kernel = segmented_reduction_kernel<segment_shape<T, Options...>, T, needs_fixed_tree<T, Operator, Options...>(),
-                                              Input, Segments, plain_t<decltype(line)>, Operator, Finish>;
+    using kernel = segmented_reduction_kernel<segment_shape<T, Options...>, T,
+                                              needs_fixed_tree<T, Operator, Options...>(), Input,
+                                              Segments, plain_t<decltype(line)>, Operator, Finish>;
     detail::launch_balanced<kernel>(work, line, input, segments, op, finish);
   });
 }

@@ -103,7 +103,8 @@ WAVEPRIM_DEVICE void set_bits_shared(unsigned* word, unsigned bits) {
 /// alignment only there.
 WAVEPRIM_DEVICE unsigned char* global_bytes(std::uintptr_t address) {
 #if !WAVEPRIM_NVIDIA && WAVEPRIM_DEVICE_PASS
-  return (unsigned char*)reinterpret_cast<__attribute__((address_space(1))) unsigned char*>(address);
+  return (unsigned char*)reinterpret_cast<__attribute__((address_space(1))) unsigned char*>(
+      address);
 #else
   return reinterpret_cast<unsigned char*>(address);
 #endif

@@ -1,0 +1,129 @@
+// The searches of bounds.hpp, in each segment of a haystack for the needles of the same segment.
+//
+// Both sides must have as many segments. Each of the haystack's is sorted by `compare`, by default
+// `less`; they may overlap, and the needles' may not. Output i answers needle i, with an index that
+// counts from its segment's start. Outputs in gaps stay untouched. Option: `tuning`.
+#pragma once
+
+#include "waveprim/engine/bounds.hpp"
+#include "waveprim/engine/segment_items.hpp"
+
+namespace waveprim {
+namespace detail {
+
+template <class Range, class Segments>
+struct divided {
+  Range items;
+  Segments segments;
+
+  /// Empty past a device-side number of segments.
+  WAVEPRIM_DEVICE segment at(std::int64_t index) const {
+    const bool exists = static_cast<std::size_t>(index) < segments.count(0);
+    return exists ? segments.at(index, items.length()) : segment{0, 0};
+  }
+};
+
+template <class Haystack, class Needles, class Output, class Rule>
+struct search_in_segment {
+  Haystack haystack;
+  Needles needles;
+  Output output;
+  Rule rule;
+
+  WAVEPRIM_DEVICE void operator()(std::int64_t index, std::int64_t rank) {
+    const segment sorted = haystack.at(index);
+    const segment wanted = needles.at(index);
+    if (static_cast<std::uint64_t>(rank) < wanted.length) {
+      const std::int64_t needle = static_cast<std::int64_t>(wanted.begin) + rank;
+      detail::write(
+          output.begin(), needle,
+          detail::search_for(rule, haystack.items.begin() + static_cast<std::int64_t>(sorted.begin),
+                             sorted.length, detail::read(needles.items.begin(), needle)));
+    }
+  }
+};
+
+template <template <class> class Rule, class Haystack, class HaystackSegments, class Needles,
+          class NeedleSegments, class Output, class Compare, class... Options,
+          if_operand<Compare> = 0>
+WAVEPRIM_LOCAL status search_segments(call& algorithm, const Haystack& haystack,
+                                      const HaystackSegments& haystack_segments,
+                                      const Needles& needles, const NeedleSegments& needle_segments,
+                                      const Output& output, Compare compare, Options... options) {
+  accepts<tuning_kind>::check(options...);
+  algorithm.input("haystack", haystack);
+  algorithm.input("needles", needles);
+  require_items<range_item_t<Haystack>, range_item_t<Needles>>();
+  const divided<Haystack, HaystackSegments> sorted{
+      haystack, detail::fitted_to(haystack_segments, haystack.size())};
+  const divided<Needles, NeedleSegments> wanted{needles,
+                                                detail::fitted_to(needle_segments, needles.size())};
+  algorithm.segments(sorted.segments);
+  algorithm.segments(wanted.segments);
+  const std::size_t counts[] = {sorted.segments.size(haystack.size()),
+                                wanted.segments.size(needles.size())};
+  algorithm.require(counts[0] == counts[1], errc::length,
+                    "the haystack has %zu segments, but the needles have %zu", counts[0],
+                    counts[1]);
+  const auto answers = detail::output_range(output);
+  algorithm.output("output", answers, needles.size());
+  if constexpr (Rule<Compare>::gives_index) {
+    algorithm.integers<iterator_t<output_range_t<Output>>>(
+        "output", detail::longest_segment(sorted.segments, haystack.size()));
+  }
+  const search_in_segment<plain_t<decltype(sorted)>, plain_t<decltype(wanted)>,
+                          output_range_t<Output>, Rule<Compare>>
+      search{sorted, wanted, answers, Rule<Compare>{lower_bound_rule<Compare>{compare}}};
+  return algorithm.run([&](workspace& work) {
+    detail::for_each_segment_item(work, detail::line_of(work, wanted.segments, needles, false),
+                                  search, options...);
+  });
+}
+
+template <template <class> class Rule, class Haystack, class HaystackSegments, class Needles,
+          class NeedleSegments, class Output, class... Options, if_options<Options...> = 0>
+WAVEPRIM_LOCAL status search_segments(call& algorithm, const Haystack& haystack,
+                                      const HaystackSegments& haystack_segments,
+                                      const Needles& needles, const NeedleSegments& needle_segments,
+                                      const Output& output, Options... options) {
+  return detail::search_segments<Rule>(algorithm, haystack, haystack_segments, needles,
+                                       needle_segments, output, less{}, options...);
+}
+
+}  // namespace detail
+
+/// A comparator may come before the options.
+template <class Haystack, class HaystackSegments, class Needles, class NeedleSegments, class Output,
+          class... Arguments>
+WAVEPRIM_LOCAL status segmented_lower_bound(context& ctx, Haystack haystack,
+                                            HaystackSegments haystack_segments, Needles needles,
+                                            NeedleSegments needle_segments, Output output,
+                                            Arguments... arguments) {
+  detail::call algorithm{ctx, "segmented_lower_bound"};
+  return detail::search_segments<detail::lower_bound_rule>(
+      algorithm, haystack, haystack_segments, needles, needle_segments, output, arguments...);
+}
+
+template <class Haystack, class HaystackSegments, class Needles, class NeedleSegments, class Output,
+          class... Arguments>
+WAVEPRIM_LOCAL status segmented_upper_bound(context& ctx, Haystack haystack,
+                                            HaystackSegments haystack_segments, Needles needles,
+                                            NeedleSegments needle_segments, Output output,
+                                            Arguments... arguments) {
+  detail::call algorithm{ctx, "segmented_upper_bound"};
+  return detail::search_segments<detail::upper_bound_rule>(
+      algorithm, haystack, haystack_segments, needles, needle_segments, output, arguments...);
+}
+
+template <class Haystack, class HaystackSegments, class Needles, class NeedleSegments, class Output,
+          class... Arguments>
+WAVEPRIM_LOCAL status segmented_binary_search(context& ctx, Haystack haystack,
+                                              HaystackSegments haystack_segments, Needles needles,
+                                              NeedleSegments needle_segments, Output output,
+                                              Arguments... arguments) {
+  detail::call algorithm{ctx, "segmented_binary_search"};
+  return detail::search_segments<detail::membership_rule>(
+      algorithm, haystack, haystack_segments, needles, needle_segments, output, arguments...);
+}
+
+}  // namespace waveprim
