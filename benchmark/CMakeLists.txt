@@ -8,14 +8,23 @@ function(add_comparison_part name)
   target_link_libraries(${name} PUBLIC waveprim_support waveprim_peer)
 endfunction()
 
-add_comparison_part(comparison_core case.cpp costs.cpp cases/headline.cpp)
+add_comparison_part(comparison_core case.cpp costs.cpp)
+add_comparison_part(comparison_headline cases/headline.cpp)
 add_comparison_part(comparison_cases cases/reduce.cpp cases/scan.cpp cases/select.cpp
-                    cases/sort.cpp cases/merge.cpp cases/segmented_sort.cpp cases/top_k.cpp)
+                    cases/segmented.cpp cases/batched.cpp)
+add_comparison_part(comparison_sorts cases/sort.cpp cases/merge.cpp cases/segmented_sort.cpp
+                    cases/top_k.cpp)
 add_comparison_part(comparison_main main.cpp report_counts.cpp report_times.cpp)
 target_link_libraries(comparison_main PUBLIC benchmark::benchmark)
 
-add_executable(compare)
-target_link_libraries(compare PRIVATE comparison_main comparison_core comparison_cases)
+function(add_comparison name)
+  add_executable(${name})
+  target_link_libraries(${name} PRIVATE comparison_main comparison_core comparison_headline ${ARGN})
+endfunction()
 
-add_executable(compare_headline)
-target_link_libraries(compare_headline PRIVATE comparison_main comparison_core)
+add_comparison(compare comparison_cases comparison_sorts)
+add_comparison(compare_no_sorts comparison_cases)
+add_comparison(compare_headline)
+
+# rocPRIM's sorts take minutes to compile, so they are built only for what needs them.
+set_target_properties(compare comparison_sorts PROPERTIES EXCLUDE_FROM_ALL ON)

@@ -14,15 +14,18 @@ foreach(name adjacent counting radix merge_sort top_k)
 endforeach()
 waveprim_add_test(context SOURCES runtime/context_test.cpp)
 foreach(name reduce arg_reduce scan select radix_sort sort top_k segmented_top_k nth_element
-             reproducible)
+             reproducible segmented_reduce segmented_scan segmented_bounds batched)
   waveprim_add_test(${name} SOURCES device/${name}_test.cpp)
 endforeach()
 foreach(name merge segmented_sort)
   waveprim_add_test(${name} SOURCES device/${name}_test.cpp SLOW_PART)
 endforeach()
 waveprim_add_test(rules SOURCES device/rules/rules_test.cpp device/rules/reductions.cpp
-                  device/rules/selections.cpp device/rules/sorts.cpp)
-waveprim_add_test(peer SOURCES device/peer_test.cpp LIBRARIES comparison_core comparison_cases SLOW_PART)
+                  device/rules/segments.cpp device/rules/selections.cpp device/rules/sorts.cpp)
+waveprim_add_test(peer SOURCES device/peer_test.cpp SLOW_PART
+                  LIBRARIES comparison_core comparison_headline comparison_cases)
+waveprim_add_test(peer_sorts SOURCES device/peer_test.cpp SLOW SLOW_PART
+                  LIBRARIES comparison_core comparison_sorts)
 waveprim_add_test(large SOURCES device/large_test.cpp SLOW)
 
 add_subdirectory(project)

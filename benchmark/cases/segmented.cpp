@@ -148,23 +148,28 @@ constexpr auto medium = lengths_between<1000, 1000>;
 constexpr auto long_ones = lengths_between<5000, 15'000>;
 
 constexpr target even_target{1.0, 0, 0, 0};
-constexpr target tiny_target{0.2, 1.1, 0, 0};
-constexpr target skewed_target{0, 1.1, 0, 0, 0.02};
+constexpr target huge_target{0, 1.1, 0, 0, 0.02};
+// Short segments meet in LDS at addresses that follow their lengths. rocPRIM keeps them apart.
+constexpr target tiny_target = missing("bank conflicts", {0.2, 1.1, 0, 0});
+constexpr target skewed_target = missing("bank conflicts", huge_target);
 
 const add_cases cases{
     {"segmented_reduce/i32/1_to_16", tiny_target, reduce_case<tiny>},
     {"segmented_reduce/i32/1000", even_target, reduce_case<medium>},
-    {"segmented_reduce/i32/10000", even_target, reduce_case<long_ones>},
-    {"segmented_reduce/i32/one_huge", skewed_target, reduce_case<one_huge>},
+    {"segmented_reduce/i32/10000", missing("instructions", even_target), reduce_case<long_ones>},
+    {"segmented_reduce/i32/one_huge", huge_target, reduce_case<one_huge>},
     {"segmented_reduce/i32/power_law", skewed_target, reduce_case<power_law>},
     {"segmented_reduce/i32/1000_listed", even_target, reduce_case<medium, true>},
+    {"segmented_reduce/record/1000", for_records(even_target),
+     reduce_case<medium, false, support::digits, join>},
     {"segmented_arg_max/i32/1000", even_target, arg_max_case<medium>},
     {"segmented_arg_max/i32/power_law", skewed_target, arg_max_case<power_law>},
     {"segmented_scan/i32/1_to_16", tiny_target, scan_case<tiny>},
     {"segmented_scan/i32/1000", even_target, scan_case<medium>},
-    {"segmented_scan/i32/one_huge", skewed_target, scan_case<one_huge>},
+    {"segmented_scan/i32/one_huge", huge_target, scan_case<one_huge>},
     {"segmented_scan/i32/power_law", skewed_target, scan_case<power_law>},
-    {"segmented_scan/i32/1000_listed", even_target, scan_case<medium, true>},
+    {"segmented_scan/i32/1000_listed", missing("bank conflicts", even_target),
+     scan_case<medium, true>},
 };
 
 }  // namespace

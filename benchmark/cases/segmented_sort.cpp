@@ -1,9 +1,8 @@
 // Segmented sorts, ours and the peer's radix sort.
 #include "waveprim/device/segmented_sort.hpp"
 
-#include "case.hpp"
+#include "cases/segments.hpp"
 #include "peer_segments.hpp"
-#include "support/merging.hpp"
 
 #if WAVEPRIM_NVIDIA
 #include <cub/device/device_segmented_sort.cuh>
@@ -11,15 +10,6 @@
 
 namespace comparison {
 namespace {
-
-using bounds_for = std::vector<int> (*)(std::size_t items);
-
-template <std::size_t Shortest, std::size_t Longest>
-std::vector<int> lengths_between(std::size_t items) {
-  return support::even_bounds(items, Shortest, Longest);
-}
-
-std::vector<int> power_law(std::size_t items) { return support::power_law_bounds(items, 8); }
 
 struct by_value {
   __device__ bool operator()(std::uint32_t a, std::uint32_t b) const { return a < b; }
@@ -79,8 +69,7 @@ constexpr target skewed_target = sort_target(1.0, 0, 0, 0, 0.02);
 
 const add_cases cases{
     {"segmented_sort/u32/1_to_16", tiny_target, segmented_sort_case<lengths_between<1, 16>>},
-    {"segmented_sort/u32/one_huge", skewed_target,
-     segmented_sort_case<lengths_between<target_items, target_items>>},
+    {"segmented_sort/u32/one_huge", skewed_target, segmented_sort_case<one_huge>},
     {"segmented_sort/u32/power_law", skewed_target, segmented_sort_case<power_law>},
     {"segmented_sort_by_key/u32_u32/1000", sort_target(1.0),
      segmented_sort_case<lengths_between<1000, 1000>, true>},

@@ -42,6 +42,9 @@ TEST_P(BesideThePeer, GivesTheSameOutput) {
 }
 
 TEST_P(BesideThePeer, MeetsItsTargetsWhenSmall) {
+  if (GetParam().limits.scratch == 0) {
+    GTEST_SKIP() << "only scratch has a target there";
+  }
   expect_targets_met(GetParam(), comparison::small_items);
 }
 
@@ -55,12 +58,19 @@ std::string test_name(const testing::TestParamInfo<comparison::definition>& entr
   return name;
 }
 
-/// A sort and its peer take seconds to simulate at full size, so only a few are in the quick run.
-std::vector<comparison::definition> cases_where(bool is_quick) {
+/// At full size, that is a sort and its peer, or a peer that gives each tiny segment a block. A few
+/// sorts are in the quick run all the same.
+bool takes_seconds(const comparison::definition& which) {
   const std::set<std::string> quick_sorts{"radix_sort/u32", "merge/u32", "top_k/f32/k1024"};
+  const auto has = [&](const char* word) { return which.name.find(word) != std::string::npos; };
+  const bool has_many_segments = has("segmented_") && (has("1_to_16") || has("power_law"));
+  return has_many_segments || (which.limits.scratch > 0 && quick_sorts.count(which.name) == 0);
+}
+
+std::vector<comparison::definition> cases_where(bool is_quick) {
   std::vector<comparison::definition> cases;
   for (const comparison::definition& which : comparison::all_cases()) {
-    if ((is_streaming(which) || quick_sorts.count(which.name) > 0) == is_quick) {
+    if (takes_seconds(which) != is_quick) {
       cases.push_back(which);
     }
   }

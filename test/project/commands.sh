@@ -12,13 +12,13 @@ expect_failure "cannot write" "$root/scripts/compare" --json missing/rows.json
 expect_failure "amd or nvidia" env HIP_PLATFORM=intel "$root/scripts/compare"
 expect_failure "unknown stage" "$root/scripts/gpu-check" everything
 expect_failure "no such program" "$root/scripts/wavesim" ./missing
-expect_failure "no case has" on gfx90a "$BINARIES/benchmark/compare" gfx90a 10 nothing
+expect_failure "no case has" on gfx90a "$BINARIES/benchmark/compare_no_sorts" gfx90a 10 nothing
 
 status=0
 on gfx90a sh -c 'exit 7' || status=$?
 expect_equal "$status" 7 "the exit status through wavesim"
 
-quietly on gfx1030 "$BINARIES/benchmark/compare" gfx1030 1000 min rows.json
+quietly on gfx1030 "$BINARIES/benchmark/compare_no_sorts" gfx1030 1000 min rows.json
 cat >check.cmake <<'CMAKE'
 file(READ rows.json rows)
 string(JSON name GET "${rows}" 0 case)

@@ -27,10 +27,13 @@ function(waveprim_runner result place)
   endif()
 endfunction()
 
+# What the simulator's quick run neither runs nor builds.
+add_custom_target(slow_tests)
+
 # waveprim_add_test(NAME SOURCES FILE... [LIBRARIES TARGET...] [PEER] [SIMULATOR_ONLY] [SLOW]
 #                   [SLOW_PART])
 # Builds the target NAME_test, and adds a test NAME.PLACE for each place. SLOW labels those that
-# take minutes on the simulator. With SLOW_PART only the suites named Slow* do, as NAME_slow.PLACE.
+# take minutes to build or simulate. With SLOW_PART only the suites named Slow* do, as NAME_slow.PLACE.
 function(waveprim_add_test name)
   cmake_parse_arguments(PARSE_ARGV 1 test "PEER;SIMULATOR_ONLY;SLOW;SLOW_PART" "" "SOURCES;LIBRARIES")
   if(test_SIMULATOR_ONLY AND test_device STREQUAL "gpu")
@@ -38,6 +41,10 @@ function(waveprim_add_test name)
   endif()
   add_executable(${name}_test ${test_SOURCES})
   waveprim_compile_for_gpu(${name}_test)
+  if(test_SLOW AND test_device STREQUAL "wavesim")
+    set_target_properties(${name}_test PROPERTIES EXCLUDE_FROM_ALL ON)
+    add_dependencies(slow_tests ${name}_test)
+  endif()
   target_link_libraries(${name}_test PRIVATE waveprim_support GTest::gtest_main ${test_LIBRARIES}
                                              $<$<BOOL:${test_PEER}>:waveprim_peer>)
   foreach(place IN LISTS test_places)

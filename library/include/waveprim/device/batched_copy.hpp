@@ -36,11 +36,11 @@ WAVEPRIM_DEVICE void copy_few_bytes(const unsigned char* source, unsigned char* 
       detail::store_packet<piece>(target + last, tail);
     };
     if (count >= 8) {
-      both_ends(type_tag<packet<8, 1>>{});
+      both_ends(type_tag<global_packet<unsigned char, 8>>{});
     } else if (count >= 4) {
-      both_ends(type_tag<packet<4, 1>>{});
+      both_ends(type_tag<global_packet<unsigned char, 4>>{});
     } else if (count >= 2) {
-      both_ends(type_tag<packet<2, 1>>{});
+      both_ends(type_tag<global_packet<unsigned char, 2>>{});
     } else {
       *target = *source;
     }
