@@ -47,7 +47,7 @@ struct segment_table {
   const int* ends;
 };
 
-template <bounds_for Bounds, bool IsListed = false, class T = int, class Operator = wp::plus>
+template <bounds_for Bounds, bool IsListed = false, class T = int>
 void reduce_case(trial& run) {
   const segment_table<IsListed> table{run, Bounds(run.items)};
   const wp::span input{run.input(support::random_items<T>(run.items)), run.items};
@@ -55,16 +55,16 @@ void reduce_case(trial& run) {
   const T initial = support::item_from<T>(5);
   run.ours = [=](wp::context& ctx) {
     return wp::segmented_reduce(ctx, input, table.segments(), wp::span{output.ours, table.count},
-                                initial, Operator{});
+                                initial, wp::plus{});
   };
   run.peer = [=](void* scratch, std::size_t& bytes, hipStream_t stream) {
 #if WAVEPRIM_NVIDIA
     return cub::DeviceSegmentedReduce::Reduce(scratch, bytes, input.data(), output.peer,
                                               table.count, table.begins, table.ends,
-                                              peer_operator<Operator, T>(), initial, stream);
+                                              peer_operator<wp::plus, T>(), initial, stream);
 #else
     return rocprim::segmented_reduce(scratch, bytes, input.data(), output.peer, table.count,
-                                     table.begins, table.ends, peer_operator<Operator, T>(),
+                                     table.begins, table.ends, peer_operator<wp::plus, T>(),
                                      initial, stream);
 #endif
   };
@@ -160,8 +160,7 @@ const add_cases cases{
     {"segmented_reduce/i32/one_huge", huge_target, reduce_case<one_huge>},
     {"segmented_reduce/i32/power_law", skewed_target, reduce_case<power_law>},
     {"segmented_reduce/i32/1000_listed", even_target, reduce_case<medium, true>},
-    {"segmented_reduce/record/1000", for_records(even_target),
-     reduce_case<medium, false, support::digits, join>},
+    {"segmented_reduce/f64/1000", even_target, reduce_case<medium, false, double>},
     {"segmented_arg_max/i32/1000", even_target, arg_max_case<medium>},
     {"segmented_arg_max/i32/power_law", skewed_target, arg_max_case<power_law>},
     {"segmented_scan/i32/1_to_16", tiny_target, scan_case<tiny>},

@@ -76,6 +76,14 @@ TEST(SegmentedReduce, BlocksTakeSeveralTiles) {
   }
 }
 
+TEST(SegmentedReduce, ABlockNeedNotFillItsLastWave) {
+  for_each_shape({25'001}, [](const auto& bounds, std::size_t size) {
+    expect_totals<int>(shuffled_with_gaps(bounds, size), size, wp::plus{}, wp::tuning<96, 8>);
+  });
+  expect_totals<int>(shuffled_with_gaps(even_bounds(30'000, 400, 700), 30'000), 30'000, wp::plus{},
+                     wp::tuning<96, 8>);
+}
+
 TEST(SegmentedReduce, SegmentsMayOverlap) {
   constexpr int size = 4000;
   std::vector<int> begins;

@@ -95,13 +95,11 @@ template <class Input, class Output, class Integer, class... Arguments>
 WAVEPRIM_LOCAL status nth_element(context& ctx, Input input, Output output, Integer nth,
                                   Arguments... arguments) {
   using namespace detail;
-  accepts_order<tuning_kind>::check(arguments...);
   const auto target = detail::output_range(output);
-  const auto order = detail::make_order<sort_key_t<Input>, true>(arguments...);
   const auto place = static_cast<std::size_t>(detail::to_length(nth));
   call algorithm{ctx, "nth_element"};
   detail::declare_sort(algorithm, input, no_values{}, target, no_values{});
-  detail::require_bit_range(algorithm, order, arguments...);
+  const auto order = detail::checked_order<Input, true>(algorithm, arguments...);
   algorithm.require(place < input.size() || place == 0, errc::configuration,
                     "nth is %lld, but the input has %zu items", static_cast<long long>(place),
                     input.size());

@@ -41,13 +41,10 @@ WAVEPRIM_LOCAL status radix_sort_buffers(call algorithm, Keys& keys, Values& val
   status outcome = algorithm.run([&](workspace& work) {
     swaps = detail::run_radix_sort_buffers(work, keys, values, order, options...);
   });
-  if (swaps && outcome.ok() && !algorithm.is_measured()) {
-    detail::buffer_of(keys).swap();
-    if constexpr (has_values<Values>) {
-      detail::buffer_of(values).swap();
-    }
+  if (!swaps) {
+    return outcome;
   }
-  return outcome;
+  return detail::swapping(algorithm, std::move(outcome), keys, values);
 }
 
 }  // namespace detail

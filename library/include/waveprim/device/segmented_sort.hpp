@@ -74,10 +74,7 @@ WAVEPRIM_LOCAL status segmented_sort(context& ctx, Buffer&& keys, Segments segme
   status outcome = detail::sort_segments(
       algorithm, detail::spare_arrays{buffer.current().data(), none}, detail::buffered_items(keys),
       none, segments, buffer.alternate(), none, arguments...);
-  if (outcome.ok() && !algorithm.is_measured()) {
-    buffer.swap();
-  }
-  return outcome;
+  return detail::swapping(algorithm, std::move(outcome), buffer);
 }
 
 template <class Keys, class Values, class Segments, class... Arguments, detail::if_buffer<Keys> = 0>
@@ -92,11 +89,7 @@ WAVEPRIM_LOCAL status segmented_sort_by_key(context& ctx, Keys&& keys, Values&& 
       algorithm, detail::spare_arrays{key_buffer.current().data(), value_buffer.current().data()},
       detail::buffered_items(keys), detail::buffered_items(values), segments,
       key_buffer.alternate(), value_buffer.alternate(), arguments...);
-  if (outcome.ok() && !algorithm.is_measured()) {
-    key_buffer.swap();
-    value_buffer.swap();
-  }
-  return outcome;
+  return detail::swapping(algorithm, std::move(outcome), key_buffer, value_buffer);
 }
 
 }  // namespace waveprim

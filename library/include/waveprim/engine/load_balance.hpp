@@ -53,7 +53,8 @@ class load_balancer {
   static constexpr unsigned tile_steps = greater_of(Shape::size, Alignment + 1) - Alignment;
   using path_type = merge_path_of<Line, tile_steps, EndSteps, loops>;
   static constexpr unsigned long_tile_steps = tile_steps * clamp(60'000 / tile_steps, 1U, 8U);
-  using warp = logical_warp<(Shape::threads < platform::wave_lanes ? common_width : whole_wave)>;
+  using warp = typename Shape::warps::warp;
+  using bound = std::conditional_t<(Shape::size <= 1U << 16), std::uint16_t, unsigned>;
 
  public:
   static constexpr unsigned most_pieces = divide_up(tile_steps, EndSteps) + 1;
@@ -63,7 +64,7 @@ class load_balancer {
     path_cut first;
     path_cut next;
     path_cut last;
-    std::uint16_t bounds[most_pieces + 1];
+    bound bounds[most_pieces + 1];
   };
 
   /// Among many segments, one launch finds all cuts faster than blocks find their own.
@@ -155,11 +156,11 @@ class load_balancer {
       const auto begin = static_cast<std::int64_t>(boundary - tile.window);
       const auto place =
           static_cast<unsigned>(clamp<std::int64_t>(begin, tile.skipped, tile.count));
-      shared.bounds[piece] = static_cast<std::uint16_t>(place);
+      shared.bounds[piece] = static_cast<bound>(place);
       note(piece, segment, place, begin);
     });
     if (platform::thread_rank() == 0) {
-      shared.bounds[tile.ends + 1] = static_cast<std::uint16_t>(tile.count);
+      shared.bounds[tile.ends + 1] = static_cast<bound>(tile.count);
     }
     platform::block_barrier();
   }

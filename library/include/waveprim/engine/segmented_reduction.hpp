@@ -175,16 +175,16 @@ struct segmented_reduction_kernel {
     using warp = typename warps::warp;
     detail::find_sources(tiles, shared, tile, input, segments,
                          [](unsigned, std::int64_t, unsigned, std::int64_t) {});
+    const auto in_warp = [](auto value) { return warp::is_wave ? detail::uniform(value) : value; };
     const unsigned index = warps::index();
     const unsigned end = lesser((index + 1) * warp_share(tile), tile.count);
     unsigned place = greater_of(index * warp_share(tile), tile.skipped);
     for (unsigned piece = 0; place < end; ++piece) {
       const unsigned piece_end = lesser<unsigned>(shared.pieces.bounds[piece + 1], end);
-      const unsigned count =
-          warp::is_wave ? platform::uniform(piece_end) - place : piece_end - place;
+      const unsigned count = in_warp(piece_end) - place;
       if (static_cast<int>(count) > 0) {
         const T total = detail::fold_by_warp<T, warp>(
-            input.begin(), detail::uniform(shift(shared, tile, piece)) + place, count, op);
+            input.begin(), in_warp(shift(shared, tile, piece)) + place, count, op);
         if (warp::lane() == 0) {
           image_type{shared.image.bytes}.set(piece + index, total);
         }

@@ -51,10 +51,10 @@ void require_bit_range([[maybe_unused]] requirements& algorithm, const Order& /*
 }
 
 /// The order that a call's trailing `[compare,] options...` ask for, which may include `tuning`.
-template <class Keys, class... Arguments>
+template <class Keys, bool NansGreatest = false, class... Arguments>
 auto checked_order(requirements& algorithm, Arguments... arguments) {
   accepts_order<tuning_kind>::check(arguments...);
-  const auto order = detail::make_order<sort_key_t<Keys>>(arguments...);
+  const auto order = detail::make_order<sort_key_t<Keys>, NansGreatest>(arguments...);
   detail::require_bit_range(algorithm, order, arguments...);
   return order;
 }
@@ -100,6 +100,20 @@ void declare_buffers(call& algorithm, Keys& keys, [[maybe_unused]] Values& value
     algorithm.input_beside("values", detail::buffered_items(values), "keys", items);
     detail::declare_arrays(algorithm, "values", "the values' alternate", values);
   }
+}
+
+/// Makes the alternate arrays current, if the sort into them was really queued.
+template <class... Buffers>
+status swapping(const call& algorithm, status outcome, Buffers&... buffers) {
+  const auto swap = [](auto& buffer) {
+    if constexpr (is_buffer<decltype(buffer)>) {
+      detail::buffer_of(buffer).swap();
+    }
+  };
+  if (outcome.ok() && !algorithm.is_measured()) {
+    (swap(buffers), ...);
+  }
+  return outcome;
 }
 
 /// Where a range whose iterator is a pointer starts.
