@@ -111,11 +111,12 @@ void scan_by_flags_case(trial& run) {
 }
 
 const add_cases cases{
-    {"reduce_by_key/i32_f32/runs_of_2", select_target, reduce_by_key_case<int, float, 2>},
+    {"reduce_by_key/i32_f32/runs_of_2", missing("bank conflicts", select_target),
+     reduce_by_key_case<int, float, 2>},
     {"reduce_by_key/i32_f32/runs_of_500", select_target, reduce_by_key_case<int, float, 500>},
     {"reduce_by_key/i32_f32/runs_of_100000", select_target,
      reduce_by_key_case<int, float, 100'000>},
-    {"reduce_by_key/i64_i64/runs_of_10", select_target,
+    {"reduce_by_key/i64_i64/runs_of_10", missing("instructions", select_target),
      reduce_by_key_case<std::int64_t, std::int64_t, 10>},
     {"inclusive_scan_by_key/i32_i32/runs_of_2", select_target, scan_by_key_case<true, 2>},
     {"inclusive_scan_by_key/i32_i32/runs_of_500", select_target, scan_by_key_case<true, 500>},

@@ -62,7 +62,8 @@ void non_trivial_case(trial& run) {
 }
 
 const add_cases cases{
-    {"run_length_encode/i32/runs_of_2", select_target, encode_case<int, 2>},
+    {"run_length_encode/i32/runs_of_2", missing("bank conflicts", select_target),
+     encode_case<int, 2>},
     {"run_length_encode/i32/runs_of_500", select_target, encode_case<int, 500>},
     {"non_trivial_runs/i32/runs_of_2", select_target, non_trivial_case<2>},
     {"non_trivial_runs/i32/runs_of_500", select_target, non_trivial_case<500>},

@@ -69,6 +69,7 @@ struct reduce_by_key_job {
     keyed::load(shared.image.bytes, waveprim::get<1>(tile.items.bases) + tile.start, values,
                 tile.count);
     const auto heads = keyed::find_heads(selector, keys, all_keys, tile.start, tile.count);
+    keyed::park(shared.image.bytes, keys);
     row_marks<typename keyed::layout> marks;
     WAVEPRIM_UNROLL
     for (int word = 0; word < marks.words; ++word) {
@@ -78,14 +79,17 @@ struct reduce_by_key_job {
     // Calls `visit(i, fold of the items before i in their run)`.
     const auto mine = after(platform::thread_rank() * shape::items, tile.count);
     const auto walk = [&](running<T> fold, auto visit) {
+      const auto starts = marks.repacked();
       WAVEPRIM_UNROLL
       for (int i = 0; i < shape::items; ++i) {
+        T before = fold.value;
         if (is_within(i, mine)) {
           const T value = detail::item_at(values, i);
-          visit(i, detail::choose(fold.present, fold.value, value));
-          fold = detail::choose(marks.flag(0, i) != 0, detail::empty_fold<T>(op), fold);
+          before = detail::choose(fold.present, before, value);  // No output may see a stand-in.
+          fold = detail::choose(starts.flag(0, i) != 0, detail::empty_fold<T>(op), fold);
           fold.append(value, op);
         }
+        visit(i, before);
       }
       return fold;
     };
@@ -102,13 +106,14 @@ struct reduce_by_key_job {
     }
 
     const auto first_run = static_cast<std::int64_t>(before.runs.value());
-    detail::write_pieces<shape, true>(
+    keyed::fetch_parked(shared.image.bytes, keys);
+    detail::write_pieces<shape, false>(
         shared.packed.bytes, marks, [&](int, int i) -> Key { return detail::item_at(keys, i); },
         detail::piece_of(keys_output, first_run, marks.total));
 
     flagged_fold<T> prefix{detail::fold_if(first_run > 0, before.fold.value(), op), false};
     prefix.append(scanned.before_mine.fold, scanned.before_mine.has_head, op);
-    walk(prefix.fold, [&](int i, const T& fold) { values[i] = detail::opaque(fold); });
+    walk(prefix.fold, [&](int i, const T& fold) { values[i] = fold; });
     auto totals = detail::piece_of(values_output, first_run - 1, marks.total);
     totals.begin = first_run == 0 ? 1 : 0;  // No run ends at the very first item.
     detail::write_pieces<shape, false>(

@@ -39,6 +39,19 @@ struct keyed_tile {
     detail::load_blocked<Shape::threads, room>(image, source, items, count);
   }
 
+  /// Where a thread's keys can wait, to free their registers. It is the part of the image that its
+  /// group loaded through, so no barrier is needed.
+  WAVEPRIM_DEVICE static void park(unsigned char* image, const keys& loaded) {
+    if constexpr (Shape::items > 1) {
+      parking(image).set_row(group::rank(), loaded);
+    }
+  }
+  WAVEPRIM_DEVICE static void fetch_parked(unsigned char* image, keys& loaded) {
+    if constexpr (Shape::items > 1) {
+      parking(image).get_row(group::rank(), loaded);
+    }
+  }
+
   /// The flags that `selector` gives the loaded keys, which are the `count` from `source[start]`
   /// on.
   template <class Selector, class Iterator, class Count>
@@ -54,6 +67,13 @@ struct keyed_tile {
                                       word = detail::opaque(word);
                                     });
     return heads;
+  }
+
+ private:
+  using group = transfer_group<Shape::threads>;
+
+  WAVEPRIM_DEVICE static tile_image<Key, Shape::items> parking(unsigned char* image) {
+    return {image + group::first_thread() * room};
   }
 };
 

@@ -18,10 +18,10 @@ struct row_marks {
   static constexpr int words = divide_up(rows * length, 32);
 
   unsigned flags[words] = {};
-  unsigned places[rows];      // Of each row's first mark, within the warp.
-  unsigned row_totals[rows];  // For the whole warp.
-  unsigned warp_place;
-  unsigned total;  // For the whole tile.
+  unsigned places[rows] = {};      // Of each row's first mark, within the warp.
+  unsigned row_totals[rows] = {};  // For the whole warp.
+  unsigned warp_place = 0;
+  unsigned total = 0;  // For the whole tile.
 
   WAVEPRIM_DEVICE void mark(int row, int i, bool is_marked) {
     const int bit = row * length + i;
@@ -32,6 +32,16 @@ struct row_marks {
   WAVEPRIM_DEVICE unsigned flag(int row, int i) const {
     const int bit = row * length + i;
     return detail::opaque(flags[bit / 32] >> bit % 32 & 1);
+  }
+
+  /// A copy for one pass over the flags. Otherwise they stay unpacked from one pass to the next.
+  WAVEPRIM_DEVICE row_marks repacked() const {
+    row_marks copy = *this;
+    WAVEPRIM_UNROLL
+    for (unsigned& word : copy.flags) {
+      word = detail::opaque(word);
+    }
+    return copy;
   }
 
   /// Sets the places within the warp, and returns how many marks it has.
@@ -128,6 +138,7 @@ struct row_marks {
   template <unsigned Scale, class At, class Put>
   WAVEPRIM_DEVICE void place(const unsigned (&origins)[1], At at, Put put) const {
     const unsigned origin = origins[0] + warp_place * Scale;
+    const row_marks marks = repacked();
     WAVEPRIM_UNROLL
     for (int row = 0; row < rows; ++row) {
       if (length > 1 && row_totals[row] == 0) {
@@ -136,7 +147,7 @@ struct row_marks {
       unsigned next = origin + places[row] * Scale;
       WAVEPRIM_UNROLL
       for (int i = 0; i < length; ++i) {
-        const unsigned is_marked = flag(row, i);
+        const unsigned is_marked = marks.flag(row, i);
         if (is_marked != 0) {
           put(next, at(row, i));
         }
