@@ -89,7 +89,10 @@ TEST(RunLength, TheFirstOfUnequalRecordsStandsForItsRun) {
 }
 
 struct tenth {
-  __device__ float operator()(int index) const { return index < 3 ? NAN : index / 10; }
+  __device__ float operator()(int index) const {
+    const int tens = index / 10;
+    return index < 3 ? NAN : static_cast<float>(tens);
+  }
 };
 
 struct negated {

@@ -198,7 +198,8 @@ inline constexpr bool is_generated =
 template <class Base, class Function>
 inline constexpr bool is_generated<transform_iterator<Base, Function>> = is_generated<Base>;
 template <class... Bases>
-inline constexpr bool is_generated<zip_iterator<Bases...>> = (is_generated<Bases> && ...);
+inline constexpr bool is_generated<zip_iterator<Bases...>> =
+    std::conjunction_v<std::bool_constant<is_generated<Bases>>...>;
 
 template <class Iterator>
 inline constexpr bool is_discard = std::is_same_v<Iterator, discard_iterator>;

@@ -54,7 +54,7 @@ namespace detail {
 
 template <class... Types>
 inline constexpr bool has_hazardous_padding<tuple<Types...>> =
-    (has_hazardous_padding<Types> || ...) ||
+    std::disjunction_v<std::bool_constant<has_hazardous_padding<Types>>...> ||
     (platform::poisons_padding && sizeof(tuple<Types...>) != (sizeof(Types) + ...));
 
 template <class T>

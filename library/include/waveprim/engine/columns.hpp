@@ -56,7 +56,9 @@ struct staged_form<Item, Column, Others...> {
 
 template <class Item, class... Columns>
 inline constexpr bool goes_by_member =
-    is_tuple<Item> && ((is_instance<zip_iterator, Columns> || is_discard<Columns>) && ...);
+    is_tuple<Item> &&
+    std::conjunction_v<
+        std::bool_constant<is_instance<zip_iterator, Columns> || is_discard<Columns>>...>;
 
 template <std::size_t Index, class Column>
 struct member_column : type_tag<Column> {};
