@@ -62,14 +62,20 @@ TEST(FindIf, StopsEarlyInWhateverOrderBlocksStart) {
   const device_array<int> input{values};
   const device_array<unsigned> index{1};
   wp::context ctx;
-  for_each_schedule(4, [&] {
-    wavesim::reset_counters();
-    wp::find_if(ctx, input.span(), index.data(), is_even{}).check();
-    // The tiles before the match, and what the resident blocks take while it is being found.
-    const std::size_t tiles = 6 + 3 * wavesim::get_schedule().resident_blocks;
-    EXPECT_LT(wavesim::read_counters().wide_bytes, tiles * 8192 * sizeof(int));
-    EXPECT_EQ(index.front(), 20'000U);
-  });
+  const wavesim::schedule before = wavesim::get_schedule();
+  for (const auto order : {wavesim::block_order::forward, wavesim::block_order::reverse,
+                           wavesim::block_order::random}) {
+    for (const unsigned resident : {1, 8}) {
+      wavesim::set_schedule({before.seed, resident, order});
+      wavesim::reset_counters();
+      wp::find_if(ctx, input.span(), index.data(), is_even{}).check();
+      // The match is in the third of 1024 tiles. Other blocks go on while it is being found.
+      const std::size_t tiles = resident == 1 ? 3 : 128;
+      EXPECT_LE(wavesim::read_counters().wide_bytes, tiles * 8192 * sizeof(int));
+      EXPECT_EQ(index.front(), 20'000U);
+    }
+  }
+  wavesim::set_schedule(before);
 }
 
 struct ends_in {

@@ -13,12 +13,8 @@ namespace waveprim {
 namespace detail {
 
 template <class Predicate>
-struct item_test {
-  static constexpr bool looks_ahead = false;
-  static constexpr bool needs_proof = false;
+struct item_test : plain_test<false> {
   Predicate predicate;
-
-  WAVEPRIM_DEVICE std::size_t prepare(std::size_t length) const { return length; }
 
   template <class T>
   WAVEPRIM_DEVICE bool suspects(const T& item) {
@@ -32,17 +28,25 @@ class pattern_test {
  public:
   static constexpr bool looks_ahead = true;
   static constexpr bool needs_proof = true;
+  using storage = shared_array<range_item_t<Pattern>, 2>;
 
   pattern_test(Pattern pattern, Equal equal) : pattern_(pattern), equal_(equal) {}
 
-  WAVEPRIM_DEVICE std::size_t prepare(std::size_t length) {
+  WAVEPRIM_DEVICE std::size_t places(std::size_t length) {
     length_ = detail::uniform(pattern_.length());
-    if (length_ == 0) {
-      return 0;
+    return is_empty() || length_ > length ? 0 : length - length_ + 1;
+  }
+
+  WAVEPRIM_DEVICE void share(storage& head) const {
+    if (!is_empty()) {
+      head.set(0, detail::read(pattern_.begin(), 0));
+      head.set(1, detail::read(pattern_.begin(), length_ > 1 ? 1 : 0));
     }
-    head_[0] = detail::read(pattern_.begin(), 0);
-    head_[1] = detail::read(pattern_.begin(), length_ > 1 ? 1 : 0);
-    return length_ > length ? 0 : length - length_ + 1;
+  }
+
+  WAVEPRIM_DEVICE void fetch(const storage& head) {
+    head_[0] = head.get(0);
+    head_[1] = head.get(1);
   }
 
   WAVEPRIM_DEVICE bool is_empty() const { return length_ == 0; }
@@ -97,7 +101,7 @@ WAVEPRIM_LOCAL status find_if(context& ctx, Input input, IndexOutput index, Pred
   detail::call algorithm{ctx, "find_if"};
   algorithm.input("input", input);
   return detail::launch_first_match(algorithm, input, index,
-                                    detail::item_test<Predicate>{predicate}, options...);
+                                    detail::item_test<Predicate>{{}, predicate}, options...);
 }
 
 /// The first place from which `equal(item, pattern item)` holds for the whole pattern. An empty

@@ -114,7 +114,7 @@ struct lockstep_search {
       }
     }
     WAVEPRIM_NO_UNROLL
-    for (; open > 1; open -= step(open)) {
+    for (const unsigned end = length < window ? 1 : window + 1; open > end; open -= step(open)) {
       const Iterator probes = haystack + std::int64_t{step(open) - 1};
       blocked<item, Count> probed;
       WAVEPRIM_UNROLL
@@ -126,9 +126,28 @@ struct lockstep_search {
         places[i] += rule.is_before(probed[i], needles[i]) ? step(open) : 0;
       }
     }
+    if constexpr (window > 0) {
+      if (open > 1) {
+        WAVEPRIM_UNROLL
+        for (int i = 0; i < Count; ++i) {
+          places[i] = lesser(places[i], length - window);
+          const Iterator last = haystack + places[i];
+          WAVEPRIM_UNROLL
+          for (unsigned j = 0; j < window; ++j) {
+            places[i] += rule.is_before(detail::read(last, j), needles[i]) ? 1 : 0;
+          }
+        }
+      }
+    }
   }
 
  private:
+  /// The last steps give way to counting this many neighbours, which one access can fetch.
+  static constexpr unsigned window =
+      is_contiguous<Iterator> && (sizeof(item) == 4 || sizeof(item) == 8)
+          ? wide_bytes / sizeof(item)
+          : 0;
+
   /// A little under half, since probes that lie a power of two apart share cache sets and channels.
   WAVEPRIM_DEVICE static unsigned step(unsigned open) { return open / 2 - open / 128; }
 };

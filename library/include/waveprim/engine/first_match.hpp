@@ -9,10 +9,23 @@
 
 namespace waveprim::detail {
 
-/// `test.prepare(length)` gives how many places there are to try. At each, `test.suspects`
-/// sees the item, and if the test `looks_ahead` also the next (or the last again). Then, if the
-/// test `needs_proof`, a whole warp calls `test.proves(warp, items, place, is_suspect)`; such a
-/// test passes at 0 if it `is_empty()`.
+/// The base of a test that `suspects` only what matches. It sees the item at each place, and if it
+/// `looks_ahead` also the next, or the last again.
+///
+/// A test that `needs_proof` differs in three ways. One thread `share`s what it needs through LDS,
+/// and all `fetch` that. A whole warp asks whether it `proves` its lanes' suspects. And it passes
+/// at 0 if it `is_empty`.
+template <bool LooksAhead>
+struct plain_test {
+  static constexpr bool looks_ahead = LooksAhead;
+  static constexpr bool needs_proof = false;
+  struct storage {};
+
+  WAVEPRIM_DEVICE std::size_t places(std::size_t length) const {
+    return LooksAhead && length > 0 ? length - 1 : length;
+  }
+};
+
 template <class Shape, class Input, class Test, class IndexOutput>
 struct first_match_kernel {
   using shape = Shape;
@@ -25,6 +38,7 @@ struct first_match_kernel {
 
   struct storage {
     typename tile::storage staging;
+    typename Test::storage test;
     std::uint64_t lowest;
     unsigned number;
     ticket drawn;
@@ -37,7 +51,7 @@ struct first_match_kernel {
   WAVEPRIM_DEVICE void run(const grid_state& grid, storage& shared) {
     const iterator items = input.begin();
     const std::size_t length = detail::uniform(input.length());
-    const tiling places = Shape::cut(test.prepare(length));
+    const tiling places = Shape::cut(test.places(length));
     const bool leads = platform::thread_rank() == 0;
     const bool is_alone = grid.blocks == 1;
     const work_queue queue{grid};
@@ -45,6 +59,7 @@ struct first_match_kernel {
       shared.lowest = length;
       if constexpr (Test::needs_proof) {
         shared.lowest = test.is_empty() ? 0 : length;
+        test.share(shared.test);
       }
     }
     do {
@@ -55,6 +70,9 @@ struct first_match_kernel {
       const auto part = portion<Shape>::at(detail::uniform(shared.number), places);
       if (part.count <= 0) {
         break;
+      }
+      if constexpr (Test::needs_proof) {
+        test.fetch(shared.test);
       }
       if (part.is_tile) {
         try_tile(shared, items, length, part.start);
@@ -85,7 +103,7 @@ struct first_match_kernel {
  private:
   WAVEPRIM_DEVICE void try_tile(storage& shared, iterator items,
                                 [[maybe_unused]] std::size_t length, std::int64_t start) {
-    const auto loaded = tile::load(shared.staging, items + start);
+    auto loaded = tile::load(shared.staging, items + start);
     auto beyond = zeroed<item_t<iterator>>();
     if constexpr (Test::looks_ahead) {
       const std::size_t end = start + rows::warp_offset() + rows::count * rows::stride;
@@ -98,6 +116,9 @@ struct first_match_kernel {
       for (int bit = lesser(Shape::items - first, 32) - 1; bit >= 0; --bit) {
         const int row = (first + bit) / rows::length;
         const int i = (first + bit) % rows::length;
+        if (rows::length > 4 && i == rows::length - 1) {
+          loaded.repack(row);
+        }
         bool is_suspect;
         if constexpr (Test::looks_ahead) {
           is_suspect = test.suspects(loaded.at(row, i),

@@ -1,0 +1,180 @@
+// Searches. The rocPRIM of ROCm 5.3 and CUB 3.0 have no find_if, adjacent_find or search, so there
+// the peer takes the least matching index with a reduction. Nor has CUB 3.0 the bound searches.
+#include "waveprim/device/find.hpp"
+
+#include <algorithm>
+
+#include "case.hpp"
+#include "peer.hpp"
+#include "waveprim/device/adjacent.hpp"
+#include "waveprim/device/bounds.hpp"
+
+#if WAVEPRIM_NVIDIA
+#include <thrust/binary_search.h>
+#include <thrust/execution_policy.h>
+#include <thrust/iterator/counting_iterator.h>
+
+#include <cub/device/device_reduce.cuh>
+#include <cub/device/device_transform.cuh>
+#else
+#include <rocprim/device/device_binary_search.hpp>
+#include <rocprim/device/device_reduce.hpp>
+#include <rocprim/iterator/counting_iterator.hpp>
+#include <rocprim/iterator/transform_iterator.hpp>
+#endif
+
+namespace comparison {
+namespace {
+
+/// `place(i)` is i where there is a match, and otherwise `none`.
+template <class Place>
+void set_least_place_peer(trial& run, Place place, std::size_t count, unsigned* result) {
+  run.peer = [=](void* scratch, std::size_t& bytes, hipStream_t stream) {
+    const auto least = peer_operator<wp::minimum, unsigned>();
+#if WAVEPRIM_NVIDIA
+    return cub::DeviceReduce::TransformReduce(
+        scratch, bytes, thrust::counting_iterator<unsigned>{0}, result, static_cast<int>(count),
+        least, place, place.none, stream);
+#else
+    const auto places =
+        rocprim::make_transform_iterator(rocprim::counting_iterator<unsigned>{0}, place);
+    return rocprim::reduce(scratch, bytes, places, result, place.none, count, least, stream);
+#endif
+  };
+}
+
+struct is_zero {
+  __device__ bool operator()(int item) const { return item == 0; }
+};
+
+struct place_of_zero {
+  const int* items;
+  unsigned none;
+  __host__ __device__ unsigned operator()(unsigned i) const { return items[i] == 0 ? i : none; }
+};
+
+struct place_of_pair {
+  const int* items;
+  unsigned none;
+  __host__ __device__ unsigned operator()(unsigned i) const {
+    return items[i] == items[i + 1] ? i : none;
+  }
+};
+
+struct place_of_pattern {
+  const std::uint8_t* text;
+  const std::uint8_t* pattern;
+  unsigned length;
+  unsigned none;
+  __host__ __device__ unsigned operator()(unsigned i) const {
+    for (unsigned j = 0; j < length; ++j) {
+      if (text[i + j] != pattern[j]) {
+        return none;
+      }
+    }
+    return i;
+  }
+};
+
+/// Random odd numbers, and then two zeros, so that a search reads nearly all.
+std::vector<int> ending_in_zeros(std::size_t size) {
+  std::vector<int> items = support::random_items<int>(size);
+  for (std::size_t i = 0; i < size; ++i) {
+    items[i] = i + 2 < size ? items[i] | 1 : 0;
+  }
+  return items;
+}
+
+void find_if_case(trial& run) {
+  const wp::span input{run.input(ending_in_zeros(run.items)), run.items};
+  const auto index = run.outputs<unsigned>(1);
+  run.ours = [=](wp::context& ctx) { return wp::find_if(ctx, input, index.ours, is_zero{}); };
+  set_least_place_peer(run, place_of_zero{input.data(), static_cast<unsigned>(run.items)},
+                       run.items, index.peer);
+}
+
+void adjacent_find_case(trial& run) {
+  const wp::span input{run.input(ending_in_zeros(run.items)), run.items};
+  const auto index = run.outputs<unsigned>(1);
+  run.ours = [=](wp::context& ctx) { return wp::adjacent_find(ctx, input, index.ours); };
+  set_least_place_peer(run, place_of_pair{input.data(), static_cast<unsigned>(run.items)},
+                       std::max<std::size_t>(run.items, 1) - 1, index.peer);
+}
+
+void search_case(trial& run) {
+  const auto letters = support::random_items<std::uint8_t>(run.items);
+  const auto length = static_cast<unsigned>(std::min<std::size_t>(run.items, 12));
+  const wp::span text{run.input(letters), run.items};
+  const wp::span pattern{
+      run.input(std::vector<std::uint8_t>(letters.end() - length, letters.end())), length};
+  const auto index = run.outputs<unsigned>(1);
+  run.ours = [=](wp::context& ctx) { return wp::search(ctx, text, pattern, index.ours); };
+  set_least_place_peer(
+      run, place_of_pattern{text.data(), pattern.data(), length, static_cast<unsigned>(run.items)},
+      run.items - length + 1, index.peer);
+}
+
+#if WAVEPRIM_NVIDIA
+template <bool GivesIndex>
+struct search_alone {
+  const int* first;
+  const int* last;
+  __device__ unsigned operator()(int needle) const {
+    return GivesIndex ? thrust::lower_bound(thrust::seq, first, last, needle) - first
+                      : thrust::binary_search(thrust::seq, first, last, needle);
+  }
+};
+#endif
+
+/// The haystack has one item for each `Ratio` needles. A byte asks for membership.
+template <class Answer, std::size_t Ratio>
+void bounds_case(trial& run) {
+  constexpr bool gives_index = sizeof(Answer) > 1;
+  const std::vector<int> sought = support::random_items<int>(run.items);
+  std::vector<int> sorted(sought.begin(), sought.begin() + run.items / Ratio);
+  std::sort(sorted.begin(), sorted.end());
+  const wp::span haystack{run.input(sorted), sorted.size()};
+  const wp::span needles{run.input(sought), run.items};
+  const auto output = run.outputs<Answer>(run.items);
+  run.ours = [=](wp::context& ctx) {
+    const wp::span answers{output.ours, needles.size()};
+    if constexpr (gives_index) {
+      return wp::lower_bound(ctx, haystack, needles, answers);
+    } else {
+      return wp::binary_search(ctx, haystack, needles, answers);
+    }
+  };
+  run.peer = [=](void* scratch, std::size_t& bytes, hipStream_t stream) {
+#if WAVEPRIM_NVIDIA
+    const search_alone<gives_index> search{haystack.data(), haystack.data() + haystack.size()};
+    return cub::DeviceTransform::Transform(scratch, bytes, needles.data(), output.peer,
+                                           peer_size(needles), search, stream);
+#else
+    if constexpr (gives_index) {
+      return rocprim::lower_bound(scratch, bytes, haystack.data(), needles.data(), output.peer,
+                                  haystack.size(), needles.size(), rocprim::less<int>{}, stream);
+    } else {
+      return rocprim::binary_search(scratch, bytes, haystack.data(), needles.data(), output.peer,
+                                    haystack.size(), needles.size(), rocprim::less<int>{}, stream);
+    }
+#endif
+  };
+}
+
+constexpr target find_target{1.0, 1.1};
+
+/// Probes are scattered, so their traffic is held to the peer's. The peer is slow to simulate, and
+/// leaving the launches open keeps it out of the quick run.
+constexpr target bounds_target{1.0, 0, 1.0, 0};
+
+const add_cases cases{
+    {"find_if/i32/at_the_end", find_target, find_if_case},
+    {"adjacent_find/i32/at_the_end", find_target, adjacent_find_case},
+    {"search/u8/12_at_the_end", find_target, search_case},
+    {"lower_bound/i32/small_haystack", bounds_target, bounds_case<unsigned, 4096>},
+    {"lower_bound/i32/large_haystack", bounds_target, bounds_case<unsigned, 8>},
+    {"binary_search/i32/large_haystack", bounds_target, bounds_case<std::uint8_t, 8>},
+};
+
+}  // namespace
+}  // namespace comparison

@@ -1,0 +1,201 @@
+// The ways from a sample to its bin.
+//
+// Each has a `count` of bins, and `find` gives a sample that lies in none a bin of `count` or more.
+// All threads `prepare` its `storage` first. `items` is how many samples it likes to take at once.
+#pragma once
+
+#include <cmath>
+
+#include "waveprim/core/ratio.hpp"
+#include "waveprim/engine/bounds.hpp"
+#include "waveprim/runtime/call.hpp"
+
+namespace waveprim::detail {
+
+inline constexpr unsigned no_bin = ~0U;
+
+/// The base of a binning that computes each bin by itself, as `Derived::bin_of(sample)`.
+template <class Derived>
+struct computed_bins {  // NOLINT(bugprone-crtp-constructor-accessibility)
+  static constexpr int items = 16;
+  struct storage {};
+
+  template <int Threads>
+  WAVEPRIM_DEVICE void prepare(storage& /*shared*/) const {}
+
+  template <class Samples, int Count>
+  WAVEPRIM_DEVICE void find(const storage& /*shared*/, const Samples& samples,
+                            unsigned (&bins)[Count]) const {
+    WAVEPRIM_UNROLL
+    for (int i = 0; i < Count; ++i) {
+      bins[i] = static_cast<const Derived&>(*this).bin_of(samples[i]);
+    }
+  }
+};
+
+/// The bin is exactly floor((sample - lower) * count / (upper - lower)), with no division: it is
+/// the integer part of `distance * slope + start`, where the distance is from the first value that
+/// both the range and the sample's type hold. Rounding both terms up adds less than 1 / (upper -
+/// lower), which is the least by which the true quotient can fall short of an integer.
+template <class Sample, class Lower, class Upper>
+struct even_integer_bins : computed_bins<even_integer_bins<Sample, Lower, Upper>> {
+  using word = bits_t<decltype(+Sample{})>;
+  static constexpr int range_bytes =
+      greater_of(sizeof(Lower), sizeof(Upper)) +
+      (is_signed_integer<Lower> && !is_signed_integer<Upper> ? 1 : 0);
+  static constexpr int fraction_words = divide_up<int>(sizeof(Sample) + range_bytes, 4);
+
+  word first;
+  word longest;  // Of the distances.
+  std::uint32_t slope[fraction_words + 1];
+  std::uint32_t start[fraction_words + 1];
+  unsigned count;
+
+  static even_integer_bins make(call& algorithm, unsigned count, Lower lower, Upper upper) {
+    const auto low = long_integer::from(lower);
+    const auto high = long_integer::from(upper);
+    const auto one = long_integer::from(1);
+    algorithm.require(low < high, errc::configuration, "lower (%.17g) must be below upper (%.17g)",
+                      static_cast<double>(lower), static_cast<double>(upper));
+    const auto least = long_integer::from(lowest<Sample>());
+    const auto most = long_integer::from(highest<Sample>());
+    const long_integer first = low < least ? least : low;
+    const long_integer last = most < high ? most : high - one;
+    even_integer_bins made{};
+    made.count = count;
+    if (last < first) {
+      made.start[fraction_words] = no_bin;
+    } else {
+      made.first = first.to<word>();
+      made.longest = (last - first).to<word>();
+      detail::write_ratio(count, one, high - low, made.slope);
+      detail::write_ratio(count, first - low, high - low, made.start);
+    }
+    return made;
+  }
+
+  WAVEPRIM_DEVICE unsigned bin_of(Sample sample) const {
+    const word distance = static_cast<word>(sample) - first;
+    const auto digits = detail::copy_bits<words_of<word>>(distance);
+    std::uint32_t sum[fraction_words + 1];
+    WAVEPRIM_UNROLL
+    for (int i = 0; i < words_of<word>::count; ++i) {
+      std::uint64_t carry = 0;
+      WAVEPRIM_UNROLL
+      for (int j = i; j <= fraction_words; ++j) {
+        carry += std::uint64_t{digits.at[i]} * slope[j - i] + (i == 0 ? start[j] : sum[j]);
+        sum[j] = static_cast<std::uint32_t>(carry);
+        carry >>= 32;
+      }
+    }
+    return distance <= longest ? sum[fraction_words] : no_bin;
+  }
+};
+
+/// For when the sample or a bound is a float. All three convert to `real`.
+template <class Sample, class Lower, class Upper>
+struct even_float_bins : computed_bins<even_float_bins<Sample, Lower, Upper>> {
+  using real = std::conditional_t<is_integer<Sample> || sizeof(Sample) == 8 || sizeof(Lower) == 8 ||
+                                      sizeof(Upper) == 8,
+                                  double, float>;
+
+  real lower;
+  real upper;
+  real zoom;  // A power of two that keeps the width and its inverse from overflowing.
+  real width;
+  real bins_per_width;
+  unsigned count;
+
+  static even_float_bins make(call& algorithm, unsigned count, Lower lower, Upper upper) {
+    const auto low = detail::convert<real>(lower);
+    const auto high = detail::convert<real>(upper);
+    algorithm.require(std::isfinite(low) && std::isfinite(high) && low < high, errc::configuration,
+                      "lower (%.17g) must be below upper (%.17g), and both finite", double{low},
+                      double{high});
+    const real huge = std::ldexp(real{1}, sizeof(real) == 4 ? 64 : 512);
+    const real zoom = high - low > huge ? 1 / huge : (high - low < 1 / huge ? huge : 1);
+    const real width = high * zoom - low * zoom;
+    return {{}, low, high, zoom, width, static_cast<real>(count) / width, count};
+  }
+
+  WAVEPRIM_DEVICE unsigned bin_of(Sample sample) const {
+    const auto value = detail::convert<real>(sample);
+    const real distance = value * zoom - lower * zoom;
+    // Integers often lie on the edge of a bin, where only a true division is right.
+    const real place = is_integer<Sample> ? distance * count / width : distance * bins_per_width;
+    return value >= lower && value < upper ? lesser(static_cast<unsigned>(place), count - 1)
+                                           : no_bin;
+  }
+};
+
+template <class Sample, class Lower, class Upper>
+using even_bins = std::conditional_t<is_integer<Sample> && is_integer<Lower> && is_integer<Upper>,
+                                     even_integer_bins<Sample, Lower, Upper>,
+                                     even_float_bins<Sample, Lower, Upper>>;
+
+/// `level <= sample`, by value where C++ would make a negative integer unsigned or round an integer
+/// to `float`.
+struct level_rule {
+  template <class Level, class Sample>
+  WAVEPRIM_DEVICE bool is_before(const Level& level, const Sample& sample) const {
+    if constexpr (is_integer<Level> && is_integer<Sample>) {
+      using common = decltype(level + sample);
+      if constexpr (!is_signed_integer<common> && is_signed_integer<Level>) {
+        return level < 0 || static_cast<common>(level) <= static_cast<common>(sample);
+      } else if constexpr (!is_signed_integer<common> && is_signed_integer<Sample>) {
+        return sample >= 0 && static_cast<common>(level) <= static_cast<common>(sample);
+      } else {
+        return static_cast<common>(level) <= static_cast<common>(sample);
+      }
+    } else if constexpr (is_number<Level> && is_number<Sample>) {
+      constexpr bool fit_float = sizeof(Level) <= (is_float<Level> ? 4 : 2) &&
+                                 sizeof(Sample) <= (is_float<Sample> ? 4 : 2);
+      using real = std::conditional_t<fit_float, float, double>;
+      return detail::convert<real>(level) <= detail::convert<real>(sample);
+    } else {
+      return !(sample < level);
+    }
+  }
+};
+
+/// Bin i is from `levels[i]` to before `levels[i + 1]`.
+template <class Levels>
+struct level_bins {
+  using search = lockstep_search<iterator_t<Levels>>;
+  using storage = typename search::storage;
+  static constexpr int items = 8;
+
+  Levels levels;
+  unsigned count;
+
+  static level_bins make(call& algorithm, unsigned count, const Levels& levels) {
+    algorithm.input("levels", levels);
+    algorithm.require(levels.size() == std::size_t{count} + 1, errc::configuration,
+                      "%u bins need one more level than that, not %zu", count, levels.size());
+    return {levels, count};
+  }
+
+  template <int Threads>
+  WAVEPRIM_DEVICE void prepare(storage& tree) const {
+    sorted().template prepare<Threads>(tree);
+  }
+
+  template <class Samples, int Count>
+  WAVEPRIM_DEVICE void find(const storage& tree, const Samples& samples,
+                            unsigned (&bins)[Count]) const {
+    const search among = sorted();
+    level_rule rule;
+    among.find(tree, rule, samples, bins);
+    WAVEPRIM_UNROLL
+    for (unsigned& bin : bins) {
+      bin = has_device_length<Levels> && bin == among.length ? no_bin : bin - 1;
+    }
+  }
+
+ private:
+  WAVEPRIM_DEVICE search sorted() const {
+    return {levels.begin(), static_cast<unsigned>(levels.length())};
+  }
+};
+
+}  // namespace waveprim::detail

@@ -1,0 +1,455 @@
+// Counts samples into bins, in two stages.
+//
+// Each block counts in LDS, in as many copies of the counters as fit, and stores one row of sums. A
+// second launch adds up the rows, so blocks never contend for a counter. Bins that do not fit in
+// LDS are cleared, and then counted where they lie. The bins of all channels are numbered in one
+// row.
+#pragma once
+
+#include "waveprim/engine/binning.hpp"
+#include "waveprim/engine/kernel.hpp"
+#include "waveprim/engine/row_writer.hpp"
+
+namespace waveprim::detail {
+
+template <class T, int Count>
+struct per_channel {
+  T at[Count];
+};
+
+/// Rows of pixels that start `row_stride` samples apart.
+struct image_option : option<image_option> {
+  std::int64_t columns;
+  std::int64_t rows;
+  std::int64_t row_stride;
+};
+
+struct no_image {};
+
+/// Where the sums go: `rows` of them, one per block, or else straight to the `totals`.
+template <class Partial, class Total>
+struct histogram_sums {
+  Partial* rows;
+  Total* totals;
+  unsigned bins;
+};
+
+/// Takes no room unless the binnings need some.
+template <class Storage, int Count, bool = std::is_empty_v<Storage>>
+struct binning_storage {
+  static constexpr std::size_t bytes = sizeof(Storage) * Count;
+  Storage each[Count];
+  WAVEPRIM_DEVICE Storage& of(unsigned channel) { return each[channel]; }
+};
+
+template <class Storage, int Count>
+struct binning_storage<Storage, Count, true> : Storage {
+  static constexpr std::size_t bytes = 0;
+  WAVEPRIM_DEVICE Storage& of(unsigned /*channel*/) { return *this; }
+};
+
+/// `Input` holds samples, or if `Weighted` pairs of a sample and its weight. Of each `Channels`
+/// samples, the first `Active` count.
+template <class Shape, int Channels, int Active, bool Weighted, class Sample, class Input,
+          class Image, class Binning, class Partial, class Total>
+struct histogram_kernel {
+  using shape = Shape;
+  using rows = warp_rows<Shape, iterator_t<Input>>;
+  using binnings_storage = binning_storage<typename Binning::storage, Active>;
+
+  /// A byte is its own counter's number. Only the 256 sums then go through the binning.
+  static constexpr bool counts_values = is_integer<Sample> && sizeof(Sample) == 1;
+  static constexpr unsigned byte_values = 256;
+  static constexpr unsigned room = (32 * 1024 - binnings_storage::bytes) / sizeof(Partial);
+
+  struct storage : binnings_storage {
+    Partial counters[room];
+  };
+
+  Input input;
+  Image image;
+  per_channel<Binning, Active> binnings;
+  histogram_sums<Partial, Total> sums;
+
+  WAVEPRIM_DEVICE void run(const grid_state& grid, storage& shared) const {
+    const unsigned counters =
+        counts_values ? Active * byte_values : (sums.rows != nullptr ? sums.bins : 0);
+    const unsigned spread = spread_for(counters);
+    clear(shared, counters << spread);
+    WAVEPRIM_UNROLL
+    for (int channel = 0; channel < Active; ++channel) {
+      binnings.at[channel].template prepare<Shape::threads>(shared.of(channel));
+    }
+    platform::block_barrier();
+    for_each_strip(grid, [&](iterator_t<Input> first, int present) {
+      count_strip(shared, spread, first, present);
+    });
+    platform::block_barrier();
+
+    if constexpr (counts_values) {
+      bin_values(shared, spread);
+    }
+    if (sums.rows != nullptr) {
+      Partial* row = sums.rows + std::size_t{blockIdx.x} * sums.bins;
+      WAVEPRIM_NO_UNROLL
+      for (unsigned bin = platform::thread_rank(); bin < sums.bins; bin += Shape::threads) {
+        row[bin] = sum_copies(shared, counts_values ? 0 : spread, bin);
+      }
+    }
+  }
+
+ private:
+  /// What a warp takes at once: a whole number of pixels.
+  static constexpr unsigned strip = rows::count * rows::stride;
+
+  /// Each counter has 2 to this power copies, side by side. With 16, at most two lanes share a
+  /// bank.
+  WAVEPRIM_DEVICE static unsigned spread_for(unsigned counters) {
+    unsigned spread = 0;
+    while (spread < 4 && counters << (spread + 1) <= room) {
+      ++spread;
+    }
+    return spread;
+  }
+
+  WAVEPRIM_DEVICE static void clear(storage& shared, unsigned counters) {
+    WAVEPRIM_NO_UNROLL
+    for (unsigned i = platform::thread_rank(); i < counters; i += Shape::threads) {
+      shared.counters[i] = 0;
+    }
+  }
+
+  WAVEPRIM_DEVICE static Partial sum_copies(const storage& shared, unsigned spread,
+                                            unsigned counter) {
+    const unsigned first = counter << spread;
+    Partial total = 0;
+    WAVEPRIM_NO_UNROLL
+    for (unsigned copy = 0; copy < 1U << spread; ++copy) {
+      // Lanes whose counters share banks start at different copies.
+      total = plus{}(total, shared.counters[first ^ ((copy ^ first / 32) & ((1U << spread) - 1))]);
+    }
+    return total;
+  }
+
+  /// The grid's warps take strips in turn, so that short rows keep them all busy.
+  template <class Count>
+  WAVEPRIM_DEVICE void for_each_strip(const grid_state& grid, Count count) const {
+    const auto items = input.begin();
+    const auto length = static_cast<std::int64_t>(detail::uniform(input.length()));
+    const unsigned warps = grid.blocks * rows::warps::count;
+    const unsigned mine = blockIdx.x * rows::warps::count + rows::warps::index();
+    const auto take = [&](std::int64_t start, std::int64_t end) {
+      const int present = static_cast<int>(lesser<std::int64_t>(end - start, strip));
+      count(items + start, present - present % Channels);
+    };
+    if constexpr (std::is_same_v<Image, no_image>) {
+      WAVEPRIM_NO_UNROLL
+      for (std::int64_t start = mine * strip; start < length;
+           start += std::int64_t{warps} * strip) {
+        take(start, length);
+      }
+    } else {
+      const std::int64_t row_length = image.columns * Channels;
+      const std::int64_t strips = divide_up<std::int64_t>(row_length, strip);
+      // Holding the divisor to 32 bits changes no quotient or remainder here.
+      const auto divisor = static_cast<unsigned>(clamp<std::int64_t>(strips, 1, warps + 1));
+      std::int64_t column = mine % divisor;
+      WAVEPRIM_NO_UNROLL
+      for (std::int64_t row = mine / divisor; row < image.rows; row += warps / divisor) {
+        const std::int64_t start = row * image.row_stride + column * strip;
+        if (start >= length) {
+          break;
+        }
+        take(start, lesser(row * image.row_stride + row_length, length));
+        column += warps % divisor;
+        if (column >= strips) {
+          column -= strips;
+          ++row;
+        }
+      }
+    }
+  }
+
+  WAVEPRIM_HOST_DEVICE static constexpr unsigned place_of(int item) {
+    return item / rows::length * rows::stride + item % rows::length;
+  }
+
+  /// A thread's items whose places are equal modulo `Channels` belong to one channel.
+  WAVEPRIM_HOST_DEVICE static constexpr int items_in_slot(unsigned slot) {
+    int count = 0;
+    for (int item = 0; item < Shape::items; ++item) {
+      count += place_of(item) % Channels == slot ? 1 : 0;
+    }
+    return count;
+  }
+
+  WAVEPRIM_DEVICE static unsigned channel_in(unsigned slot) {
+    return rows::length % Channels == 0 ? slot : (rows::lane_offset() + slot) % Channels;
+  }
+
+  WAVEPRIM_DEVICE void count_strip(storage& shared, unsigned spread, iterator_t<Input> first,
+                                   int present) const {
+    const auto load = [&](auto count) {
+      return typename rows::items{first + rows::lane_offset(), count, warp_staging<0>{}};
+    };
+    const int mine = after(rows::lane_offset(), present);
+    if constexpr (!counts_values) {
+      // Binning is long, and one guard more is little beside it.
+      count_items(shared, spread, present == strip ? load(whole_tile{}) : load(mine), mine);
+    } else if (present == strip) {
+      count_items(shared, spread, load(whole_tile{}), whole_tile{});
+    } else {
+      count_items(shared, spread, load(mine), mine);
+    }
+  }
+
+  template <class Count>
+  WAVEPRIM_DEVICE void count_items(storage& shared, unsigned spread,
+                                   const typename rows::items& items, Count mine) const {
+    detail::for_each_index<Channels>([&](auto slot) {
+      constexpr int count = items_in_slot(decltype(slot)::value);
+      if constexpr (count > 0) {
+        const unsigned channel = channel_in(decltype(slot)::value);
+        if (channel < Active) {
+          count_slot<decltype(slot)::value, count>(shared, spread, channel, items, mine);
+        }
+      }
+    });
+  }
+
+  template <unsigned Slot, int Size, class Count>
+  WAVEPRIM_DEVICE void count_slot(storage& shared, unsigned spread, unsigned channel,
+                                  const typename rows::items& items, Count mine) const {
+    blocked<Sample, Size> samples;
+    Partial weights[Size];
+    bool is_real[Size];
+    int taken = 0;
+    WAVEPRIM_UNROLL
+    for (int item = 0; item < Shape::items; ++item) {
+      if (place_of(item) % Channels == Slot) {
+        is_real[taken] = is_within(place_of(item), mine);
+        const auto one = is_real[taken] || std::is_pointer_v<iterator_t<Input>>
+                             ? items.at(item / rows::length, item % rows::length)
+                             : zeroed<range_item_t<Input>>();
+        if constexpr (Weighted) {
+          samples[taken] = waveprim::get<0>(one);
+          weights[taken++] = detail::convert<Partial>(waveprim::get<1>(one));
+        } else {
+          samples[taken] = one;
+          weights[taken++] = 1;
+        }
+      }
+    }
+
+    Partial* copy = shared.counters + platform::thread_rank() % (1U << spread);
+    if constexpr (counts_values) {
+      copy += channel * byte_values << spread;
+      WAVEPRIM_UNROLL
+      for (int i = 0; i < Size; ++i) {
+        if (is_real[i]) {
+          add_shared(copy + (unsigned{static_cast<std::uint8_t>(samples[i])} << spread),
+                     weights[i]);
+        }
+      }
+    } else {
+      const Binning binning = binning_of<Active - 1>(channel);
+      unsigned bins[Size];
+      binning.find(shared.of(channel), samples, bins);
+      if (sums.rows != nullptr) {
+        copy += first_bin(channel) << spread;
+        WAVEPRIM_UNROLL
+        for (int i = 0; i < Size; ++i) {
+          if (is_real[i] && bins[i] < binning.count) {
+            add_shared(copy + (bins[i] << spread), weights[i]);
+          }
+        }
+      } else {
+        WAVEPRIM_UNROLL
+        for (int i = 0; i < Size; ++i) {
+          if (is_real[i] && bins[i] < binning.count) {
+            add_global(first_bin(channel) + bins[i], weights[i]);
+          }
+        }
+      }
+    }
+  }
+
+  /// Turns the counters of byte values into one copy of the counters of bins.
+  WAVEPRIM_DEVICE void bin_values(storage& shared, unsigned spread) const {
+    constexpr int each = divide_up<int>(byte_values, Shape::threads);
+    const auto value = [](int i) { return i * Shape::threads + platform::thread_rank(); };
+    Partial totals[Active][each];
+    WAVEPRIM_UNROLL
+    for (int i = 0; i < Active * each; ++i) {
+      totals[i / each][i % each] =
+          value(i % each) < byte_values
+              ? sum_copies(shared, spread, i / each * byte_values + value(i % each))
+              : 0;
+    }
+    platform::block_barrier();
+    clear(shared, sums.rows != nullptr ? sums.bins : 0);
+    platform::block_barrier();
+    WAVEPRIM_UNROLL
+    for (int i = 0; i < Active * each; ++i) {
+      const int channel = i / each;
+      const Partial total = totals[channel][i % each];
+      if (total != 0) {
+        const Sample sample[] = {static_cast<Sample>(value(i % each))};
+        unsigned bin[1];
+        binnings.at[channel].find(shared.of(channel), sample, bin);
+        if (bin[0] < binnings.at[channel].count && sums.rows != nullptr) {
+          add_shared(shared.counters + first_bin(channel) + bin[0], total);
+        } else if (bin[0] < binnings.at[channel].count) {
+          platform::add_relaxed<Total>(sums.totals + first_bin(channel) + bin[0], total);
+        }
+      }
+    }
+    platform::block_barrier();
+  }
+
+  /// An index that differs between lanes would send the kernel's arguments to private memory.
+  template <int Last>
+  WAVEPRIM_DEVICE Binning binning_of([[maybe_unused]] unsigned channel) const {
+    if constexpr (Last == 0) {
+      return binnings.at[0];
+    } else if constexpr (rows::length % Channels == 0) {
+      return binnings.at[channel];
+    } else {
+      return detail::choose(channel == Last, binnings.at[Last], binning_of<Last - 1>(channel));
+    }
+  }
+
+  WAVEPRIM_DEVICE unsigned first_bin(unsigned channel) const {
+    unsigned first = 0;
+    WAVEPRIM_UNROLL
+    for (unsigned before = 1; before < Active; ++before) {
+      first += before <= channel ? binnings.at[before - 1].count : 0;
+    }
+    return first;
+  }
+
+  WAVEPRIM_DEVICE static void add_shared(Partial* counter, Partial weight) {
+    if constexpr (std::is_same_v<Partial, unsigned>) {
+      platform::fetch_add_shared(counter, weight);
+    } else {
+      platform::add_relaxed(counter, weight);
+    }
+  }
+
+  /// Any lanes may call. Those that share the first one's bin add once, in case it is a common one.
+  WAVEPRIM_DEVICE void add_global(unsigned bin, Partial weight) const {
+    if constexpr (!Weighted) {
+      const std::uint64_t lanes = platform::active_lanes();
+      const unsigned leader = platform::lowest_bit(lanes);
+      const bool follows = bin == platform::read_one_lane(bin, leader, lanes);
+      const int together = platform::count_bits(platform::ballot(follows, lanes));
+      weight = follows ? (platform::lane_id() == leader ? together : 0) : 1;
+    }
+    if (weight != 0) {
+      platform::add_relaxed<Total>(sums.totals + bin, weight);
+    }
+  }
+};
+
+/// Writes each channel's counts from the sums.
+template <int Active, class Counts, class Partial, class Total>
+struct write_counts_kernel {
+  using shape = tile_shape<256, 1>;
+  /// A block adds up one line's worth of each row.
+  static constexpr unsigned columns = 16;
+  static constexpr unsigned slices = shape::threads / columns;
+
+  struct storage {
+    Total parts[shape::threads];
+  };
+
+  histogram_sums<Partial, Total> sums;
+  unsigned rows;
+  per_channel<Counts, Active> counts;
+
+  std::size_t blocks() const {
+    return divide_up<std::size_t>(sums.bins, rows > 0 ? columns : shape::threads);
+  }
+
+  WAVEPRIM_DEVICE void run(const grid_state& /*grid*/, storage& shared) const {
+    const unsigned rank = platform::thread_rank();
+    if (rows == 0) {
+      const unsigned bin = platform::block_rank() * shape::threads + rank;
+      if (bin < sums.bins) {
+        write_count(bin, sums.totals[bin]);
+      }
+      return;
+    }
+    const unsigned bin = blockIdx.x * columns + rank % columns;
+    Total total = 0;
+    for (unsigned row = rank / columns; row < rows && bin < sums.bins; row += slices) {
+      total = plus{}(total, Total{sums.rows[row * sums.bins + bin]});
+    }
+    shared.parts[rank] = total;
+    platform::block_barrier();
+    if (rank < columns) {
+      WAVEPRIM_UNROLL
+      for (unsigned slice = 1; slice < slices; ++slice) {
+        total = plus{}(total, shared.parts[slice * columns + rank]);
+      }
+      write_count(bin, total);
+    }
+  }
+
+ private:
+  WAVEPRIM_DEVICE void write_count(unsigned bin, Total total) const {
+    WAVEPRIM_UNROLL
+    for (const Counts& channel : counts.at) {
+      if (bin < channel.length()) {
+        detail::write(channel.begin(), bin, total);
+      }
+      bin -= channel.length();  // Wraps past every later channel once it is written.
+    }
+  }
+};
+
+/// Few enough for the second stage to be short, and enough that no 32-bit counter in LDS overflows.
+inline constexpr std::size_t most_histogram_blocks = 512;
+
+/// Counts `sample_bytes` of samples with `kernel`, whose `sums` have only their `bins` so far.
+template <class Kernel, class Counts, int Active>
+WAVEPRIM_LOCAL void run_histogram(workspace& work, [[maybe_unused]] Kernel kernel,
+                                  [[maybe_unused]] std::size_t sample_bytes,
+                                  [[maybe_unused]] const per_channel<Counts, Active>& counts) {
+  if constexpr (runnable<Kernel>::value) {
+    auto& sums = kernel.sums;
+    using partial = std::remove_pointer_t<decltype(sums.rows)>;
+    using total = std::remove_pointer_t<decltype(sums.totals)>;
+    using counter = stored_t<iterator_t<Counts>>;
+    constexpr bool counts_can_be_totals =
+        Active == 1 && std::is_base_of_v<range<counter*>, Counts> &&
+        (std::is_same_v<counter, total> ||
+         (is_integer<counter> && is_integer<total> &&
+          array_traits<iterator_t<Counts>>::widest_item == sizeof(total)));
+
+    // A block should have at least as much to read as it has counters to clear and add up.
+    const std::size_t blocks = clamp<std::size_t>(divide_up<std::size_t>(sample_bytes, 32 * 1024),
+                                                  1, most_histogram_blocks);
+    const bool fits = sums.bins <= Kernel::room;
+    if (fits) {
+      sums.rows = work.take<partial>(blocks * sums.bins);
+    } else {
+      if constexpr (counts_can_be_totals) {
+        sums.totals = reinterpret_cast<total*>(counts.at[0].begin());
+      } else {
+        sums.totals = work.take<total>(sums.bins);
+      }
+      work.clear(sums.totals, sums.bins);
+    }
+    detail::launch(work, kernel, blocks);
+    if (fits || !counts_can_be_totals) {
+      const write_counts_kernel<Active, Counts, partial, total> writer{
+          sums, static_cast<unsigned>(fits ? blocks : 0), counts};
+      detail::launch(work, writer, writer.blocks());
+    }
+  } else {
+    runnable<Kernel>::refuse(work);
+  }
+}
+
+}  // namespace waveprim::detail
