@@ -107,11 +107,12 @@ const add_cases cases{
     {"histogram_even/u8/256_bins", streaming, even_case<std::uint8_t, int, 256, 1>},
     {"histogram_even/i32/256_bins", streaming, even_case<int, int, 256, 1000>},
     {"histogram_even/i32/one_bin_of_256", streaming, even_case<int, int, 256, 1000, 1>},
-    {"histogram_even/i32/2048_bins", streaming, even_case<int, int, 2048, 1000>},
+    {"histogram_even/i32/2048_bins", missing("traffic", streaming),
+     even_case<int, int, 2048, 1000>},
     {"histogram_even/i32/65536_bins", scattered, even_case<int, int, 65536, 1000>},
     {"histogram_even/f32/100_bins", streaming, even_case<float, float, 100, 64>},
     {"histogram_range/f32/256_bins", scattered, range_case},
-    {"multi_histogram_even/rgba8/256_bins", streaming, rgba_case},
+    {"multi_histogram_even/rgba8/256_bins", missing("traffic", streaming), rgba_case},
 };
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "waveprim/device/histogram.hpp"
 
 #include <cfloat>
+#include <numeric>
 
 #include "support/checks.hpp"
 #include "support/reference.hpp"
@@ -198,16 +199,28 @@ TEST(HistogramRange, ComparesByValueAndSurvivesLevelsInNoOrder) {
     const device_array<unsigned> samples{values, bins % 3};
     device_array<int> levels{edges, 1};
     const device_array<std::uint64_t> counts{bins, 1};
-    wp::histogram_range(ctx, samples.span(), levels.span(), counts.span()).check();
+    device_array<std::size_t> length{std::vector<std::size_t>{bins + 1}};
+    const auto count = [&] {
+      wp::histogram_range(ctx, samples.span(), wp::first(levels.span(), length.data()),
+                          counts.span())
+          .check();
+    };
+    count();
     const auto unordered = counts.read();
     EXPECT_LE(std::accumulate(unordered.begin(), unordered.end(), std::uint64_t{0}), values.size());
 
     std::sort(edges.begin(), edges.end());
     levels.assign(edges);
-    wp::histogram_range(ctx, samples.span(), levels.span(), counts.span()).check();
-    EXPECT_TRUE(holds(counts, tally<std::uint64_t>(
-                                  values, bins, [&](unsigned x) { return level_bin(edges, x); })))
-        << bins;
+    for (const std::size_t used : {bins + 1, bins / 2, std::size_t{0}}) {
+      length.assign({used});
+      edges.resize(used);
+      count();
+      const auto bin_of = [&](unsigned x) {
+        return level_bin(edges, x) + 1 < used ? level_bin(edges, x) : bins;
+      };
+      EXPECT_TRUE(holds(counts, tally<std::uint64_t>(values, bins, bin_of)))
+          << used << " levels of " << bins + 1;
+    }
   }
 }
 
@@ -298,6 +311,7 @@ TEST(Histogram, RefusesBadBinsLevelsRegionsAndCounters) {
   const device_array<float> floats{12};
   const device_array<int> integers{12};
   const device_array<unsigned> counts{4};
+  const device_array<std::size_t> length{1};
   const auto is_bad = [](const wp::status& outcome, const char* word) {
     return fails_with(outcome, wp::errc::configuration, {word});
   };
@@ -313,8 +327,9 @@ TEST(Histogram, RefusesBadBinsLevelsRegionsAndCounters) {
                          {"counts"}));
 
   const device_array<std::uint64_t> longs{10};
-  EXPECT_TRUE(
-      is_bad(wp::histogram_range(ctx, counts.span(), integers.span(), longs.span()), "not 12"));
+  EXPECT_TRUE(is_bad(wp::histogram_range(ctx, counts.span(),
+                                         wp::first(integers.span(), length.data()), longs.span()),
+                     "not 12"));
   const device_array<std::uint16_t> shorts{4};
   const wp::span levels{floats.data(), 3};
   const auto two_channels = [&](std::size_t samples, std::size_t second) {
@@ -326,7 +341,6 @@ TEST(Histogram, RefusesBadBinsLevelsRegionsAndCounters) {
   EXPECT_TRUE(fails_with(two_channels(12, 1), wp::errc::overlap));
 
   const device_array<std::uint8_t> bytes{100};
-  const device_array<std::size_t> length{1};
   const auto bin = [&](int i) { return wp::span{counts.data() + i, 1}; };
   for (const auto region :
        {wp::image_region(-1, 1, 9), wp::image_region(1, -1, 9), wp::image_region(4, 2, 11),

@@ -6,8 +6,6 @@
 // `tuning`, and with one channel `weights`.
 #pragma once
 
-#include <numeric>
-
 #include "waveprim/core/views.hpp"
 #include "waveprim/engine/histogram.hpp"
 
@@ -67,7 +65,8 @@ std::size_t declare_pixels(call& algorithm, std::size_t samples, image_option& i
 template <int Channels, class Iterator>
 constexpr int histogram_items(int liked) {
   using fetch = fetch_traits<Iterator>;
-  const int unit = std::lcm<int>(Channels, fetch::neighbours);
+  // The least common multiple, since the neighbours are a power of two.
+  const int unit = Channels * fetch::neighbours / widest_unit(Channels | fetch::neighbours);
   return greater_of(items_in(64, greater_of(fetch::bytes, 1U), liked) / unit, 1) * unit;
 }
 

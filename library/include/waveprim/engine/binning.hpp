@@ -1,6 +1,6 @@
 // The ways from a sample to its bin.
 //
-// Each has a `count` of bins, and `find` gives a sample that lies in none a bin of `count` or more.
+// Each has a `count` of bins, and can `find` the bins of several samples.
 // All threads `prepare` its `storage` first. `items` is how many samples it likes to take at once.
 #pragma once
 
@@ -12,7 +12,10 @@
 
 namespace waveprim::detail {
 
-inline constexpr unsigned no_bin = ~0U;
+struct found_bin {
+  unsigned number;  // That of some bin, even if the sample has none.
+  bool exists;
+};
 
 /// The base of a binning that computes each bin by itself, as `Derived::bin_of(sample)`.
 template <class Derived>
@@ -25,7 +28,7 @@ struct computed_bins {  // NOLINT(bugprone-crtp-constructor-accessibility)
 
   template <class Samples, int Count>
   WAVEPRIM_DEVICE void find(const storage& /*shared*/, const Samples& samples,
-                            unsigned (&bins)[Count]) const {
+                            found_bin (&bins)[Count]) const {
     WAVEPRIM_UNROLL
     for (int i = 0; i < Count; ++i) {
       bins[i] = static_cast<const Derived&>(*this).bin_of(samples[i]);
@@ -50,6 +53,7 @@ struct even_integer_bins : computed_bins<even_integer_bins<Sample, Lower, Upper>
   std::uint32_t slope[fraction_words + 1];
   std::uint32_t start[fraction_words + 1];
   unsigned count;
+  unsigned is_reached;  // Whether the range holds any value of the type.
 
   static even_integer_bins make(call& algorithm, unsigned count, Lower lower, Upper upper) {
     const auto low = long_integer::from(lower);
@@ -63,9 +67,8 @@ struct even_integer_bins : computed_bins<even_integer_bins<Sample, Lower, Upper>
     const long_integer last = most < high ? most : high - one;
     even_integer_bins made{};
     made.count = count;
-    if (last < first) {
-      made.start[fraction_words] = no_bin;
-    } else {
+    made.is_reached = !(last < first);
+    if (made.is_reached) {
       made.first = first.to<word>();
       made.longest = (last - first).to<word>();
       detail::write_ratio(count, one, high - low, made.slope);
@@ -74,8 +77,9 @@ struct even_integer_bins : computed_bins<even_integer_bins<Sample, Lower, Upper>
     return made;
   }
 
-  WAVEPRIM_DEVICE unsigned bin_of(Sample sample) const {
-    const word distance = static_cast<word>(sample) - first;
+  WAVEPRIM_DEVICE found_bin bin_of(Sample sample) const {
+    // Pinned, or the compiler would start all samples' products at once.
+    const word distance = detail::opaque<word>(static_cast<word>(sample) - first);
     const auto digits = detail::copy_bits<words_of<word>>(distance);
     std::uint32_t sum[fraction_words + 1];
     WAVEPRIM_UNROLL
@@ -88,7 +92,8 @@ struct even_integer_bins : computed_bins<even_integer_bins<Sample, Lower, Upper>
         carry >>= 32;
       }
     }
-    return distance <= longest ? sum[fraction_words] : no_bin;
+    return {platform::opaque(lesser(sum[fraction_words], count - 1)),
+            distance <= longest && is_reached};
   }
 };
 
@@ -102,6 +107,7 @@ struct even_float_bins : computed_bins<even_float_bins<Sample, Lower, Upper>> {
   real lower;
   real upper;
   real zoom;  // A power of two that keeps the width and its inverse from overflowing.
+  real zoomed_lower;
   real width;
   real bins_per_width;
   unsigned count;
@@ -115,16 +121,16 @@ struct even_float_bins : computed_bins<even_float_bins<Sample, Lower, Upper>> {
     const real huge = std::ldexp(real{1}, sizeof(real) == 4 ? 64 : 512);
     const real zoom = high - low > huge ? 1 / huge : (high - low < 1 / huge ? huge : 1);
     const real width = high * zoom - low * zoom;
-    return {{}, low, high, zoom, width, static_cast<real>(count) / width, count};
+    return {{}, low, high, zoom, low * zoom, width, static_cast<real>(count) / width, count};
   }
 
-  WAVEPRIM_DEVICE unsigned bin_of(Sample sample) const {
+  WAVEPRIM_DEVICE found_bin bin_of(Sample sample) const {
     const auto value = detail::convert<real>(sample);
-    const real distance = value * zoom - lower * zoom;
+    const real distance = value * zoom - zoomed_lower;
     // Integers often lie on the edge of a bin, where only a true division is right.
     const real place = is_integer<Sample> ? distance * count / width : distance * bins_per_width;
-    return value >= lower && value < upper ? lesser(static_cast<unsigned>(place), count - 1)
-                                           : no_bin;
+    const bool exists = value >= lower && value < upper;
+    return {lesser(static_cast<unsigned>(exists ? place : 0), count - 1), exists};
   }
 };
 
@@ -182,13 +188,15 @@ struct level_bins {
 
   template <class Samples, int Count>
   WAVEPRIM_DEVICE void find(const storage& tree, const Samples& samples,
-                            unsigned (&bins)[Count]) const {
+                            found_bin (&bins)[Count]) const {
     const search among = sorted();
     level_rule rule;
-    among.find(tree, rule, samples, bins);
+    unsigned places[Count];
+    among.find(tree, rule, samples, places);
     WAVEPRIM_UNROLL
-    for (unsigned& bin : bins) {
-      bin = has_device_length<Levels> && bin == among.length ? no_bin : bin - 1;
+    for (int i = 0; i < Count; ++i) {
+      bins[i] = {lesser(places[i] - 1, count - 1),
+                 places[i] - 1 < greater_of(among.length, 1U) - 1};
     }
   }
 

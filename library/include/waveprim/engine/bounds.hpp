@@ -114,7 +114,8 @@ struct lockstep_search {
       }
     }
     WAVEPRIM_NO_UNROLL
-    for (const unsigned end = length < window ? 1 : window + 1; open > end; open -= step(open)) {
+    for (const unsigned end = length + 1 > window ? window + 1 : 1; open > end;
+         open -= step(open)) {
       const Iterator probes = haystack + std::int64_t{step(open) - 1};
       blocked<item, Count> probed;
       WAVEPRIM_UNROLL

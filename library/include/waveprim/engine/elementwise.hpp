@@ -89,7 +89,7 @@ struct elementwise_tile {
     const item_t<Input> from_next_row = is_outermost ? beyond : items.at(row + step, passed);
     const bool closes = warp.lane() == (Ahead ? 0 : rows::width - 1);
     return detail::from_lane(warp, detail::choose(closes, from_next_row, items.at(row, passed)),
-                             (warp.lane() + step) % rows::width);
+                             (warp.lane() + (rows::width + step)) % rows::width);
   }
 };
 

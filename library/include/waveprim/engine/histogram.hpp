@@ -63,7 +63,7 @@ struct histogram_kernel {
   static constexpr unsigned room = (32 * 1024 - binnings_storage::bytes) / sizeof(Partial);
 
   struct storage : binnings_storage {
-    Partial counters[room];
+    alignas(wide_bytes) Partial counters[room];
   };
 
   Input input;
@@ -102,31 +102,42 @@ struct histogram_kernel {
   /// What a warp takes at once: a whole number of pixels.
   static constexpr unsigned strip = rows::count * rows::stride;
 
+  static constexpr unsigned per_access = wide_bytes / sizeof(Partial);
+
   /// Each counter has 2 to this power copies, side by side. With 16, at most two lanes share a
   /// bank.
   WAVEPRIM_DEVICE static unsigned spread_for(unsigned counters) {
-    unsigned spread = 0;
-    while (spread < 4 && counters << (spread + 1) <= room) {
-      ++spread;
-    }
-    return spread;
+    return (counters <= room / 2) + (counters <= room / 4) + (counters <= room / 8) +
+           (counters <= room / 16);
   }
 
   WAVEPRIM_DEVICE static void clear(storage& shared, unsigned counters) {
     WAVEPRIM_NO_UNROLL
-    for (unsigned i = platform::thread_rank(); i < counters; i += Shape::threads) {
-      shared.counters[i] = 0;
+    for (unsigned i = platform::thread_rank() * per_access; i < counters;
+         i += Shape::threads * per_access) {
+      detail::store_packet<packet<wide_bytes>>(shared.counters + i, {});
     }
   }
 
   WAVEPRIM_DEVICE static Partial sum_copies(const storage& shared, unsigned spread,
                                             unsigned counter) {
     const unsigned first = counter << spread;
+    const unsigned copies = 1U << spread;
+    if (copies < per_access) {
+      return copies == 1 ? shared.counters[first]
+                         : plus{}(shared.counters[first], shared.counters[first + 1]);
+    }
     Partial total = 0;
     WAVEPRIM_NO_UNROLL
-    for (unsigned copy = 0; copy < 1U << spread; ++copy) {
+    for (unsigned copy = 0; copy < copies; copy += per_access) {
       // Lanes whose counters share banks start at different copies.
-      total = plus{}(total, shared.counters[first ^ ((copy ^ first / 32) & ((1U << spread) - 1))]);
+      const unsigned turned = (copy + first / 32 * per_access) & (copies - 1);
+      Partial parts[per_access];
+      load_bytes<wide_bytes, wide_bytes>(shared.counters + first + turned, parts);
+      WAVEPRIM_UNROLL
+      for (unsigned i = 0; i < per_access; ++i) {
+        total = plus{}(total, parts[i]);
+      }
     }
     return total;
   }
@@ -193,10 +204,7 @@ struct histogram_kernel {
       return typename rows::items{first + rows::lane_offset(), count, warp_staging<0>{}};
     };
     const int mine = after(rows::lane_offset(), present);
-    if constexpr (!counts_values) {
-      // Binning is long, and one guard more is little beside it.
-      count_items(shared, spread, present == strip ? load(whole_tile{}) : load(mine), mine);
-    } else if (present == strip) {
+    if (present == strip) {
       count_items(shared, spread, load(whole_tile{}), whole_tile{});
     } else {
       count_items(shared, spread, load(mine), mine);
@@ -242,32 +250,35 @@ struct histogram_kernel {
     }
 
     Partial* copy = shared.counters + platform::thread_rank() % (1U << spread);
+    // In bytes, an address is one shift and sum.
+    const unsigned shift = platform::uniform(spread + (sizeof(Partial) == 4 ? 2 : 3));
+    const auto counter_at = [&](unsigned number) {
+      return reinterpret_cast<Partial*>(reinterpret_cast<char*>(copy) + (number << shift));
+    };
     if constexpr (counts_values) {
       copy += channel * byte_values << spread;
       WAVEPRIM_UNROLL
       for (int i = 0; i < Size; ++i) {
         if (is_real[i]) {
-          add_shared(copy + (unsigned{static_cast<std::uint8_t>(samples[i])} << spread),
-                     weights[i]);
+          add_shared(counter_at(static_cast<std::uint8_t>(samples[i])), weights[i]);
         }
       }
     } else {
       const Binning binning = binning_of<Active - 1>(channel);
-      unsigned bins[Size];
+      found_bin bins[Size];
       binning.find(shared.of(channel), samples, bins);
       if (sums.rows != nullptr) {
         copy += first_bin(channel) << spread;
         WAVEPRIM_UNROLL
         for (int i = 0; i < Size; ++i) {
-          if (is_real[i] && bins[i] < binning.count) {
-            add_shared(copy + (bins[i] << spread), weights[i]);
-          }
+          // Adding nothing is cheaper than a branch.
+          add_shared(counter_at(bins[i].number), is_real[i] && bins[i].exists ? weights[i] : 0);
         }
       } else {
         WAVEPRIM_UNROLL
         for (int i = 0; i < Size; ++i) {
-          if (is_real[i] && bins[i] < binning.count) {
-            add_global(first_bin(channel) + bins[i], weights[i]);
+          if (is_real[i] && bins[i].exists) {
+            add_global(first_bin(channel) + bins[i].number, weights[i]);
           }
         }
       }
@@ -295,12 +306,12 @@ struct histogram_kernel {
       const Partial total = totals[channel][i % each];
       if (total != 0) {
         const Sample sample[] = {static_cast<Sample>(value(i % each))};
-        unsigned bin[1];
+        found_bin bin[1];
         binnings.at[channel].find(shared.of(channel), sample, bin);
-        if (bin[0] < binnings.at[channel].count && sums.rows != nullptr) {
-          add_shared(shared.counters + first_bin(channel) + bin[0], total);
-        } else if (bin[0] < binnings.at[channel].count) {
-          platform::add_relaxed<Total>(sums.totals + first_bin(channel) + bin[0], total);
+        if (bin[0].exists && sums.rows != nullptr) {
+          add_shared(shared.counters + first_bin(channel) + bin[0].number, total);
+        } else if (bin[0].exists) {
+          platform::add_relaxed<Total>(sums.totals + first_bin(channel) + bin[0].number, total);
         }
       }
     }
