@@ -110,6 +110,7 @@ struct even_float_bins : computed_bins<even_float_bins<Sample, Lower, Upper>> {
   real zoomed_lower;
   real width;
   real bins_per_width;
+  real last_place;
   unsigned count;
 
   static even_float_bins make(call& algorithm, unsigned count, Lower lower, Upper upper) {
@@ -120,8 +121,10 @@ struct even_float_bins : computed_bins<even_float_bins<Sample, Lower, Upper>> {
                       double{high});
     const real huge = std::ldexp(real{1}, sizeof(real) == 4 ? 64 : 512);
     const real zoom = high - low > huge ? 1 / huge : (high - low < 1 / huge ? huge : 1);
+    const auto bins = static_cast<real>(count);
     const real width = high * zoom - low * zoom;
-    return {{}, low, high, zoom, low * zoom, width, static_cast<real>(count) / width, count};
+    return {{},   low, high, zoom, low * zoom, width, bins / width, std::nextafter(bins, real{0}),
+            count};
   }
 
   WAVEPRIM_DEVICE found_bin bin_of(Sample sample) const {
@@ -129,8 +132,9 @@ struct even_float_bins : computed_bins<even_float_bins<Sample, Lower, Upper>> {
     const real distance = value * zoom - zoomed_lower;
     // Integers often lie on the edge of a bin, where only a true division is right.
     const real place = is_integer<Sample> ? distance * count / width : distance * bins_per_width;
-    const bool exists = value >= lower && value < upper;
-    return {lesser(static_cast<unsigned>(exists ? place : 0), count - 1), exists};
+    // One instruction holds any place to the bins, that of a NaN or an outlier too.
+    const real held = platform::extreme_number<false>(std::fabs(place), last_place);
+    return {static_cast<unsigned>(held), value >= lower && value < upper};
   }
 };
 
