@@ -46,7 +46,8 @@ void set_transform_peer(trial& run, Output* output, Function function, Inputs...
 template <class T>
 trial::output_pair<T> filled_outputs(trial& run, const std::vector<T>& values) {
   const auto arrays = run.outputs<T>(values.size());
-  for (T* array : {arrays.ours, arrays.peer}) {
+  T* const sides[] = {arrays.ours, arrays.peer};
+  for (T* array : sides) {
     support::check_hip(
         hipMemcpy(array, values.data(), values.size() * sizeof(T), hipMemcpyHostToDevice));
   }

@@ -30,7 +30,8 @@ outcome index_complements(const numbers& /*in*/) { return mapped(capacity, compl
 template <int Step>
 outcome differences(const numbers& in) {
   return mapped(in.size(), [&](std::size_t i) {
-    return i + Step < in.size() ? static_cast<unsigned>(in[i]) - in[i + Step] : in[i];
+    const std::size_t other = static_cast<int>(i) + Step;
+    return other < in.size() ? static_cast<unsigned>(in[i]) - in[other] : in[i];
   });
 }
 

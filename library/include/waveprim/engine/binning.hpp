@@ -12,7 +12,7 @@
 
 namespace waveprim::detail {
 
-struct found_bin {
+struct sample_bin {
   unsigned number;  // That of some bin, even if the sample has none.
   bool exists;
 };
@@ -28,7 +28,7 @@ struct computed_bins {  // NOLINT(bugprone-crtp-constructor-accessibility)
 
   template <class Samples, int Count>
   WAVEPRIM_DEVICE void find(const storage& /*shared*/, const Samples& samples,
-                            found_bin (&bins)[Count]) const {
+                            sample_bin (&bins)[Count]) const {
     WAVEPRIM_UNROLL
     for (int i = 0; i < Count; ++i) {
       bins[i] = static_cast<const Derived&>(*this).bin_of(samples[i]);
@@ -77,7 +77,7 @@ struct even_integer_bins : computed_bins<even_integer_bins<Sample, Lower, Upper>
     return made;
   }
 
-  WAVEPRIM_DEVICE found_bin bin_of(Sample sample) const {
+  WAVEPRIM_DEVICE sample_bin bin_of(Sample sample) const {
     // Pinned, or the compiler would start all samples' products at once.
     const word distance = detail::opaque<word>(static_cast<word>(sample) - first);
     const auto digits = detail::copy_bits<words_of<word>>(distance);
@@ -127,7 +127,7 @@ struct even_float_bins : computed_bins<even_float_bins<Sample, Lower, Upper>> {
             count};
   }
 
-  WAVEPRIM_DEVICE found_bin bin_of(Sample sample) const {
+  WAVEPRIM_DEVICE sample_bin bin_of(Sample sample) const {
     const auto value = detail::convert<real>(sample);
     const real distance = value * zoom - zoomed_lower;
     // Integers often lie on the edge of a bin, where only a true division is right.
@@ -192,7 +192,7 @@ struct level_bins {
 
   template <class Samples, int Count>
   WAVEPRIM_DEVICE void find(const storage& tree, const Samples& samples,
-                            found_bin (&bins)[Count]) const {
+                            sample_bin (&bins)[Count]) const {
     const search among = sorted();
     level_rule rule;
     unsigned places[Count];

@@ -265,7 +265,7 @@ struct histogram_kernel {
       }
     } else {
       const Binning binning = binning_of<Active - 1>(channel);
-      found_bin bins[Size];
+      sample_bin bins[Size];
       binning.find(shared.of(channel), samples, bins);
       if (sums.rows != nullptr) {
         copy += first_bin(channel) << spread;
@@ -306,7 +306,7 @@ struct histogram_kernel {
       const Partial total = totals[channel][i % each];
       if (total != 0) {
         const Sample sample[] = {static_cast<Sample>(value(i % each))};
-        found_bin bin[1];
+        sample_bin bin[1];
         binnings.at[channel].find(shared.of(channel), sample, bin);
         if (bin[0].exists && sums.rows != nullptr) {
           add_shared(shared.counters + first_bin(channel) + bin[0].number, total);
