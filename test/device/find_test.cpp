@@ -21,6 +21,7 @@ template <class T>
 std::vector<T> first_even_at(std::size_t size, std::size_t first) {
   random_bits random{size + first};
   std::vector<T> items;
+  items.reserve(size);
   for (std::size_t i = 0; i < size; ++i) {
     items.push_back(
         with_parity<T>(random.next(), i == first || (i > first && random.below(9) == 0)));
@@ -273,9 +274,9 @@ TEST(Bounds, AreRightOnBothSidesOf32Bits) {
     wp::upper_bound(ctx, wp::counting(std::uint64_t{1}, length), wp::counting(length - 1000, 3000),
                     places.span())
         .check();
-    std::vector<std::uint64_t> expected;
+    std::vector<std::uint64_t> expected(3000);
     for (std::uint64_t i = 0; i < 3000; ++i) {
-      expected.push_back(std::min(length - 1000 + i, length));
+      expected[i] = std::min(length - 1000 + i, length);
     }
     EXPECT_TRUE(holds(places, expected)) << length;
   }

@@ -137,6 +137,7 @@ TEST(HistogramEven, FloatsDropNansAndOutliersOverAnyFiniteRange) {
 
 TEST(HistogramEven, HasMoreBinsThanTheSampleTypeCanCount) {
   std::vector<wp::bfloat16> values;
+  values.reserve(3100);
   for (int i = 0; i < 3100; ++i) {
     values.emplace_back(static_cast<float>(i % 310));
   }
