@@ -1,2 +1,4 @@
-add_executable(word_count word_count.cpp)
-waveprim_compile_for_gpu(word_count)
+foreach(name group_by word_count)
+  add_executable(${name} ${name}.cpp)
+  waveprim_compile_for_gpu(${name})
+endforeach()

@@ -13,15 +13,17 @@ foreach(name adjacent counting radix merge_sort top_k)
   waveprim_add_test(block_${name} SOURCES block/${name}_test.cpp PEER)
 endforeach()
 waveprim_add_test(context SOURCES runtime/context_test.cpp)
-foreach(name reduce arg_reduce scan select radix_sort sort top_k segmented_top_k nth_element
-             reproducible segmented_reduce segmented_scan segmented_bounds batched)
+foreach(name reduce arg_reduce scan select partition run_length reduce_by_key scan_by_key
+             segmented_reduce segmented_scan segmented_bounds batched transform adjacent find
+             histogram radix_sort sort top_k segmented_top_k nth_element reproducible)
   waveprim_add_test(${name} SOURCES device/${name}_test.cpp)
 endforeach()
 foreach(name merge segmented_sort)
   waveprim_add_test(${name} SOURCES device/${name}_test.cpp SLOW_PART)
 endforeach()
-waveprim_add_test(rules SOURCES device/rules/rules_test.cpp device/rules/reductions.cpp
-                  device/rules/segments.cpp device/rules/selections.cpp device/rules/sorts.cpp)
+set(rules rules_test elementwise keyed reductions searches segments selections sorts)
+list(TRANSFORM rules REPLACE ".+" "device/rules/\\0.cpp")
+waveprim_add_test(rules SOURCES ${rules})
 waveprim_add_test(peer SOURCES device/peer_test.cpp SLOW_PART
                   LIBRARIES comparison_core comparison_headline comparison_cases)
 waveprim_add_test(peer_sorts SOURCES device/peer_test.cpp SLOW SLOW_PART

@@ -1,6 +1,5 @@
 // Lengths near 2^31 and past 2^32, on generated items. They take minutes on the simulator.
 #include "support/checks.hpp"
-#include "waveprim/device/reduce_by_key.hpp"
 #include "waveprim/waveprim.hpp"
 
 namespace {

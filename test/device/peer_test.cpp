@@ -58,13 +58,14 @@ std::string test_name(const testing::TestParamInfo<comparison::definition>& entr
   return name;
 }
 
-/// At full size, that is a sort and its peer, or a peer that gives each tiny segment a block. A few
-/// sorts are in the quick run all the same.
+/// At full size, that is a sort and its peer, a peer's binary searches, or one that gives each tiny
+/// segment a block. A few sorts are in the quick run all the same.
 bool takes_seconds(const comparison::definition& which) {
   const std::set<std::string> quick_sorts{"radix_sort/u32", "merge/u32", "top_k/f32/k1024"};
   const auto has = [&](const char* word) { return which.name.find(word) != std::string::npos; };
   const bool has_many_segments = has("segmented_") && (has("1_to_16") || has("power_law"));
-  return has_many_segments || (which.limits.scratch > 0 && quick_sorts.count(which.name) == 0);
+  return has_many_segments || has("haystack") ||
+         (which.limits.scratch > 0 && quick_sorts.count(which.name) == 0);
 }
 
 std::vector<comparison::definition> cases_where(bool is_quick) {

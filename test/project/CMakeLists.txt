@@ -1,4 +1,4 @@
-# Tests of the project as a whole. Each is a script, with a target for what it needs built.
+# Tests of the project as a whole. Most are scripts, with a target for what it needs built.
 
 list(JOIN test_places "," places)
 if(HIP_PLATFORM STREQUAL "amd")
@@ -16,6 +16,12 @@ function(add_script_test name)
     ${name} PROPERTIES ENVIRONMENT
     "BINARIES=${PROJECT_BINARY_DIR};HIP_PLATFORM=${HIP_PLATFORM};COMPILER=${compiler};TARGETS=${targets};PLACES=${places}")
 endfunction()
+
+add_custom_target(group_by_test DEPENDS group_by)
+foreach(place IN LISTS test_places)
+  waveprim_runner(runner ${place})
+  add_test(NAME group_by.${place} COMMAND ${runner} $<TARGET_FILE:group_by>)
+endforeach()
 
 add_script_test(layers)
 add_script_test(package)

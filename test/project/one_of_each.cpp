@@ -8,6 +8,9 @@ void call_each(wp::context& ctx, wp::span<float> keys, wp::span<int> values, int
   wp::sum(ctx, values, count).check();
   wp::inclusive_scan(ctx, keys, keys, wp::plus{}).check();
   wp::unique(ctx, keys, keys, count).check();
+  wp::adjacent_difference(ctx, keys, keys).check();
+  wp::search(ctx, keys, keys, count).check();
+  wp::histogram_range(ctx, keys, keys, values).check();
   wp::segmented_reduce(ctx, keys, wp::offsets(values), keys, 0, wp::plus{}, tile).check();
   wp::radix_sort_by_key(ctx, keys, values, keys, values, tile).check();
   wp::segmented_sort(ctx, keys, wp::offsets(values), keys, tile).check();
