@@ -14,11 +14,11 @@ foreach(name adjacent counting radix merge_sort top_k)
 endforeach()
 waveprim_add_test(context SOURCES runtime/context_test.cpp)
 foreach(name reduce arg_reduce scan select partition run_length reduce_by_key scan_by_key
-             segmented_reduce segmented_scan segmented_bounds batched transform adjacent find
-             histogram radix_sort sort top_k segmented_top_k nth_element reproducible)
+             segmented_reduce segmented_scan segmented_bounds batched adjacent radix_sort sort
+             top_k segmented_top_k nth_element reproducible)
   waveprim_add_test(${name} SOURCES device/${name}_test.cpp)
 endforeach()
-foreach(name merge segmented_sort)
+foreach(name transform find histogram merge segmented_sort)
   waveprim_add_test(${name} SOURCES device/${name}_test.cpp SLOW_PART)
 endforeach()
 set(rules rules_test elementwise keyed reductions searches segments selections sorts)

@@ -163,9 +163,8 @@ void bounds_case(trial& run) {
 
 constexpr target find_target{1.0, 1.1};
 
-/// Probes are scattered, so their traffic is held to the peer's. The peer is slow to simulate, and
-/// leaving the launches open keeps it out of the quick run.
-constexpr target bounds_target{1.0, 0, 1.0, 0};
+/// Probes are scattered, so their traffic is held to the peer's.
+constexpr target bounds_target{1.0, 0, 1.0};
 
 const add_cases cases{
     {"find_if/i32/at_the_end", find_target, find_if_case},
