@@ -162,8 +162,9 @@ TEST(SegmentedReduce, TakesViewsAWiderAccumulatorAndOperandsOnTheDevice) {
 TEST(SegmentedReduce, OffsetsThatDecreaseStayWithinTheArraysAndFinish) {
   constexpr std::size_t size = 40'000;
   const device_array<int> input{random_items<int>(size)};
+  const device_array<float> nans{std::vector<float>(size, NAN)};
   wp::context ctx;
-  for (const std::size_t count : {3, 50, 9000}) {
+  for (const std::size_t count : {3, 50, 300, 1000, 9000}) {
     std::vector<int> bounds = random_items<int>(count + 1, count);
     for (int& bound : bounds) {
       bound %= 50'000;
@@ -175,6 +176,11 @@ TEST(SegmentedReduce, OffsetsThatDecreaseStayWithinTheArraysAndFinish) {
     ASSERT_TRUE(succeeds(wp::segmented_reduce(ctx, input.span(), wp::offsets(offsets.span()),
                                               output.span(), 0, wp::plus{})));
     EXPECT_NO_THROW(output.read());
+    const device_array<float> found{count, 1};
+    const device_array<int> indices{count, 1};
+    ASSERT_TRUE(succeeds(wp::segmented_arg_max(ctx, nans.span(), wp::offsets(offsets.span()),
+                                               found.span(), indices.span())));
+    EXPECT_NO_THROW(found.read());
   }
 }
 

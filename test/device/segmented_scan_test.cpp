@@ -168,4 +168,18 @@ TEST(SegmentedScan, BadSegmentsStayWithinTheArraysAndFinish) {
   }
 }
 
+TEST(SegmentedScan, BoundsThatDecreaseReadNoOutputOffsetPastTheLast) {
+  constexpr std::size_t size = 20'000;
+  const device_array<int> input{size};
+  const device_array<int> output{size, 1};
+  // The first bound is past the last, so the path has only ends, yet its first tile finds items.
+  std::vector<int> bounds(1001, 0);
+  bounds.front() = 9000;
+  const offset_table table{bounds, size};
+  const device_array<std::int64_t> places{std::vector<std::int64_t>(1000, 0)};
+  ASSERT_TRUE(succeeds(scan<form::exclusive, int>(input.span(), table.segments(), output.span(),
+                                                  wp::plus{}, wp::output_offsets(places.span()))));
+  EXPECT_NO_THROW(output.read());
+}
+
 }  // namespace

@@ -20,9 +20,9 @@ struct write_segment_total {
 
   WAVEPRIM_DEVICE static T widen(const T& total, std::uint64_t /*near*/) { return total; }
 
-  template <class Iterator>
-  WAVEPRIM_DEVICE void operator()(std::int64_t segment, const running<T>& total, Iterator /*items*/,
-                                  std::uint64_t /*begin*/) {
+  template <class Input>
+  WAVEPRIM_DEVICE void operator()(std::int64_t segment, const running<T>& total,
+                                  const Input& /*items*/, std::uint64_t /*begin*/) {
     running<T> result = detail::load_initial<T>(initial, op);
     result.append(total, op);
     detail::write(output.begin(), segment, result.value);
@@ -42,9 +42,12 @@ struct write_segment_best {
   }
 
   template <class Candidates>
-  WAVEPRIM_DEVICE void operator()(std::int64_t segment, const running<candidate<Key>>& best,
-                                  Candidates items, std::uint64_t begin) const {
-    detail::write_best<Greatest>(best, items, begin, values.begin(), indices.begin(), segment);
+  WAVEPRIM_DEVICE void operator()(std::int64_t segment, running<candidate<Key>> best,
+                                  const Candidates& items, std::uint64_t begin) const {
+    // A NaN is read again at its index, which may be any if offsets decrease.
+    best.value.index = lesser<std::uint64_t>(best.value.index, items.length() - 1);
+    detail::write_best<Greatest>(best, items.begin(), begin, values.begin(), indices.begin(),
+                                 segment);
   }
 };
 

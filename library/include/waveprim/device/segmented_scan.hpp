@@ -116,8 +116,12 @@ struct segmented_scan_kernel {
               shared.heads.mark(place);
             }
             if constexpr (moves) {
+              // Bounds that decrease may leave items in the piece after the last segment.
               const std::uint64_t offset =
-                  detail::clamp_count(detail::read(output_offsets.begin(), segment), max_length);
+                  static_cast<std::uint64_t>(segment) < output_offsets.length()
+                      ? detail::clamp_count(detail::read(output_offsets.begin(), segment),
+                                            max_length)
+                      : max_length;
               shared.output_shifts.of[piece] = static_cast<std::int64_t>(offset) - begin;
             }
           }
@@ -225,7 +229,8 @@ WAVEPRIM_LOCAL status segmented_scan(context& ctx, const Input& input, const Seg
 }  // namespace detail
 
 /// Makes a segmented scan write segment i from `offsets[i]` on, in an output of any capacity, past
-/// which items are dropped. A negative offset counts as 0.
+/// which items are dropped. A negative offset counts as 0. Segments past a device-side length of
+/// `offsets` are dropped.
 template <class Range>
 WAVEPRIM_HOST_DEVICE constexpr detail::output_offsets_option<Range> output_offsets(Range offsets) {
   detail::require_ranges<Range>();

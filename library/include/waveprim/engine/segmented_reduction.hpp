@@ -11,7 +11,7 @@
 
 namespace waveprim::detail {
 
-/// One thread calls `finish(segment, total, items, begin)` for each segment, with a `running` total
+/// One thread calls `finish(segment, total, input, begin)` for each segment, with a `running` total
 /// that is absent if it is empty, and the index of its first item. A tile folds in `T`, and
 /// `Finish::widen(fold, near)` makes a `total_type` of that, given an index just before its items.
 template <class Shape, class T, bool Reproducible, class Input, class Segments, class Line,
@@ -233,7 +233,7 @@ struct segmented_reduction_kernel {
         kept.value.set(0, total.value);
         kept.present = total.present;
       } else {
-        finish(segment, total, input.begin(),
+        finish(segment, total, input,
                first_index(segment, piece == 0 ? tile.begin : tile.window + begin));
       }
     });
@@ -253,7 +253,7 @@ struct segmented_reduction_kernel {
       total.append(running<total_type>{shared.inherited.value.get(0), shared.inherited.present},
                    op);
       const auto segment = static_cast<std::int64_t>(shared.pieces.first.segment);
-      finish(segment, total, input.begin(), first_index(segment, shared.pieces.first.begin));
+      finish(segment, total, input, first_index(segment, shared.pieces.first.begin));
     }
   }
 
