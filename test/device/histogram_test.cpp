@@ -225,6 +225,27 @@ TEST(HistogramRange, ComparesByValueAndSurvivesLevelsInNoOrder) {
   }
 }
 
+/// Its order traps on a stand-in.
+struct positive {
+  int value;
+
+  __device__ bool operator<(const positive& other) const {
+    if (value <= 0 || other.value <= 0) {
+      join::trap();
+    }
+    return value < other.value;
+  }
+};
+
+TEST(HistogramRange, TheOrderOfRecordsSeesOnlyRealSamples) {
+  const device_array<positive> samples{std::vector<positive>{{3}, {1}, {9}, {5}, {4}}};
+  const device_array<positive> levels{std::vector<positive>{{2}, {5}, {9}}};
+  const device_array<unsigned> counts{2};
+  wp::context ctx;
+  ASSERT_TRUE(succeeds(wp::histogram_range(ctx, samples.span(), levels.span(), counts.span())));
+  EXPECT_TRUE(holds(counts, counts_type{2, 1}));
+}
+
 struct image {
   std::size_t columns;
   std::size_t rows;

@@ -249,6 +249,17 @@ struct histogram_kernel {
       }
     }
 
+    // A record's own `<` sees only real samples. A thread that has any has its first.
+    if constexpr (!is_number<Sample>) {
+      if (!is_real[0]) {
+        return;
+      }
+      WAVEPRIM_UNROLL
+      for (int i = 1; i < Size; ++i) {
+        samples[i] = detail::choose<Sample>(is_real[i], samples[i], samples[0]);
+      }
+    }
+
     Partial* copy = shared.counters + platform::thread_rank() % (1U << spread);
     // In bytes, an address is one shift and sum.
     const unsigned shift = platform::uniform(spread + (sizeof(Partial) == 4 ? 2 : 3));
