@@ -99,10 +99,11 @@ struct count_kernel {
 
 }  // namespace detail
 
-/// Writes each value as often as its length says; a length below 1 gives none. The output may have
-/// any capacity: items past it are dropped, and `*count` is the true total, or the most that its
-/// type holds. A count type that is too small for the output gives `errc::length`. `count` may be
-/// the word that holds a device-side length. Option: `tuning`.
+/// Writes each value as often as its length says; a length below 1 gives none, and one above
+/// `max_length` counts as that. The output may have any capacity: items past it are dropped, and
+/// `*count` is the true total, or the most that its type holds. A count type that is too small for
+/// the output gives `errc::length`. `count` may be the word that holds a device-side length.
+/// Option: `tuning`.
 template <class Values, class Lengths, class Output, class CountOutput, class... Options>
 WAVEPRIM_LOCAL status run_length_decode(context& ctx, Values values, Lengths lengths, Output output,
                                         CountOutput count, Options... options) {
