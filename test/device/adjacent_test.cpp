@@ -126,4 +126,21 @@ TEST(AdjacentFind, GivesTheFirstOfTheFirstPairOrTheLength) {
       doubles{});
 }
 
+struct checked_square {
+  __host__ __device__ int operator()(int item) const {
+    if (item <= 0) {
+      join::trap();
+    }
+    return item * item;
+  }
+};
+
+TEST(AdjacentDifference, TakesAViewWhoseFunctionMayTrap) {
+  const device_array<int> items{std::vector{1, 2, 3}};
+  wp::context ctx;
+  ASSERT_TRUE(succeeds(
+      wp::adjacent_difference(ctx, wp::transformed(items.span(), checked_square{}), items.span())));
+  EXPECT_TRUE(holds(items, std::vector{1, 3, 5}));
+}
+
 }  // namespace

@@ -88,7 +88,9 @@ struct difference_kernel {
       const std::size_t first = part.start + rows::warp_offset();
       const std::size_t outside = Ahead ? first + rows::count * rows::stride : first - 1;
       const auto items = tile::load(shared, input.begin() + part.start);
-      const item beyond = fetch(outside);
+      // A view's function may trap. Under a uniform condition, clang 15 would miscompile that.
+      const item beyond =
+          fetch(is_contiguous<iterator_t<Input>> ? outside : detail::opaque(outside));
       finish_reading();
       const bool has_end =
           outside >= length && rows::lane_offset() == (Ahead ? rows::stride - rows::length : 0);
