@@ -81,7 +81,7 @@ void scan_by_key_case(trial& run) {
 }
 
 /// CUB has no scan by flags, so there the host gives the result.
-template <int RunLength>
+template <int RunLength, bool Inclusive = true>
 void scan_by_flags_case(trial& run) {
   const std::vector<unsigned> items = support::random_items<unsigned>(run.items);
   std::vector<std::uint8_t> flags(run.items);
@@ -89,7 +89,8 @@ void scan_by_flags_case(trial& run) {
   support::random_bits random{2};
   for (std::size_t i = 0; i < run.items; ++i) {
     flags[i] = i == 0 || random.below(RunLength) == 0 ? 1 : 0;
-    sums[i] = items[i] + (flags[i] != 0 ? 0 : sums[i - 1]);
+    sums[i] = (flags[i] != 0 ? 0 : sums[i - 1] + (Inclusive ? 0 : items[i - 1])) +
+              (Inclusive ? items[i] : 0);
   }
   const wp::span input{run.input(items), run.items};
   const wp::span heads{run.input(flags), run.items};
@@ -100,13 +101,24 @@ void scan_by_flags_case(trial& run) {
   const auto output = run.outputs<unsigned>(run.items);
   unsigned* ours = output.ours;
   run.peer = [=](void* scratch, std::size_t& bytes, hipStream_t stream) {
-    return rocprim::segmented_inclusive_scan(scratch, bytes, input.data(), output.peer,
-                                             heads.data(), input.size(), rocprim::plus<unsigned>{},
-                                             stream);
+    if constexpr (Inclusive) {
+      return rocprim::segmented_inclusive_scan(scratch, bytes, input.data(), output.peer,
+                                               heads.data(), input.size(),
+                                               rocprim::plus<unsigned>{}, stream);
+    } else {
+      return rocprim::segmented_exclusive_scan(scratch, bytes, input.data(), output.peer,
+                                               heads.data(), 0U, input.size(),
+                                               rocprim::plus<unsigned>{}, stream);
+    }
   };
 #endif
   run.ours = [=](wp::context& ctx) {
-    return wp::inclusive_scan_by_flags(ctx, input, heads, wp::span{ours, input.size()}, wp::plus{});
+    const wp::span results{ours, input.size()};
+    if constexpr (Inclusive) {
+      return wp::inclusive_scan_by_flags(ctx, input, heads, results, wp::plus{});
+    } else {
+      return wp::exclusive_scan_by_flags(ctx, input, heads, results, 0U, wp::plus{});
+    }
   };
 }
 
@@ -124,6 +136,7 @@ const add_cases cases{
     {"exclusive_scan_by_key/i32_i32/runs_of_500", select_target, scan_by_key_case<false, 500>},
     {"inclusive_scan_by_flags/u32/runs_of_2", select_target, scan_by_flags_case<2>},
     {"inclusive_scan_by_flags/u32/runs_of_500", select_target, scan_by_flags_case<500>},
+    {"exclusive_scan_by_flags/u32/runs_of_500", select_target, scan_by_flags_case<500, false>},
 };
 
 }  // namespace

@@ -114,43 +114,55 @@ void search_case(trial& run) {
       run.items - length + 1, index.peer);
 }
 
+enum class seeks { lower, upper, membership };
+
 #if WAVEPRIM_NVIDIA
-template <bool GivesIndex>
+template <seeks What>
 struct search_alone {
   const int* first;
   const int* last;
   __device__ unsigned operator()(int needle) const {
-    return GivesIndex ? thrust::lower_bound(thrust::seq, first, last, needle) - first
-                      : thrust::binary_search(thrust::seq, first, last, needle);
+    if constexpr (What == seeks::lower) {
+      return thrust::lower_bound(thrust::seq, first, last, needle) - first;
+    } else if constexpr (What == seeks::upper) {
+      return thrust::upper_bound(thrust::seq, first, last, needle) - first;
+    } else {
+      return thrust::binary_search(thrust::seq, first, last, needle);
+    }
   }
 };
 #endif
 
-/// The haystack has one item for each `Ratio` needles. A byte asks for membership.
-template <class Answer, std::size_t Ratio>
+/// The haystack has one item for each `Ratio` needles.
+template <seeks What, std::size_t Ratio>
 void bounds_case(trial& run) {
-  constexpr bool gives_index = sizeof(Answer) > 1;
+  using answer = std::conditional_t<What == seeks::membership, std::uint8_t, unsigned>;
   const std::vector<int> sought = support::random_items<int>(run.items);
   std::vector<int> sorted(sought.begin(), sought.begin() + run.items / Ratio);
   std::sort(sorted.begin(), sorted.end());
   const wp::span haystack{run.input(sorted), sorted.size()};
   const wp::span needles{run.input(sought), run.items};
-  const auto output = run.outputs<Answer>(run.items);
+  const auto output = run.outputs<answer>(run.items);
   run.ours = [=](wp::context& ctx) {
     const wp::span answers{output.ours, needles.size()};
-    if constexpr (gives_index) {
+    if constexpr (What == seeks::lower) {
       return wp::lower_bound(ctx, haystack, needles, answers);
+    } else if constexpr (What == seeks::upper) {
+      return wp::upper_bound(ctx, haystack, needles, answers);
     } else {
       return wp::binary_search(ctx, haystack, needles, answers);
     }
   };
   run.peer = [=](void* scratch, std::size_t& bytes, hipStream_t stream) {
 #if WAVEPRIM_NVIDIA
-    const search_alone<gives_index> search{haystack.data(), haystack.data() + haystack.size()};
+    const search_alone<What> search{haystack.data(), haystack.data() + haystack.size()};
     return cub::DeviceTransform::Transform(scratch, bytes, needles.data(), output.peer,
                                            peer_size(needles), search, stream);
 #else
-    if constexpr (gives_index) {
+    if constexpr (What == seeks::upper) {
+      return rocprim::upper_bound(scratch, bytes, haystack.data(), needles.data(), output.peer,
+                                  haystack.size(), needles.size(), rocprim::less<int>{}, stream);
+    } else if constexpr (What == seeks::lower) {
       return rocprim::lower_bound(scratch, bytes, haystack.data(), needles.data(), output.peer,
                                   haystack.size(), needles.size(), rocprim::less<int>{}, stream);
     } else {
@@ -170,9 +182,10 @@ const add_cases cases{
     {"find_if/i32/at_the_end", find_target, find_if_case},
     {"adjacent_find/i32/at_the_end", find_target, adjacent_find_case},
     {"search/u8/12_at_the_end", find_target, search_case},
-    {"lower_bound/i32/small_haystack", bounds_target, bounds_case<unsigned, 4096>},
-    {"lower_bound/i32/large_haystack", bounds_target, bounds_case<unsigned, 8>},
-    {"binary_search/i32/large_haystack", bounds_target, bounds_case<std::uint8_t, 8>},
+    {"lower_bound/i32/small_haystack", bounds_target, bounds_case<seeks::lower, 4096>},
+    {"upper_bound/i32/small_haystack", bounds_target, bounds_case<seeks::upper, 4096>},
+    {"lower_bound/i32/large_haystack", bounds_target, bounds_case<seeks::lower, 8>},
+    {"binary_search/i32/large_haystack", bounds_target, bounds_case<seeks::membership, 8>},
 };
 
 }  // namespace

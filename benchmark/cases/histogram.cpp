@@ -98,6 +98,39 @@ void rgba_case(trial& run) {
   };
 }
 
+/// An item is a pixel of two floats, whose channels have levels of their own.
+void two_channel_range_case(trial& run) {
+  constexpr int bins = 64;
+  std::vector<float> edges(2 * (bins + 1));
+  for (int i = 0; i < 2 * (bins + 1); ++i) {
+    edges[i] = static_cast<float>(i <= bins ? i * i : (i - bins - 1) * 50);
+  }
+  const auto samples = samples_below<float>(run, 2 * run.items, bins * bins);
+  auto* levels = const_cast<float*>(run.input(edges));
+  const auto counts = run.outputs<unsigned>(2 * bins);
+  run.ours = [=](wp::context& ctx) {
+    return wp::multi_histogram_range<2>(
+        ctx, samples, wp::tuple{wp::span{levels, bins + 1}, wp::span{levels + bins + 1, bins + 1}},
+        wp::tuple{wp::span{counts.ours, bins}, wp::span{counts.ours + bins, bins}});
+  };
+  run.peer = [=](void* scratch, std::size_t& bytes, hipStream_t stream) {
+#if WAVEPRIM_NVIDIA
+    return cub::DeviceHistogram::MultiHistogramRange<2, 2>(
+        scratch, bytes, samples.data(),
+        cuda::std::array<unsigned*, 2>{counts.peer, counts.peer + bins},
+        cuda::std::array<int, 2>{bins + 1, bins + 1},
+        cuda::std::array<const float*, 2>{levels, levels + bins + 1}, peer_size(samples) / 2,
+        stream);
+#else
+    unsigned* channels[] = {counts.peer, counts.peer + bins};
+    unsigned sizes[] = {bins + 1, bins + 1};
+    float* both[] = {levels, levels + bins + 1};
+    return rocprim::multi_histogram_range<2, 2>(scratch, bytes, samples.data(), samples.size() / 2,
+                                                channels, sizes, both, stream);
+#endif
+  };
+}
+
 constexpr target streaming{1.0, 1.1, 0, 2};
 
 /// Levels, and counters outside LDS, are reached at random, so their traffic is held to the peer's.
@@ -113,6 +146,7 @@ const add_cases cases{
     {"histogram_even/f32/100_bins", streaming, even_case<float, float, 100, 64>},
     {"histogram_range/f32/256_bins", scattered, range_case},
     {"multi_histogram_even/rgba8/256_bins", missing("traffic", streaming), rgba_case},
+    {"multi_histogram_range/2_f32/64_bins", scattered, two_channel_range_case},
 };
 
 }  // namespace

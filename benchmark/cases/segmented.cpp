@@ -1,6 +1,7 @@
 // Reductions and scans of segments, ours and the peer's.
 #include "cases/segments.hpp"
 #include "peer.hpp"
+#include "waveprim/device/segmented_bounds.hpp"
 #include "waveprim/device/segmented_reduce.hpp"
 #include "waveprim/device/segmented_scan.hpp"
 
@@ -111,7 +112,7 @@ void arg_max_case(trial& run) {
   };
 }
 
-template <bounds_for Bounds, bool IsListed = false>
+template <bounds_for Bounds, bool IsListed = false, bool Inclusive = false>
 void scan_case(trial& run) {
   const segment_table<IsListed> table{run, Bounds(run.items)};
   const std::vector<int> values = support::random_items<int>(run.items);
@@ -120,9 +121,9 @@ void scan_case(trial& run) {
   // CUB has no such scan.
   std::vector<int> expected(values.size(), support::untouched<int>());
   for (int i = 0; i < table.count; ++i) {
-    unsigned total = 5;
+    unsigned total = Inclusive ? 0 : 5;
     for (int item = table.host_begins[i]; item < table.host_ends[i]; ++item) {
-      expected[item] = static_cast<int>(total);
+      expected[item] = static_cast<int>(total + (Inclusive ? values[item] : 0));
       total += values[item];
     }
   }
@@ -132,14 +133,49 @@ void scan_case(trial& run) {
   const auto output = run.outputs<int>(run.items);
   int* ours = output.ours;
   run.peer = [=](void* scratch, std::size_t& bytes, hipStream_t stream) {
-    return rocprim::segmented_exclusive_scan(scratch, bytes, input.data(), output.peer, table.count,
-                                             table.begins, table.ends, 5, rocprim::plus<int>{},
-                                             stream);
+    if constexpr (Inclusive) {
+      return rocprim::segmented_inclusive_scan(scratch, bytes, input.data(), output.peer,
+                                               table.count, table.begins, table.ends,
+                                               rocprim::plus<int>{}, stream);
+    } else {
+      return rocprim::segmented_exclusive_scan(scratch, bytes, input.data(), output.peer,
+                                               table.count, table.begins, table.ends, 5,
+                                               rocprim::plus<int>{}, stream);
+    }
   };
 #endif
   run.ours = [=](wp::context& ctx) {
-    return wp::segmented_exclusive_scan(ctx, input, table.segments(), wp::span{ours, input.size()},
-                                        5, wp::plus{});
+    const wp::span results{ours, input.size()};
+    if constexpr (Inclusive) {
+      return wp::segmented_inclusive_scan(ctx, input, table.segments(), results, wp::plus{});
+    } else {
+      return wp::segmented_exclusive_scan(ctx, input, table.segments(), results, 5, wp::plus{});
+    }
+  };
+}
+
+/// Neither peer has it. Each segment of needles searches as many sorted items.
+template <bounds_for Bounds>
+void lower_bound_case(trial& run) {
+  const segment_table<false> table{run, Bounds(run.items)};
+  const std::vector<int> sought = support::random_items<int>(run.items);
+  std::vector<int> sorted = support::random_items<int>(run.items, 2);
+  std::vector<int> expected(run.items);
+  for (int i = 0; i < table.count; ++i) {
+    const auto first = sorted.begin() + table.host_begins[i];
+    const auto last = sorted.begin() + table.host_ends[i];
+    std::sort(first, last);
+    for (int item = table.host_begins[i]; item < table.host_ends[i]; ++item) {
+      expected[item] = static_cast<int>(std::lower_bound(first, last, sought[item]) - first);
+    }
+  }
+  const wp::span haystack{run.input(sorted), run.items};
+  const wp::span needles{run.input(sought), run.items};
+  const wp::span output{run.expecting(expected), run.items};
+  run.least_bytes += sizeof(int) * run.items;
+  run.ours = [=](wp::context& ctx) {
+    return wp::segmented_lower_bound(ctx, haystack, table.segments(), needles, table.segments(),
+                                     output);
   };
 }
 
@@ -153,6 +189,9 @@ constexpr target huge_target{0, 1.1, 0, 0, 0.02};
 constexpr target tiny_target = missing("bank conflicts", {0.2, 1.1, 0, 0});
 constexpr target skewed_target = missing("bank conflicts", huge_target);
 
+// Gapped segments share their lines with nothing that is wanted, and one in 16 is empty.
+constexpr target tiny_listed_target = missing("bank conflicts", {0.2, 0, 1.0, 0});
+
 const add_cases cases{
     {"segmented_reduce/i32/1_to_16", tiny_target, reduce_case<tiny>},
     {"segmented_reduce/i32/1000", even_target, reduce_case<medium>},
@@ -161,14 +200,16 @@ const add_cases cases{
     {"segmented_reduce/i32/power_law", skewed_target, reduce_case<power_law>},
     {"segmented_reduce/i32/1000_listed", even_target, reduce_case<medium, true>},
     {"segmented_reduce/f64/1000", even_target, reduce_case<medium, false, double>},
+    {"segmented_reduce/i32/1_to_16_listed", tiny_listed_target, reduce_case<tiny, true>},
     {"segmented_arg_max/i32/1000", even_target, arg_max_case<medium>},
     {"segmented_arg_max/i32/power_law", skewed_target, arg_max_case<power_law>},
-    {"segmented_scan/i32/1_to_16", tiny_target, scan_case<tiny>},
-    {"segmented_scan/i32/1000", even_target, scan_case<medium>},
-    {"segmented_scan/i32/one_huge", huge_target, scan_case<one_huge>},
-    {"segmented_scan/i32/power_law", skewed_target, scan_case<power_law>},
-    {"segmented_scan/i32/1000_listed", missing("bank conflicts", even_target),
-     scan_case<medium, true>},
+    {"segmented_exclusive_scan/i32/1_to_16", tiny_target, scan_case<tiny>},
+    {"segmented_exclusive_scan/i32/1000", even_target, scan_case<medium>},
+    {"segmented_exclusive_scan/i32/one_huge", huge_target, scan_case<one_huge>},
+    {"segmented_exclusive_scan/i32/power_law", skewed_target, scan_case<power_law>},
+    {"segmented_inclusive_scan/i32/1000_listed", missing("bank conflicts", even_target),
+     scan_case<medium, true, true>},
+    {"segmented_lower_bound/i32/power_law", {0, 0, 0, 0, 0.02}, lower_bound_case<power_law>},
 };
 
 }  // namespace
