@@ -6,6 +6,8 @@
 
 namespace {
 
+bool has_scratch_target(const comparison::definition& which) { return which.limits.scratch > 0; }
+
 bool is_streaming(const comparison::definition& which) { return which.limits.launches == 1; }
 
 void expect_targets_met(const comparison::definition& which, std::size_t items) {
@@ -41,12 +43,9 @@ TEST_P(BesideThePeer, GivesTheSameOutput) {
   }
 }
 
-TEST_P(BesideThePeer, MeetsItsTargetsWhenSmall) {
-  if (GetParam().limits.scratch == 0) {
-    GTEST_SKIP() << "only scratch has a target there";
-  }
-  expect_targets_met(GetParam(), comparison::small_items);
-}
+class WhenSmall : public BesideThePeer {};
+
+TEST_P(WhenSmall, MeetsItsTargets) { expect_targets_met(GetParam(), comparison::small_items); }
 
 class AtFullSize : public BesideThePeer {};
 
@@ -65,13 +64,14 @@ bool takes_seconds(const comparison::definition& which) {
   const auto has = [&](const char* word) { return which.name.find(word) != std::string::npos; };
   const bool has_many_segments = has("segmented_") && (has("1_to_16") || has("power_law"));
   return has_many_segments || has("haystack") ||
-         (which.limits.scratch > 0 && quick_sorts.count(which.name) == 0);
+         (has_scratch_target(which) && quick_sorts.count(which.name) == 0);
 }
 
-std::vector<comparison::definition> cases_where(bool is_quick) {
+std::vector<comparison::definition> cases_where(
+    const std::function<bool(const comparison::definition&)>& holds) {
   std::vector<comparison::definition> cases;
   for (const comparison::definition& which : comparison::all_cases()) {
-    if (takes_seconds(which) != is_quick) {
+    if (holds(which)) {
       cases.push_back(which);
     }
   }
@@ -81,7 +81,11 @@ std::vector<comparison::definition> cases_where(bool is_quick) {
 // The cases add themselves before main, and these lists are made after that.
 INSTANTIATE_TEST_SUITE_P(Every, BesideThePeer, testing::ValuesIn(comparison::all_cases()),
                          test_name);
-INSTANTIATE_TEST_SUITE_P(Quick, AtFullSize, testing::ValuesIn(cases_where(true)), test_name);
-INSTANTIATE_TEST_SUITE_P(Slow, AtFullSize, testing::ValuesIn(cases_where(false)), test_name);
+INSTANTIATE_TEST_SUITE_P(Sorts, WhenSmall, testing::ValuesIn(cases_where(has_scratch_target)),
+                         test_name);
+INSTANTIATE_TEST_SUITE_P(Quick, AtFullSize,
+                         testing::ValuesIn(cases_where(std::not_fn(takes_seconds))), test_name);
+INSTANTIATE_TEST_SUITE_P(Slow, AtFullSize, testing::ValuesIn(cases_where(takes_seconds)),
+                         test_name);
 
 }  // namespace

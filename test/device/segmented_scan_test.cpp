@@ -91,13 +91,15 @@ TEST(SegmentedScan, TakesNarrowItemsAndSmallTiles) {
   }
 }
 
-/// Segments go to their own places in reverse order, with gaps, and the first is cut off.
+/// Segments go to their own places in reverse order, with gaps. The first is cut off, and the last
+/// ones have no place.
 template <class Table>
 void expect_moved(const Table& table, std::size_t size) {
   const std::vector<int> values = random_items<int>(size);
   std::vector<int> expected;
   std::vector<std::int64_t> places(table.ranges.size());
-  for (std::size_t i = places.size(); i-- > 0;) {
+  const std::size_t used = places.size() - places.size() / 4;
+  for (std::size_t i = used; i-- > 0;) {
     places[i] = expected.empty() ? -4 : static_cast<std::int64_t>(expected.size());
     const std::vector<int> part = scanned(form::exclusive, values, table.ranges[i], wp::plus{});
     expected.insert(expected.end(), part.begin(), part.end());
@@ -107,8 +109,10 @@ void expect_moved(const Table& table, std::size_t size) {
   const device_array<int> input{values};
   const device_array<std::int64_t> offsets{places};
   const device_array<int> output{expected.size(), 1};
-  ASSERT_TRUE(succeeds(scan<form::exclusive, int>(input.span(), table.segments(), output.span(),
-                                                  wp::plus{}, wp::output_offsets(offsets.span()))));
+  const device_array<std::size_t> count{std::vector{used}};
+  ASSERT_TRUE(succeeds(
+      scan<form::exclusive, int>(input.span(), table.segments(), output.span(), wp::plus{},
+                                 wp::output_offsets(wp::first(offsets.span(), count.data())))));
   EXPECT_TRUE(holds(output, expected));
 }
 

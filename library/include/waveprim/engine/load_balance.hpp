@@ -7,6 +7,7 @@
 #pragma once
 
 #include "waveprim/engine/merge_path.hpp"
+#include "waveprim/engine/rows.hpp"
 
 namespace waveprim::detail {
 
@@ -73,7 +74,9 @@ class load_balancer {
       // Among few ends a block finds its own tiles cheaply, so it takes more while enough blocks
       // are left.
       const std::size_t items = line.extent.size();
-      while (line.most_segments() <= items / 64 && path_.least_share < 8192 &&
+      constexpr unsigned item_bytes =
+          greater_of(fetch_traits<iterator_t<decltype(line.extent)>>::bytes, 4U);
+      while (line.most_segments() <= items / 64 && path_.least_share * item_bytes < 32 * 1024 &&
              2 * path_.least_share <= items / 400) {
         path_.least_share *= 2;
       }

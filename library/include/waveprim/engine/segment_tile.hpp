@@ -18,6 +18,17 @@ constexpr unsigned end_steps(int shifts) {
   return greater_of<unsigned>(16 / sizeof(T), 4) << shifts;
 }
 
+/// A block whose addresses the compiler cannot work out ahead of a loop over tiles, where each
+/// would keep a register.
+template <int Threads>
+struct looping_team : block_team<Threads> {
+  struct group : transfer_group<Threads> {
+    WAVEPRIM_DEVICE static unsigned rank() {
+      return platform::opaque(platform::thread_rank()) % group::size;
+    }
+  };
+};
+
 /// Threads set each other's head flags here.
 template <class Shape>
 struct shared_heads {
@@ -83,12 +94,12 @@ WAVEPRIM_DEVICE void gather_pieces(const typename Balancer::storage& pieces,
   WAVEPRIM_UNROLL
   for (int round = 0; round < Shape::items / length; ++round) {
     const unsigned row = round * Shape::threads + rank;
-    if (row * length < tile.count) {
+    if (std::is_arithmetic_v<T> || row * length < tile.count) {
       store_bytes<row_bytes, row_bytes, T>(image.at(row * row_bytes), &rows[round]);
     }
   }
   platform::block_barrier();
-  image.get_row(platform::thread_rank(), items);
+  image.get_row(rank, items);
 }
 
 /// `find_pieces`, which for listed segments also fills `shared.shifts`.
@@ -119,7 +130,7 @@ WAVEPRIM_DEVICE void load_pieces(const Balancer& tiles, Storage& shared, const b
     detail::gather_pieces<Shape, Balancer>(shared.pieces, tile, shared.shifts.of, input.begin(),
                                            image{shared.image.bytes}, items);
   } else {
-    detail::load_blocked<Shape::threads, image::bytes_per_thread>(
+    detail::load_blocked<looping_team<Shape::threads>, image::bytes_per_thread>(
         shared.image.bytes, input.begin() + static_cast<std::int64_t>(tile.window), items,
         static_cast<int>(tile.count));
     tiles.find_pieces(shared.pieces, tile, note);

@@ -105,7 +105,7 @@ struct segmented_reduction_kernel {
   /// carry in.
   WAVEPRIM_DEVICE void fold_threads(storage& shared, const balanced_tile& tile) {
     const image_type image{shared.image.bytes};
-    const unsigned first = platform::thread_rank() * Shape::items;
+    const unsigned first = platform::opaque(platform::thread_rank()) * Shape::items;
     dense_tile<T, Shape::items> items;
     if (platform::thread_rank() == threads - 1) {
       shared.heads.mark(tile.count);
@@ -143,9 +143,7 @@ struct segmented_reduction_kernel {
         total = item;
         items[i] = total;
       }
-      if (has_bound) {
-        image.set_row(platform::thread_rank(), items);
-      }
+      image.set_row(platform::opaque(platform::thread_rank()), items);
     }
 
     const auto scanned = detail::scan_flagged_threads<Reproducible>(shared.totals, total,
