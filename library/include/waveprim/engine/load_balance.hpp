@@ -6,6 +6,7 @@
 // Offsets that decrease give wrong pieces, but every place stays within its tile and its line.
 #pragma once
 
+#include "waveprim/engine/lines.hpp"
 #include "waveprim/engine/merge_path.hpp"
 #include "waveprim/engine/rows.hpp"
 
@@ -29,7 +30,7 @@ struct balanced_tile {
 template <class Shape>
 constexpr unsigned window_alignment(std::size_t item_bytes) {
   const auto items =
-      static_cast<unsigned>(64 / widest_unit(greater_of<std::size_t>(item_bytes, 1)));
+      static_cast<unsigned>(line_bytes / widest_unit(greater_of<std::size_t>(item_bytes, 1)));
   return Shape::size < 8 * items ? 1 : items;
 }
 
@@ -98,6 +99,7 @@ class load_balancer {
 
   /// What scratch is sized for. Unlike `blocks`, it never falls as the line grows.
   std::size_t planned_blocks() const { return path_type{path_.line}.most_blocks(); }
+
   WAVEPRIM_DEVICE const Line& line() const { return path_.line; }
 
   /// All threads call `work(tile)` for each tile of a block. If blocks loop, it must call

@@ -38,10 +38,10 @@ struct segmented_reduction_kernel {
     shared_heads<Shape> heads;
     flagged_totals<T, threads> totals;
     warp_totals<total_type, threads> published;
-    shared_prefix<total_type>
-        open[2];  // What the block has of the unfinished segment, before and after a tile.
-    shared_prefix<total_type>
-        inherited;  // What it has of the segment that began in an earlier block.
+    // What the block has of the unfinished segment, before and after a tile, and of the one that
+    // began in an earlier block.
+    shared_prefix<total_type> open[2];
+    shared_prefix<total_type> inherited;
     ticket drawn;
   };
 

@@ -24,7 +24,7 @@ inline constexpr bool loads_wide<transform_iterator<Base, Function>, Items, Room
     loads_wide<Base, Items, Room>;
 template <class... Bases, int Items, unsigned Room>
 inline constexpr bool loads_wide<zip_iterator<Bases...>, Items, Room> =
-    (loads_wide<Bases, Items, Room> && ...);
+    std::conjunction_v<std::bool_constant<loads_wide<Bases, Items, Room>>...>;
 
 /// Each thread reads its own items. It keeps those past `count`.
 template <class Team, class Iterator, class Tile, class Count>
