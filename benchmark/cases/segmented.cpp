@@ -211,7 +211,8 @@ const add_cases cases{
     {"segmented_exclusive_scan/i32/power_law", skewed_target, scan_case<power_law>},
     {"segmented_inclusive_scan/i32/1000_listed", missing("bank conflicts", even_target),
      scan_case<medium, true, true>},
-    {"segmented_lower_bound/i32/power_law", {0, 0, 0, 0, 0.02}, lower_bound_case<power_law>},
+    {"segmented_lower_bound/i32/power_law", missing("narrow accesses", {0, 0, 0, 0, 0.02}),
+     lower_bound_case<power_law>},
 };
 
 }  // namespace
