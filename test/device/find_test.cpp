@@ -115,6 +115,8 @@ struct is_at_least {
 };
 
 TEST(SlowFindIf, GivesAnIndexPast32Bits) {
+  // No wave ends or stores until the match, which takes longer than the usual sign of a hang.
+  wavesim::set_hang_budget(10'000'000'000);
   wp::context ctx;
   const device_array<std::uint64_t> index{1};
   wp::find_if(ctx, wp::counting(std::uint64_t{0}, wp::max_length), index.data(),
