@@ -4,7 +4,7 @@
 source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 cd "$root/library/include/waveprim"
 
-layers=(platform core warp block runtime engine device)
+layers=(platform core warp block runtime engine device tensor)
 expect_equal "$(printf '%s\n' */ | tr -d / | sort | xargs)" \
   "$(printf '%s\n' "${layers[@]}" | sort | xargs)" "the folders"
 
@@ -15,7 +15,7 @@ for layer in "${layers[@]}"; do
     "includes from above $layer"
 done
 
-for header in {warp,block,device}/*.hpp; do
+for header in {warp,block,device,tensor}/*.hpp; do
   grep -qF "\"waveprim/$header\"" waveprim.hpp ./*/*.hpp || fail "waveprim.hpp leaves out $header"
 done
 

@@ -42,6 +42,7 @@
 #include "waveprim/device/sort.hpp"
 #include "waveprim/device/top_k.hpp"
 #include "waveprim/device/transform.hpp"
+#include "waveprim/tensor/copy.hpp"
 #include "waveprim/warp/exchange.hpp"
 #include "waveprim/warp/load.hpp"
 #include "waveprim/warp/reduce.hpp"

@@ -35,8 +35,7 @@ template <int Rank>
 constexpr std::size_t volume(const extents<Rank>& lengths) {
   std::size_t product = 1;
   for (int axis = 0; axis < Rank; ++axis) {
-    const auto length = static_cast<std::size_t>(lengths[axis]);
-    product = length != 0 && product > max_length / length ? max_length + 1 : product * length;
+    product = bounded_product(product, static_cast<std::size_t>(lengths[axis]));
   }
   return product;
 }

@@ -11,6 +11,11 @@ inline constexpr std::size_t max_length = (std::size_t{1} << 40) - 1;
 
 namespace detail {
 
+/// Held to one past `max_length`.
+WAVEPRIM_HOST_DEVICE constexpr std::size_t bounded_product(std::size_t a, std::size_t b) {
+  return b != 0 && a > max_length / b ? max_length + 1 : a * b;
+}
+
 struct any_range {};
 
 template <class T>

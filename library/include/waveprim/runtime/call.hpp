@@ -124,6 +124,12 @@ class call : public requirements {
     return run(&body, [](void* erased, workspace& work) { (*static_cast<Body*>(erased))(work); });
   }
 
+ protected:
+  void touches(const region& memory) { regions_.add(memory); }
+
+  /// An output may be something that the call reads, though no regions show it.
+  void may_alias() { has_unknown_memory_ = true; }
+
  private:
   template <class Iterator>
   void memory([[maybe_unused]] const char* name, [[maybe_unused]] role use,

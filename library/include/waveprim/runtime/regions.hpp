@@ -25,13 +25,25 @@ struct region {
   std::size_t items;
   std::size_t item_bytes;
   std::size_t alignment;
+  bool has_gaps = false;  // Only the first and last of the items are sure to belong to it.
 
   std::uintptr_t begin() const { return reinterpret_cast<std::uintptr_t>(data); }
   std::size_t bytes() const { return items * item_bytes; }
   bool is_written() const { return use != role::input && use != role::operand; }
 
+  /// Whether they are sure to share a byte.
   bool overlaps(const region& other) const {
-    return begin() < other.begin() + other.bytes() && other.begin() < begin() + bytes();
+    if (has_gaps) {
+      return other.overlaps(item(0)) || other.overlaps(item(items - 1));
+    }
+    return other.has_gaps
+               ? other.overlaps(*this)
+               : begin() < other.begin() + other.bytes() && other.begin() < begin() + bytes();
+  }
+
+  region item(std::size_t index) const {
+    return {name, use,        reinterpret_cast<const void*>(begin() + index * item_bytes),
+            1,    item_bytes, alignment};
   }
 
   bool is_exactly(const region& other) const {
