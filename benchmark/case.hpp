@@ -81,6 +81,7 @@ class trial {
   std::size_t input_bytes = 0;
   std::size_t least_bytes = 0;  // What any method must read and write.
   std::function<wp::status(wp::context&)> ours;
+  std::function<wp::status(wp::context&)> flat;  // Our device-level call on as many items, if any.
   std::function<hipError_t(void* scratch, std::size_t& bytes, hipStream_t)> peer;
 
  private:
@@ -110,6 +111,8 @@ struct target {
   int lds_kilobytes = 32;
   double wide_traffic = 0.9;  // The share of `least_bytes` that must move 16 bytes at a time.
 
+  double flat_instructions = 0;  // As a multiple of those of the trial's `flat` call.
+
   const char* known_miss = nullptr;
 };
 
@@ -127,6 +130,13 @@ inline constexpr target select_target{0.65, 1.1};
 constexpr target sort_target(double instructions, double traffic = 0, double peer_traffic = 0,
                              int launches = 0, double busiest_block = 0) {
   return {instructions, traffic, peer_traffic, launches, busiest_block, 1.1, true, 128, 64, 0.45};
+}
+
+/// For a reduction or scan along an axis of that length, which is held to our own flat one.
+constexpr target axis_target(std::size_t length) {
+  target limits{0, 1.1, 0, 2};
+  limits.flat_instructions = length < 32 ? 3 : 2;
+  return limits;
 }
 
 /// The guards on registers, LDS and access width bind kernels on built-in types only.

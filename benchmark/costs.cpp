@@ -29,6 +29,7 @@ costs count_costs(const definition& which, std::size_t items) {
                0,
                false,
                counted([&] { run.ours(ctx).check(); }),
+               {},
                {}};
   if (run.peer) {
     run.prepare_peer();
@@ -36,6 +37,10 @@ costs count_costs(const definition& which, std::size_t items) {
     result.peer = counted([&] { run.run_peer(ctx.stream()); });
   }
   result.match = run.matches();
+  if (run.flat) {
+    ctx.reserve(wp::scratch_bytes(ctx, run.flat).bytes).check();
+    result.flat = counted([&] { run.flat(ctx).check(); });
+  }
   wavesim::set_schedule(before);
   return result;
 }
@@ -69,6 +74,10 @@ std::vector<std::string> missed_targets(const definition& which, const costs& co
     at_most_share("instructions", ours.instructions, limits.instructions,
                   counted.peer->instructions);
     at_most_share("traffic", ours.line_bytes, limits.peer_traffic, counted.peer->line_bytes);
+  }
+  if (counted.flat) {
+    at_most_share("instructions", ours.instructions, limits.flat_instructions,
+                  counted.flat->instructions);
   }
   if (limits.is_guarded) {
     constexpr double mebibyte = 1024 * 1024;

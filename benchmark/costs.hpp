@@ -19,6 +19,7 @@ struct costs {
   bool match;
   wavesim::counters ours;
   std::optional<wavesim::counters> peer;
+  std::optional<wavesim::counters> flat;
 };
 
 /// Counts one warm call of each side, with one resident block so that nothing spins.

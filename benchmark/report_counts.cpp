@@ -39,6 +39,9 @@ void print_row(const definition& which, const costs& counted) {
     std::printf(" %10s %5s %7.2f %7s %4.0f %4s", "-", "-", number(ours.line_bytes) / items, "-",
                 number(ours.launches + ours.memsets), "-");
   }
+  if (counted.flat) {
+    std::printf("  %.2f of flat", number(ours.instructions) / number(counted.flat->instructions));
+  }
   const char* separator = "  misses: ";
   for (const std::string& missed : missed_targets(which, counted)) {
     std::printf("%s%s", separator, missed.c_str());
