@@ -248,6 +248,20 @@ WAVEPRIM_DEVICE unsigned spread_bit(unsigned word) {
 #endif
 }
 
+/// Within two last places of 1 / `value`, in one instruction for a float.
+WAVEPRIM_DEVICE float quick_reciprocal(float value) {
+#if WAVEPRIM_NVIDIA
+  return __fdividef(1, value);
+#else
+  return __builtin_amdgcn_rcpf(value);
+#endif
+}
+WAVEPRIM_DEVICE double quick_reciprocal(double value) { return 1 / value; }
+
+/// For a float, the error grows with the exponent's size: about one last place for each unit.
+WAVEPRIM_DEVICE float quick_exponential(float exponent) { return __expf(exponent); }
+WAVEPRIM_DEVICE double quick_exponential(double exponent) { return exp(exponent); }
+
 WAVEPRIM_DEVICE int count_bits(std::uint64_t bits) { return __popcll(bits); }
 
 /// The place of the lowest or highest set bit, which must exist.

@@ -1,0 +1,277 @@
+// What `reduce_axis` can compute. Each name in `op` becomes, once the types are known, a struct of
+// the kind that a user writes; reducer.hpp describes those.
+#pragma once
+
+#include "waveprim/engine/candidates.hpp"
+
+namespace waveprim {
+
+namespace op {
+
+/// Narrow types add up or multiply in 32 bits. An empty axis gives 0 or 1.
+struct sum {};
+struct product {};
+
+/// The sum, divided before it narrows. Integers add up in 64 bits, and an integer mean rounds
+/// towards zero. An empty axis gives NaN, or `errc::length` for an integer mean.
+struct mean {};
+
+/// Any NaN gives NaN, and -0 is below +0. An empty axis gives `errc::length`.
+struct min {};
+struct max {};
+
+/// The greatest magnitude. Any NaN gives NaN, and an empty axis 0.
+struct max_abs {};
+
+/// The lowest index of the least or greatest item, or of a NaN. Several axes count as one, in
+/// row-major order. With two outputs, the value and the index. An empty axis gives `errc::length`.
+struct arg_min {};
+struct arg_max {};
+
+/// Whether any or all items differ from zero.
+struct any {};
+struct all {};
+
+/// The squared distances from the mean, summed and divided by the length less `correction`: 0 for a
+/// population and 1 for a sample. NaN if that leaves nothing. With two outputs, also the mean.
+struct variance {
+  int correction = 0;
+};
+
+/// The root of the sum of squares. No square overflows or vanishes unless the result does.
+struct l2_norm {};
+
+/// The logarithm of the sum of exponentials, without overflow. An empty axis gives -infinity.
+struct log_sum_exp {};
+
+}  // namespace op
+
+namespace detail {
+
+/// The binary operator behind an operation that is only that. Any other passes through.
+template <class Operation>
+auto as_operator([[maybe_unused]] Operation operation) {
+  if constexpr (std::is_same_v<Operation, op::sum>) {
+    return plus{};
+  } else if constexpr (std::is_same_v<Operation, op::product>) {
+    return multiplies{};
+  } else if constexpr (std::is_same_v<Operation, op::min>) {
+    return minimum{};
+  } else if constexpr (std::is_same_v<Operation, op::max>) {
+    return maximum{};
+  } else {
+    return operation;
+  }
+}
+
+template <class Operator>
+inline constexpr bool is_extreme = false;
+template <bool Greatest, bool SkipsNan>
+inline constexpr bool is_extreme<library_operator<rules::extreme<Greatest, SkipsNan>>> = true;
+
+/// Combines `T`s with a binary operator.
+template <class T, class Operator, bool = has_identity<Operator, T>>
+struct folding {
+  static constexpr bool is_commutative = detail::is_commutative<Operator, T>;
+  Operator op;
+
+  template <class Item>
+  WAVEPRIM_DEVICE T start(const Item& item) const {
+    return detail::convert<T>(item);
+  }
+  WAVEPRIM_DEVICE T combine(const T& a, const T& b) { return detail::combine(op, a, b); }
+};
+
+template <class T, class Operator>
+struct folding<T, Operator, true> : folding<T, Operator, false> {
+  static constexpr bool needs_items = is_extreme<Operator>;
+
+  WAVEPRIM_DEVICE T identity() const { return detail::identity<T>(Operator{}); }
+
+  /// A float sum starts from -0, but that of no items is +0.
+  WAVEPRIM_DEVICE T finish(const T& total, std::int64_t length) const {
+    const bool is_float_sum = std::is_same_v<Operator, plus> && is_float<T>;
+    return detail::choose(is_float_sum && length == 0, zeroed<T>(), total);
+  }
+};
+
+template <class T>
+struct averaging : folding<T, plus> {
+  static constexpr bool needs_items = !is_float<T>;
+
+  WAVEPRIM_DEVICE widened_t<T> finish(const T& total, std::int64_t length) const {
+    return detail::widen(total) / static_cast<widened_t<T>>(length);
+  }
+};
+
+/// Magnitudes compete as unsigned integers, among which a float's NaN is simply the greatest.
+template <class T>
+struct greatest_magnitude : folding<bits_t<T>, maximum> {
+  using bits = bits_t<T>;
+  static constexpr bool needs_items = false;
+
+  template <class Item>
+  WAVEPRIM_DEVICE bits start(const Item& item) const {
+    const T value = detail::convert<T>(item);
+    const auto raw = detail::copy_bits<bits>(value);
+    if constexpr (is_float<T>) {
+      return static_cast<bits>(raw & highest<bits>() >> 1);
+    } else {
+      return value > T{0} ? raw : static_cast<bits>(0 - raw);
+    }
+  }
+
+  WAVEPRIM_DEVICE std::conditional_t<is_float<T>, T, bits> finish(bits greatest,
+                                                                  std::int64_t /*length*/) const {
+    return detail::copy_bits<std::conditional_t<is_float<T>, T, bits>>(greatest);
+  }
+};
+
+template <bool All>
+struct voting : folding<unsigned, std::conditional_t<All, bit_and, bit_or>> {
+  template <class Item>
+  WAVEPRIM_DEVICE unsigned start(const Item& item) const {
+    return static_cast<bool>(detail::widen(item)) ? 1 : 0;
+  }
+  WAVEPRIM_DEVICE bool finish(unsigned votes, std::int64_t /*length*/) const { return votes != 0; }
+};
+
+template <class T, bool Greatest, bool GivesValue, bool = is_number<T>>
+struct choosing {
+  using state = candidate<typename key_of<T>::type>;
+  using result = std::conditional_t<GivesValue, tuple<T, std::uint64_t>, std::uint64_t>;
+  static constexpr bool is_commutative = true;
+  static constexpr bool needs_items = true;
+
+  WAVEPRIM_DEVICE state start(const T& item, std::int64_t index) const {
+    return to_candidate<Greatest>{}(
+        tuple<std::uint64_t, T>{static_cast<std::uint64_t>(index), item});
+  }
+  WAVEPRIM_DEVICE state combine(const state& a, const state& b) const {
+    return best_candidate<Greatest>{}(a, b);
+  }
+  WAVEPRIM_DEVICE result finish(const state& best, std::int64_t /*length*/) const {
+    if constexpr (!GivesValue) {
+      return best.index;
+    } else if constexpr (is_float<T>) {
+      return {detail::from_ordered_bits<T>(best.key.value), best.index};
+    } else {
+      return {best.key.value, best.index};
+    }
+  }
+};
+
+template <class T, bool Greatest, bool GivesValue>
+struct choosing<T, Greatest, GivesValue, true> : choosing<T, Greatest, GivesValue, false> {
+  using key = typename key_of<T>::type;
+
+  WAVEPRIM_DEVICE candidate<key> identity() const {
+    return {{Greatest ? lowest<key>() : highest<key>()}, max_length};
+  }
+};
+
+/// Chan, Golub and LeVeque's update, which never subtracts two large sums.
+template <class Float, bool GivesMean>
+struct spreading {
+  struct state {
+    Float count;
+    Float mean;
+    Float squares;  // Of the distances from the mean.
+  };
+  using result = std::conditional_t<GivesMean, tuple<Float, Float>, Float>;
+  static constexpr bool is_commutative = true;
+  int correction;
+
+  WAVEPRIM_DEVICE state identity() const { return {0, 0, 0}; }
+
+  template <class Item>
+  WAVEPRIM_DEVICE state start(const Item& item) const {
+    return {1, detail::convert<Float>(item), 0};
+  }
+
+  WAVEPRIM_DEVICE state combine(const state& a, const state& b) const {
+    const Float count = a.count + b.count;
+    const Float weight = a.count == 0 ? 1 : b.count * platform::quick_reciprocal(count);
+    const Float distance = b.mean - a.mean;
+    const Float shift = distance * weight;
+    return {count, a.mean + shift, a.squares + b.squares + shift * a.count * distance};
+  }
+
+  WAVEPRIM_DEVICE result finish(const state& all, std::int64_t length) const {
+    const Float variance = length > greater_of(correction, 0)
+                               ? all.squares / static_cast<Float>(length - correction)
+                               : quiet_nan<Float>();
+    if constexpr (GivesMean) {
+      return {variance, length > 0 ? all.mean : quiet_nan<Float>()};
+    } else {
+      return variance;
+    }
+  }
+};
+
+/// Sums the squares at three scales, of which one holds any `max_length` items without loss.
+template <class Float>
+struct measuring {
+  struct state {
+    Float shrunk;
+    Float plain;
+    Float grown;
+  };
+  static constexpr bool is_commutative = true;
+  static constexpr Float scale = sizeof(Float) == 4 ? 0x1p88 : 0x1p600;
+  static constexpr Float least_plain = sizeof(Float) == 4 ? 0x1p-60 : 0x1p-500;
+
+  WAVEPRIM_DEVICE state identity() const { return {0, 0, 0}; }
+
+  template <class Item>
+  WAVEPRIM_DEVICE state start(const Item& item) const {
+    const auto value = detail::convert<Float>(item);
+    const Float shrunk = value * (1 / scale);
+    const Float grown = value * scale;
+    return {shrunk * shrunk, value * value, grown * grown};
+  }
+
+  WAVEPRIM_DEVICE state combine(const state& a, const state& b) const {
+    return {a.shrunk + b.shrunk, a.plain + b.plain, a.grown + b.grown};
+  }
+
+  WAVEPRIM_DEVICE Float finish(const state& all, std::int64_t /*length*/) const {
+    const bool is_huge = all.plain == highest<Float>();
+    const bool is_tiny = all.plain < least_plain;
+    const Float squares =
+        detail::choose(is_huge, all.shrunk, detail::choose(is_tiny, all.grown, all.plain));
+    return std::sqrt(squares) * (is_huge ? scale : (is_tiny ? 1 / scale : 1));
+  }
+};
+
+/// Keeps the sum of exponentials relative to the greatest item so far.
+template <class Float>
+struct softening {
+  struct state {
+    Float greatest;
+    Float sum;
+  };
+  static constexpr bool is_commutative = true;
+
+  WAVEPRIM_DEVICE state identity() const { return {lowest<Float>(), 0}; }
+
+  template <class Item>
+  WAVEPRIM_DEVICE state start(const Item& item) const {
+    return {detail::convert<Float>(item), 1};
+  }
+
+  WAVEPRIM_DEVICE state combine(const state& a, const state& b) const {
+    // Equal infinities have no distance.
+    const Float distance = a.greatest == b.greatest ? 0 : b.greatest - a.greatest;
+    const Float factor = platform::quick_exponential(-std::fabs(distance));
+    const state high = detail::choose(distance > 0, b, a);
+    return {high.greatest, high.sum + detail::choose(distance > 0, a.sum, b.sum) * factor};
+  }
+
+  WAVEPRIM_DEVICE Float finish(const state& all, std::int64_t /*length*/) const {
+    return all.greatest + std::log(all.sum);
+  }
+};
+
+}  // namespace detail
+}  // namespace waveprim
