@@ -114,13 +114,24 @@ struct runnable {
   }
 };
 
+/// A kernel whose `run` is const may set `indexes_itself`, if it loops over an array among its
+/// members. A compiler might otherwise copy the whole kernel to private memory.
+template <class Kernel, class = void>
+struct indexes_itself : std::false_type {};
+template <class Kernel>
+struct indexes_itself<Kernel, std::enable_if_t<Kernel::indexes_itself>> : std::true_type {};
+
 /// Every kernel is an object whose `run` gets the block's LDS. Its members are the arguments.
 template <class Kernel>
 WAVEPRIM_KERNEL(Kernel::shape::threads)
 void run_kernel(grid_state grid, Kernel kernel) {
   __shared__ typename Kernel::storage shared;
   platform::assume_block_is_row<Kernel::shape::threads>();
-  kernel.run(grid, shared);
+  if constexpr (indexes_itself<Kernel>::value) {
+    platform::second_argument<grid_state>(kernel).run(grid, shared);
+  } else {
+    kernel.run(grid, shared);
+  }
 }
 
 /// Launches `kernel` on at least `blocks` blocks, and at least one. Each has its `block_rank()`.

@@ -110,6 +110,18 @@ WAVEPRIM_DEVICE unsigned char* global_bytes(std::uintptr_t address) {
 #endif
 }
 
+/// The second of a kernel's two arguments where the launch put it, rather than a thread's copy.
+template <class First, class Second>
+WAVEPRIM_DEVICE const Second& second_argument([[maybe_unused]] const Second& copy) {
+#if !WAVEPRIM_NVIDIA && WAVEPRIM_DEVICE_PASS
+  using constant_byte = const __attribute__((address_space(4))) char;
+  constexpr std::size_t offset = (sizeof(First) - 1) / alignof(Second) * alignof(Second) + alignof(Second);
+  return *(const Second*)((constant_byte*)__builtin_amdgcn_kernarg_segment_ptr() + offset);
+#else
+  return copy;
+#endif
+}
+
 /// Returns once this thread's earlier loads have their values, so that another block may be told
 /// that it can overwrite what they read.
 WAVEPRIM_DEVICE void finish_loads() {

@@ -150,8 +150,8 @@ class index_divisor {
 
 /// Finds the item at a row-major index of some `joint_axes`, in each tensor.
 ///
-/// Its loop indexes the kernel's arguments where they lie. That needs no private memory only while
-/// the map is a member of a kernel that nothing writes to, and is never copied.
+/// To stay out of private memory it must be a member of a kernel that `indexes_itself`, and never be
+/// copied.
 template <int Tensors>
 class axis_map {
  public:
@@ -165,6 +165,9 @@ class axis_map {
       inner_[i] = {{static_cast<std::uint64_t>(axis.extent), joined.volume()}, axis.stride};
     }
   }
+
+  /// Where index 0 is.
+  WAVEPRIM_DEVICE tensor_offsets<Tensors> origin() const { return origin_; }
 
   /// `index` is below the volume.
   WAVEPRIM_DEVICE tensor_offsets<Tensors> locate(std::uint64_t index) const {
