@@ -67,6 +67,23 @@ class tensor_call : public call {
     tensor_input(name, view);
   }
 
+  /// An input that is broadcast to the shape of `output`, which has been declared.
+  template <class T, class Output>
+  void broadcast_input(const char* name, const tensor_view<T>& view, const char* output_name,
+                       const tensor_view<Output>& output, bool may_be_output) {
+    const tensor_layout& shape = axes_of(output);
+    const tensor_layout spread = broadcast_to(axes_of(view), shape);
+    if (may_be_output && spread.fault == nullptr) {
+      tensor_input(name, detail::view_at(view.data(), spread), output);
+    } else {
+      tensor_input(name, view);
+    }
+    if (ok() && spread.fault != nullptr) {
+      require(false, errc::length, "%s has shape %s, which does not broadcast to the %s of %s",
+              name, shape_text{axes_of(view)}.text, shape_text{shape}.text, output_name);
+    }
+  }
+
   /// An output, or `discard`, that must have the extents of `shape`.
   template <class Output>
   void tensor_output([[maybe_unused]] const char* name, [[maybe_unused]] const Output& view,

@@ -1,30 +1,30 @@
 // Copies between tensors of any strides.
 #pragma once
 
-#include "waveprim/engine/kernel.hpp"
+#include "waveprim/tensor/apply.hpp"
 #include "waveprim/tensor/call.hpp"
+#include "waveprim/tensor/transpose.hpp"
 
-namespace waveprim::detail {
+namespace waveprim {
+namespace detail {
 
-template <class From, class To>
-struct strided_copy_kernel {
-  using shape = tile_shape<256, 1>;
-  struct storage {};
-
-  const From* source;
-  To* target;
-  std::size_t size;
-  axis_map<2> map;
-
-  WAVEPRIM_DEVICE void run(const grid_state& /*grid*/, storage& /*shared*/) const {
-    const std::size_t index =
-        std::size_t{platform::block_rank()} * shape::threads + platform::thread_rank();
-    if (index < size) {
-      const auto at = map.locate(index);
-      detail::write(target, at.of[0], detail::read(source, at.of[1]));
-    }
+struct same_item {
+  template <class T>
+  WAVEPRIM_DEVICE T operator()(const T& item) const {
+    return item;
   }
 };
+
+template <class From, class To>
+WAVEPRIM_LOCAL void copy_items(workspace& work, const joint_axes<2>& joined, const From* source,
+                               To* target) {
+  if constexpr (greater_of(sizeof(From), sizeof(To)) <= most_transposed_bytes) {
+    if (detail::try_transpose(work, joined, source, target)) {
+      return;
+    }
+  }
+  detail::launch_apply(work, joined, same_item{}, target, source);
+}
 
 /// One step of a call that has accepted both views, which have one shape. Items convert.
 template <class From, class To>
@@ -33,10 +33,33 @@ WAVEPRIM_LOCAL void copy_tensor(workspace& work, const tensor_view<From>& source
   if (target.size() > 0) {
     auto joined = join_axes(every_axis, axes_of(target), axes_of(source));
     joined.follow(0);
-    using kernel = strided_copy_kernel<std::remove_const_t<From>, To>;
-    detail::launch(work, kernel{source.data(), target.data(), target.size(), axis_map<2>{joined}},
-                   divide_up<std::size_t>(target.size(), kernel::shape::threads));
+    if constexpr (std::is_same_v<const From, const To>) {
+      detail::copy_items(work, joined, detail::as_raw(source.data()),
+                         detail::as_raw(target.data()));
+    } else {
+      detail::copy_items(work, joined, source.data(), target.data());
+    }
   }
 }
 
-}  // namespace waveprim::detail
+}  // namespace detail
+
+/// Sets each item of `y` to that of `x`, which is broadcast to its shape as in NumPy. Items must be
+/// numbers or convert implicitly. Both sides are coalesced, however their axes are ordered. They
+/// may not overlap.
+template <class From, class To>
+WAVEPRIM_LOCAL status copy(context& ctx, tensor_view<From> x, tensor_view<To> y) {
+  using namespace detail;
+  using item = std::remove_const_t<From>;
+  static_assert(std::is_convertible_v<item, To> || (is_number<item> && is_number<To>),
+                "waveprim: copy makes no explicit conversion; use elementwise");
+  require_items<item, To>();
+  tensor_call algorithm{ctx, "copy"};
+  algorithm.tensor_output("y", y, axes_of(y));
+  algorithm.broadcast_input("x", x, "y", y, false);
+  return algorithm.run([&](workspace& work) {
+    detail::copy_tensor(work, detail::view_at(x.data(), broadcast_to(axes_of(x), axes_of(y))), y);
+  });
+}
+
+}  // namespace waveprim

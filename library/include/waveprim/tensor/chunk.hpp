@@ -1,0 +1,109 @@
+// A few neighbouring items of a tensor that move in one access.
+#pragma once
+
+#include "waveprim/core/bytes.hpp"
+#include "waveprim/core/iterators.hpp"
+#include "waveprim/core/tile.hpp"
+
+namespace waveprim::detail {
+
+template <std::size_t Bytes, std::size_t Alignment>
+struct alignas(Alignment) raw_record {
+  using word = typename unsigned_of_size<lesser<std::size_t>(Alignment, 4)>::type;
+  word words[Bytes / sizeof(word)];
+};
+
+template <class T, bool = sizeof(T) == alignof(T) && sizeof(T) <= 8>
+struct raw_of : unsigned_of_size<sizeof(T)> {};
+template <class T>
+struct raw_of<T, false> : type_tag<raw_record<sizeof(T), alignof(T)>> {};
+
+/// Stands for items that are only moved, so that types of one size share a kernel.
+template <class T>
+using raw_t = typename raw_of<T>::type;
+
+template <class T>
+auto* as_raw(T* items) {
+  return reinterpret_cast<std::conditional_t<std::is_const_v<T>, const raw_t<T>, raw_t<T>>*>(items);
+}
+
+/// As many items as one access to the widest of these types holds.
+template <class... Types>
+inline constexpr int chunk_length = static_cast<int>(
+    widest_unit(((wide_bytes % sizeof(Types) == 0 ? wide_bytes / sizeof(Types) : 1) | ...)));
+
+/// Whether `chunk::load` takes items that lie this far apart.
+constexpr bool suits_chunks(std::int64_t stride) { return stride >= -1 && stride <= 1; }
+
+/// The items stay packed as they arrived until `[]` asks for one.
+template <class T, int Length>
+struct chunk {
+  static constexpr std::size_t bytes = sizeof(T) * Length;
+  using items = dense_tile<T, Length>;
+
+  std::conditional_t<Length == 1, raw_t<T>, packet<widest_unit(bytes)>> bits;
+
+  WAVEPRIM_DEVICE T operator[](int i) const {
+    if constexpr (std::is_same_v<T, bool>) {
+      // Any byte but 0 is true, and a copy as `bool` would keep only its lowest bit.
+      return chunk<std::uint8_t, Length>{bits}[i] != 0;
+    } else {
+      return detail::item_at(detail::copy_bits<items>(bits), i);
+    }
+  }
+
+  WAVEPRIM_DEVICE static chunk from(const items& all) {
+    return {detail::copy_bits<decltype(bits)>(all)};
+  }
+
+  /// Item i is `make(i)`.
+  template <class Make>
+  WAVEPRIM_DEVICE static chunk of(Make make) {
+    items made;
+    WAVEPRIM_UNROLL
+    for (int i = 0; i < Length; ++i) {
+      made[i] = make(i);
+    }
+    return from(made);
+  }
+
+  WAVEPRIM_DEVICE static chunk load(const T* first) {
+    if constexpr (Length == 1) {
+      return {*reinterpret_cast<const raw_t<T>*>(first)};
+    } else if (detail::takes_packets<bytes>(first)) {
+      return {detail::load_packet<global_packet<T, bytes>>(first)};
+    } else {
+      return of([&](int i) { return detail::read(first, i); });
+    }
+  }
+
+  /// Item i is `first[i * stride]`, for a stride that `suits_chunks`.
+  WAVEPRIM_DEVICE static chunk load(const T* first, [[maybe_unused]] int stride) {
+    if constexpr (Length > 1) {
+      if (stride == 0) {
+        const auto only = chunk<T, 1>::load(first);
+        return of([&](int /*i*/) { return only[0]; });
+      }
+      if (stride < 0) {
+        const chunk rising = load(first - (Length - 1));
+        return of([&](int i) { return rising[Length - 1 - i]; });
+      }
+    }
+    return load(first);
+  }
+
+  WAVEPRIM_DEVICE void store(T* first) const {
+    if constexpr (Length == 1) {
+      *reinterpret_cast<raw_t<T>*>(first) = bits;
+    } else if (detail::takes_packets<bytes>(first)) {
+      detail::store_packet<global_packet<T, bytes>>(first, bits);
+    } else {
+      WAVEPRIM_UNROLL
+      for (int i = 0; i < Length; ++i) {
+        first[i] = (*this)[i];
+      }
+    }
+  }
+};
+
+}  // namespace waveprim::detail
