@@ -62,6 +62,23 @@ WAVEPRIM_DEVICE unsigned fetch_or_relaxed(unsigned* word, unsigned bits) {
 #endif
 }
 
+/// Raises a word to `value`, if that is greater.
+WAVEPRIM_DEVICE void raise_relaxed(unsigned* word, unsigned value) {
+#if WAVEPRIM_NVIDIA
+  atomicMax(word, value);
+#elif __has_builtin(__scoped_atomic_load_n)
+  __scoped_atomic_fetch_max(word, value, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE);
+#else
+  __hip_atomic_fetch_max(word, value, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
+#endif
+}
+
+/// Stores `value` if the word holds `expected`, and returns what it held.
+WAVEPRIM_DEVICE unsigned compare_exchange_relaxed(unsigned* word, unsigned expected,
+                                                  unsigned value) {
+  return atomicCAS(word, expected, value);
+}
+
 /// Adds to a word in LDS, and returns what it held.
 WAVEPRIM_DEVICE unsigned fetch_add_shared(unsigned* word, unsigned amount) {
 #if WAVEPRIM_NVIDIA
@@ -115,7 +132,8 @@ template <class First, class Second>
 WAVEPRIM_DEVICE const Second& second_argument([[maybe_unused]] const Second& copy) {
 #if !WAVEPRIM_NVIDIA && WAVEPRIM_DEVICE_PASS
   using constant_byte = const __attribute__((address_space(4))) char;
-  constexpr std::size_t offset = (sizeof(First) - 1) / alignof(Second) * alignof(Second) + alignof(Second);
+  constexpr std::size_t offset =
+      (sizeof(First) - 1) / alignof(Second) * alignof(Second) + alignof(Second);
   return *(const Second*)((constant_byte*)__builtin_amdgcn_kernarg_segment_ptr() + offset);
 #else
   return copy;

@@ -99,8 +99,8 @@ WAVEPRIM_LOCAL void launch_apply(workspace& work, const joint_axes<1 + sizeof...
     allows_chunks &= suits_chunks(stride);
   }
   using kernel = apply_kernel<Function, Output, Inputs...>;
-  detail::launch_sweep(work,
-                       kernel{output, {inputs...}, {joined, output, allows_chunks}, function});
+  const int length = allows_chunks ? kernel::length : 1;
+  detail::launch_sweep(work, kernel{output, {inputs...}, {joined, output, length}, function});
 }
 
 }  // namespace waveprim::detail

@@ -31,7 +31,7 @@ WAVEPRIM_HOST_DEVICE tensor_offsets<Tensors> moved(tensor_offsets<Tensors> from,
 
 /// Tensor 0 leads: chunks are aligned in its memory. Like `axis_map`, it must not be copied in a
 /// kernel.
-template <int Tensors, int Length>
+template <int Tensors, int MostLength>
 class sweep {
  public:
   using offsets = tensor_offsets<Tensors>;
@@ -42,13 +42,13 @@ class sweep {
     bool is_chunk;
   };
 
-  /// `joined` follows the leader, whose item at offset 0 is at `leader`. Without `allows_chunks`,
-  /// or if the leader's innermost axis has gaps, all items are single.
+  /// `joined` follows the leader, whose item at offset 0 is at `leader`. Chunks have `length`
+  /// items, a power of two up to `MostLength`. If that is 1, or the leader's innermost axis has
+  /// gaps, all items are single.
   template <class T>
-  sweep(joint_axes<Tensors> joined, const T* leader, bool allows_chunks) {
+  sweep(joint_axes<Tensors> joined, const T* leader, int length) : length_(length) {
     joint_axis<Tensors> line{1, {}};
-    if (Length > 1 && allows_chunks && joined.innermost().stride.of[0] == 1 &&
-        joined.innermost().extent >= Length) {
+    if (length > 1 && joined.innermost().stride.of[0] == 1 && joined.innermost().extent >= length) {
       line = joined.take_innermost();
     }
     along_ = line.stride;
@@ -57,10 +57,10 @@ class sweep {
     for (int i = 0; i < joined.rank; ++i) {
       starts |= joined.axes[i].stride.of[0];
     }
-    const bool aligns = starts % Length != 0 && line.extent >= shortest_aligned;
-    head_mask_ = aligns ? Length - 1 : 0;
-    chunks_ = Length > 1 ? (line.extent - head_mask_) / Length : 0;
-    covered_ = chunks_ * Length;
+    const bool aligns = starts % length != 0 && line.extent >= fewest_aligned_chunks * length;
+    head_mask_ = aligns ? length - 1 : 0;
+    chunks_ = length > 1 ? (line.extent - head_mask_) / length : 0;
+    covered_ = chunks_ * length;
 
     const auto lines = static_cast<std::int64_t>(joined.volume());
     const std::int64_t slots = chunks_ + line.extent - covered_;
@@ -78,6 +78,8 @@ class sweep {
 
   std::size_t blocks() const { return divide_up<std::size_t>(threads_, sweep_shape::threads); }
 
+  WAVEPRIM_DEVICE int length() const { return length_; }
+
   /// From an item of a chunk to the next.
   WAVEPRIM_DEVICE const offsets& along() const { return along_; }
   WAVEPRIM_DEVICE const offsets& step() const { return step_; }
@@ -88,7 +90,7 @@ class sweep {
     if (thread >= threads_) {
       return {};
     }
-    if constexpr (Length == 1) {
+    if constexpr (MostLength == 1) {
       return {lines_.locate(thread), steps_ - (thread >= first_short_line_ ? 1 : 0), false};
     } else {
       const auto place = slots_.divide(thread);
@@ -98,7 +100,7 @@ class sweep {
       const std::int64_t single = slot - chunks_;
       const bool is_chunk = single < 0;
       const std::int64_t column =
-          is_chunk ? head + slot * Length : single + (single < head ? 0 : covered_);
+          is_chunk ? head + slot * length_ : single + (single < head ? 0 : covered_);
       return {detail::moved(start, along_, column),
               (is_chunk ? chunk_steps_ : steps_) - (place.quotient >= first_short_line_ ? 1 : 0),
               is_chunk};
@@ -107,7 +109,7 @@ class sweep {
 
  private:
   /// In shorter lines, aligning the chunks would leave too many single items.
-  static constexpr int shortest_aligned = 16 * Length;
+  static constexpr int fewest_aligned_chunks = 16;
 
   /// Steps of a multiple of this many lines or chunks keep accesses aligned.
   static constexpr std::int64_t aligned_step = 16;
@@ -130,8 +132,8 @@ class sweep {
   void fold_line(std::int64_t wanted) {
     chunk_steps_ = static_cast<int>(wanted);
     chunks_ = chunks_ / wanted / aligned_step * aligned_step;
-    covered_ = chunks_ * Length * wanted;
-    step_ = detail::moved({}, along_, chunks_ * Length);
+    covered_ = chunks_ * length_ * wanted;
+    step_ = detail::moved({}, along_, chunks_ * length_);
   }
 
   offsets along_ = {};
@@ -140,6 +142,7 @@ class sweep {
   std::uint64_t first_short_line_ = 1;  // From here on, the last step would leave the tensor.
   std::int64_t chunks_ = 0;             // The threads of a line that take chunks.
   std::int64_t covered_ = 0;            // The items of a line that are in chunks.
+  int length_;
   int steps_ = 1;
   int chunk_steps_ = 1;
   unsigned lead_ = 0;

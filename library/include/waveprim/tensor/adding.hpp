@@ -1,0 +1,145 @@
+// Scatters that add atomically, to numbers of any size.
+//
+// An item of 1 or 2 bytes is added by exchanging the word around it. The word around a tensor's
+// highest items may reach past its allocation, so their sums gather in a word of scratch instead.
+#pragma once
+
+#include "waveprim/tensor/scattering.hpp"
+
+namespace waveprim::detail {
+
+template <class T>
+inline constexpr bool adds_in_words = sizeof(T) < 4 && !std::is_same_v<T, bool>;
+
+template <class T>
+WAVEPRIM_DEVICE T narrow_sum(T a, T b) {
+  return detail::convert<T>(detail::widen(a) + detail::widen(b));
+}
+
+/// The word that only starts within a tensor, if there is one, and what stands in for it.
+struct last_word {
+  unsigned* real = nullptr;
+  unsigned* spare = nullptr;
+};
+
+template <class T>
+WAVEPRIM_DEVICE void add_atomically(T* total, T amount, [[maybe_unused]] const last_word& last) {
+  if constexpr (std::is_same_v<T, bool>) {
+    if (amount) {
+      *total = true;
+    }
+  } else if constexpr (adds_in_words<T>) {
+    const unsigned byte = reinterpret_cast<std::uintptr_t>(total) % 4;
+    auto* word = reinterpret_cast<unsigned*>(reinterpret_cast<unsigned char*>(total) - byte);
+    word = word == last.real ? last.spare : word;
+    const unsigned shift = 8 * byte;
+    const unsigned others = ~(((1U << 8 * sizeof(T)) - 1) << shift);
+    unsigned seen = platform::load_relaxed(word);
+    unsigned expected;
+    do {
+      expected = seen;
+      const T sum = detail::narrow_sum(detail::copy_bits<T>(expected >> shift), amount);
+      seen = platform::compare_exchange_relaxed(
+          word, expected, (expected & others) | detail::copy_bits<unsigned>(sum) << shift);
+    } while (seen != expected);
+  } else if constexpr (sizeof(T) == 16) {
+    // Whoever makes the low half wrap around carries the one.
+    auto* halves = reinterpret_cast<std::uint64_t*>(total);
+    const auto low = static_cast<std::uint64_t>(amount);
+    const bool carries = platform::fetch_add_relaxed(halves, low) + low < low;
+    platform::add_relaxed(halves + 1, static_cast<std::uint64_t>(amount >> 64) + (carries ? 1 : 0));
+  } else {
+    platform::add_relaxed(total, amount);
+  }
+}
+
+template <class T, class Index>
+struct add_action {
+  static constexpr int tensors = 3;
+  // Atomics coalesce only if neighbours are in neighbouring lanes.
+  static constexpr int row_length = 1;
+  static constexpr int run_length = lesser(indexed_run_length<T, Index>, 4);
+  using offsets = tensor_offsets<tensors>;
+
+  const T* x;
+  T* y;
+  std::int64_t stride;
+  last_word last;
+
+  static bool suits_rows(std::int64_t /*along*/) { return false; }
+
+  template <int Length>
+  WAVEPRIM_DEVICE void row(const offsets& at, const offsets& /*along*/, std::int64_t index) const {
+    detail::add_atomically(y + at.of[reached] + index * stride, detail::read(x, at.of[walked]),
+                           last);
+  }
+
+  WAVEPRIM_DEVICE void run(const offsets& at, const offsets& along,
+                           const std::int64_t (&indices)[run_length]) const {
+    const auto items = chunk<T, run_length>::load(x + at.of[walked]);
+    T* first = y + at.of[reached];
+    WAVEPRIM_UNROLL
+    for (int i = 0; i < run_length; ++i) {
+      detail::add_atomically(first + i * along.of[reached] + indices[i] * stride, items[i], last);
+    }
+  }
+};
+
+/// Adds the spare word to the real one. Where nothing was added there may be no item of the tensor.
+template <class T>
+struct last_word_kernel {
+  using shape = tile_shape<common_width, 1>;
+  struct storage {};
+
+  last_word last;
+
+  WAVEPRIM_DEVICE void run(const grid_state& /*grid*/, storage& /*shared*/) const {
+    const unsigned i = platform::thread_rank();
+    if (i < 4 / sizeof(T)) {
+      const auto bits = static_cast<bits_t<T>>(*last.spare >> 8 * sizeof(T) * i);
+      if (bits != 0) {
+        T& total = reinterpret_cast<T*>(last.real)[i];
+        total = detail::narrow_sum(total, detail::copy_bits<T>(bits));
+      }
+    }
+  }
+};
+
+template <class T>
+last_word take_last_word(workspace& work, const tensor_view<T>& y) {
+  last_word last{nullptr, work.take<unsigned>(1)};
+  std::int64_t end = 1;
+  for (int axis = 0; y.size() > 0 && axis < y.rank(); ++axis) {
+    end += greater_of<std::int64_t>(y.stride(axis), 0) * (y.extent(axis) - 1);
+  }
+  const std::uintptr_t address = reinterpret_cast<std::uintptr_t>(y.data()) + end * sizeof(T);
+  if (y.size() > 0 && address % 4 != 0) {
+    last.real = reinterpret_cast<unsigned*>(address - address % 4);
+    work.clear(last.spare, 1);
+  }
+  return last;
+}
+
+template <class T, class Index, class Flag>
+WAVEPRIM_LOCAL void launch_scatter_add(workspace& work, const tensor_view<const T>& x,
+                                       const tensor_view<const Index>& indices,
+                                       const tensor_view<T>& y, Flag bad_index, int axis) {
+  if (x.size() == 0) {
+    return;
+  }
+  add_action<T, Index> action{x.data(), y.data(), y.stride(axis), {}};
+  if constexpr (adds_in_words<T>) {
+    action.last = detail::take_last_word(work, y);
+  }
+  auto joined = join_axes(every_axis, axes_of(x), without_axis(axes_of(y), axis), axes_of(indices));
+  detail::follow_dense(joined);
+  detail::launch_indexed(work, joined, action.x, action, span<const Index>{indices.data(), 0},
+                         y.extent(axis), bad_index);
+  if constexpr (adds_in_words<T>) {
+    if (action.last.real != nullptr) {
+      detail::launch(work, last_word_kernel<T>{action.last}, 1);
+    }
+  }
+}
+
+}  // namespace waveprim::detail

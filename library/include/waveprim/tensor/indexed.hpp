@@ -1,0 +1,217 @@
+// The kernel that walks one tensor beside its indices, and reaches into another at each of them.
+//
+// An action says what happens there. Its sweep has at least the three tensors named below, and it
+// offers:
+//   row_length, run_length: the items of a chunk that shares one index, and of one that has many
+//   row<Length>(at, along, index): treats a chunk of the first kind, or a single item
+//   run(at, along, indices): treats a chunk of the second kind
+// It sees only indices that are in range.
+#pragma once
+
+#include "waveprim/tensor/call.hpp"
+#include "waveprim/tensor/sweep.hpp"
+
+namespace waveprim::detail {
+
+inline constexpr int walked = 0;
+inline constexpr int reached = 1;  // Its offsets leave the indexed axis out.
+inline constexpr int indexing = 2;
+
+/// `layout` as `reached` needs it. The strides of an empty tensor may be anything, so they go too.
+inline tensor_layout without_axis(tensor_layout layout, int axis) {
+  const bool is_empty = layout.volume() == 0;
+  for (int i = 0; i < layout.rank; ++i) {
+    layout.strides[i] = i == axis || is_empty ? 0 : layout.strides[i];
+  }
+  return layout;
+}
+
+/// A layout whose offsets are the coordinates along one axis.
+inline tensor_layout coordinates_along(int axis) {
+  tensor_layout layout;
+  layout.strides[axis] = 1;
+  return layout;
+}
+
+/// `Indices` is a range, which offsets may leave unless it has a device-side length.
+template <class Action, class Indices, class Flag>
+struct indexed_kernel {
+  using shape = sweep_shape;
+  struct storage {};
+  using offsets = tensor_offsets<Action::tensors>;
+  using index = range_item_t<Indices>;
+  static constexpr int row_length = Action::row_length;
+  static constexpr int run_length = Action::run_length;
+
+  Action action;
+  Indices indices;
+  Flag bad_index;
+  std::uint64_t axis_length;
+  sweep<Action::tensors, greater_of(row_length, run_length)> items;
+
+  WAVEPRIM_DEVICE void run(const grid_state& /*grid*/, storage& /*shared*/) const {
+    const auto task = items.mine();
+    const std::int64_t present = has_device_length<Indices> ? indices.length() : 0;
+    offsets at = task.at;
+    int left = task.steps;
+    if (task.is_chunk && items.along().of[indexing] == 0) {
+      take_rows<row_length>(at, left, present);
+    } else if (task.is_chunk) {
+      WAVEPRIM_NO_UNROLL
+      for (; left > 0; --left, at = detail::moved(at, items.step())) {
+        take_run(at, present);
+      }
+    } else {
+      take_rows<1>(at, left, present);
+    }
+  }
+
+ private:
+  WAVEPRIM_DEVICE static bool has_index(std::int64_t place, std::int64_t present) {
+    return !has_device_length<Indices> || place < present;
+  }
+
+  /// Negative indices, and those too wide for 64 bits, become larger than any length.
+  WAVEPRIM_DEVICE bool is_in_range(std::int64_t given) const {
+    return static_cast<std::uint64_t>(given) < axis_length;
+  }
+
+  WAVEPRIM_DEVICE std::int64_t index_at(std::int64_t place, std::int64_t present) const {
+    return has_index(place, present) ? detail::to_length(detail::read(indices.begin(), place)) : 0;
+  }
+
+  template <int Length>
+  WAVEPRIM_DEVICE void take_row(const offsets& at, std::int64_t given, std::int64_t present) const {
+    if (has_index(at.of[indexing], present)) {
+      if (is_in_range(given)) {
+        action.template row<Length>(at, items.along(), given);
+      } else {
+        detail::write(bad_index, 0, 1);
+      }
+    }
+  }
+
+  /// Each index is loaded a step early, so that the access that needs it does not wait.
+  template <int Length>
+  WAVEPRIM_DEVICE void take_rows(offsets at, int left, std::int64_t present) const {
+    const std::int64_t step = items.step().of[indexing];
+    std::int64_t next = left > 0 ? index_at(at.of[indexing], present) : 0;
+    WAVEPRIM_NO_UNROLL
+    for (; left > 0; --left, at = detail::moved(at, items.step())) {
+      const std::int64_t given = next;
+      if (left > 1 && step != 0) {
+        next = index_at(at.of[indexing] + step, present);
+      }
+      take_row<Length>(at, given, present);
+    }
+  }
+
+  WAVEPRIM_DEVICE void take_run(offsets at, std::int64_t present) const {
+    if constexpr (run_length > 1) {
+      const std::int64_t first = at.of[indexing];
+      const auto along = static_cast<int>(items.along().of[indexing]);
+      if (has_index(first + (along > 0 ? run_length - 1 : 0), present)) {
+        std::int64_t given[run_length];
+        load_indices(first, along, given);
+        bool are_in_range = true;
+        WAVEPRIM_UNROLL
+        for (int i = 0; i < run_length; ++i) {
+          are_in_range &= is_in_range(given[i]);
+        }
+        if (are_in_range) {
+          action.run(at, items.along(), given);
+          return;
+        }
+      }
+      WAVEPRIM_NO_UNROLL
+      for (int i = 0; i < run_length; ++i, at = detail::moved(at, items.along())) {
+        take_row<1>(at, index_at(at.of[indexing], present), present);
+      }
+    }
+  }
+
+  WAVEPRIM_DEVICE void load_indices(std::int64_t first, int along,
+                                    std::int64_t (&given)[run_length]) const {
+    if constexpr (is_contiguous<iterator_t<Indices>>) {
+      const auto loaded = chunk<index, run_length>::load(indices.begin() + first, along);
+      WAVEPRIM_UNROLL
+      for (int i = 0; i < run_length; ++i) {
+        given[i] = detail::to_length(loaded[i]);
+      }
+    } else {
+      WAVEPRIM_UNROLL
+      for (int i = 0; i < run_length; ++i) {
+        given[i] = detail::to_length(detail::read(indices.begin(), first + i * along));
+      }
+    }
+  }
+};
+
+/// The `run_length` for items beside indices. Each has an address of its own, which takes
+/// registers.
+template <class T, class Index>
+inline constexpr int indexed_run_length = lesser(chunk_length<T, Index>, 8);
+
+/// `leader` is the walked tensor.
+template <class Action, class Indices, class Flag, class T>
+WAVEPRIM_LOCAL void launch_indexed(workspace& work, const joint_axes<Action::tensors>& joined,
+                                   const T* leader, const Action& action, const Indices& indices,
+                                   std::int64_t axis_length, Flag bad_index) {
+  const auto along = joined.innermost().stride;
+  int length = 1;
+  if (along.of[indexing] == 0) {
+    length = Action::suits_rows(along.of[reached]) ? Action::row_length : 1;
+  } else if (suits_chunks(along.of[indexing])) {
+    length = Action::run_length;
+  }
+  using kernel = indexed_kernel<Action, Indices, Flag>;
+  detail::launch_sweep(work, kernel{action,
+                                    indices,
+                                    bad_index,
+                                    static_cast<std::uint64_t>(axis_length),
+                                    {joined, leader, length}});
+}
+
+template <class T, class Index>
+struct gather_action {
+  static constexpr int tensors = 3;
+  static constexpr int row_length = chunk_length<T>;
+  static constexpr int run_length = indexed_run_length<T, Index>;
+  using offsets = tensor_offsets<tensors>;
+
+  T* y;
+  const T* x;
+  std::int64_t stride;
+
+  static bool suits_rows(std::int64_t along) { return suits_chunks(along); }
+
+  template <int Length>
+  WAVEPRIM_DEVICE void row(const offsets& at, const offsets& along, std::int64_t index) const {
+    chunk<T, Length>::load(x + at.of[reached] + index * stride, static_cast<int>(along.of[reached]))
+        .store(y + at.of[walked]);
+  }
+
+  WAVEPRIM_DEVICE void run(const offsets& at, const offsets& along,
+                           const std::int64_t (&indices)[run_length]) const {
+    const T* first = x + at.of[reached];
+    chunk<T, run_length>::of([&](int i) {
+      return first[i * along.of[reached] + indices[i] * stride];
+    }).store(y + at.of[walked]);
+  }
+};
+
+/// `places` gives, for each item of `y`, the place of its index in `indices`.
+template <class T, class Indices, class Flag>
+WAVEPRIM_LOCAL void launch_gather(workspace& work, const tensor_view<const T>& x,
+                                  const Indices& indices, const tensor_layout& places,
+                                  const tensor_view<T>& y, Flag bad_index, int axis) {
+  if (y.size() > 0) {
+    auto joined = join_axes(every_axis, axes_of(y), without_axis(axes_of(x), axis), places);
+    joined.follow(walked);
+    const gather_action<raw_t<T>, range_item_t<Indices>> action{
+        detail::as_raw(y.data()), detail::as_raw(x.data()), x.stride(axis)};
+    detail::launch_indexed(work, joined, action.y, action, indices, x.extent(axis), bad_index);
+  }
+}
+
+}  // namespace waveprim::detail
