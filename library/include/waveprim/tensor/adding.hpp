@@ -69,18 +69,20 @@ struct add_action {
   static bool suits_rows(std::int64_t /*along*/) { return false; }
 
   template <int Length>
-  WAVEPRIM_DEVICE void row(const offsets& at, const offsets& /*along*/, std::int64_t index) const {
-    detail::add_atomically(y + at.of[reached] + index * stride, detail::read(x, at.of[walked]),
-                           last);
+  WAVEPRIM_DEVICE void row(const offsets& at, const offsets& /*along*/,
+                           index_word<Index> index) const {
+    detail::add_atomically(detail::at_index(y + at.of[reached], index, stride),
+                           detail::read(x, at.of[walked]), last);
   }
 
   WAVEPRIM_DEVICE void run(const offsets& at, const offsets& along,
-                           const std::int64_t (&indices)[run_length]) const {
+                           const index_word<Index> (&indices)[run_length]) const {
     const auto items = chunk<T, run_length>::load(x + at.of[walked]);
     T* first = y + at.of[reached];
     WAVEPRIM_UNROLL
     for (int i = 0; i < run_length; ++i) {
-      detail::add_atomically(first + i * along.of[reached] + indices[i] * stride, items[i], last);
+      detail::add_atomically(detail::at_index(first + i * along.of[reached], indices[i], stride),
+                             items[i], last);
     }
   }
 };
@@ -120,6 +122,23 @@ last_word take_last_word(workspace& work, const tensor_view<T>& y) {
   return last;
 }
 
+/// Where a row shares one index, makes its parts the outermost axis. A thread then steps along the
+/// row, and loads the index once.
+inline void step_along_rows(joint_axes<3>& joined) {
+  const joint_axis<3> row = joined.innermost();
+  constexpr int parts = steps_for(1);
+  if (joined.rank < max_rank && row.stride.of[indexing] == 0 &&
+      row.extent % (parts * common_width) == 0) {
+    joint_axes<3> split{0, {}, joined.origin};
+    split.add({parts, detail::moved({}, row.stride, row.extent / parts)});
+    for (int i = 0; i < joined.rank - 1; ++i) {
+      split.add(joined.axes[i]);
+    }
+    split.add({row.extent / parts, row.stride});
+    joined = split;
+  }
+}
+
 template <class T, class Index, class Flag>
 WAVEPRIM_LOCAL void launch_scatter_add(workspace& work, const tensor_view<const T>& x,
                                        const tensor_view<const Index>& indices,
@@ -127,12 +146,13 @@ WAVEPRIM_LOCAL void launch_scatter_add(workspace& work, const tensor_view<const 
   if (x.size() == 0) {
     return;
   }
-  add_action<T, Index> action{x.data(), y.data(), y.stride(axis), {}};
+  add_action<T, Index> action{x.data(), y.data(), detail::byte_stride(y, axis), {}};
   if constexpr (adds_in_words<T>) {
     action.last = detail::take_last_word(work, y);
   }
   auto joined = join_axes(every_axis, axes_of(x), without_axis(axes_of(y), axis), axes_of(indices));
   detail::follow_dense(joined);
+  step_along_rows(joined);
   detail::launch_indexed(work, joined, action.x, action, span<const Index>{indices.data(), 0},
                          y.extent(axis), bad_index);
   if constexpr (adds_in_words<T>) {

@@ -98,9 +98,15 @@ WAVEPRIM_LOCAL void launch_apply(workspace& work, const joint_axes<1 + sizeof...
   for (const std::int64_t stride : joined.innermost().stride.of) {
     allows_chunks &= suits_chunks(stride);
   }
+  int streams = 0;
+  for (std::size_t input = 1; input < 1 + sizeof...(Inputs); ++input) {
+    const bool is_held = joined.axes[0].stride.of[input] == 0;
+    streams += is_held || joined.innermost().stride.of[input] == 0 ? 0 : 1;
+  }
   using kernel = apply_kernel<Function, Output, Inputs...>;
   const int length = allows_chunks ? kernel::length : 1;
-  detail::launch_sweep(work, kernel{output, {inputs...}, {joined, output, length}, function});
+  detail::launch_sweep(
+      work, kernel{output, {inputs...}, {joined, output, length, steps_for(streams)}, function});
 }
 
 }  // namespace waveprim::detail

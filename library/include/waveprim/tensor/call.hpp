@@ -151,15 +151,20 @@ class tensor_call : public call {
     joined.follow(0);
     std::size_t span = 1;
     bool has_gaps = false;
+    std::size_t inner_stride = 0;
+    std::size_t inner_extent = 0;
     for (int i = joined.rank - 1; i >= 0; --i) {
       const auto stride = static_cast<std::size_t>(joined.axes[i].stride.of[0]);
       // If the axes inside leave no gaps, a stride within their span meets one of their items.
-      const bool repeats =
-          stride == 0 || (!has_gaps && stride < span) ||
-          (i > 0 && joined.axes[i - 1].stride.of[0] == joined.axes[i].stride.of[0]);
+      // So does one that is a few steps of the next axis inside.
+      const bool is_inner_steps =
+          inner_stride != 0 && stride % inner_stride == 0 && stride / inner_stride < inner_extent;
+      const bool repeats = stride == 0 || (!has_gaps && stride < span) || is_inner_steps;
       require(use != role::output || !repeats, errc::overlap,
               "%s overlaps itself: its axis of length %lld has stride %zu", name,
               static_cast<long long>(joined.axes[i].extent), stride);
+      inner_stride = stride;
+      inner_extent = joined.axes[i].extent;
       has_gaps |= stride > span;
       span += stride * (joined.axes[i].extent - 1);
     }

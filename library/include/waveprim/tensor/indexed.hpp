@@ -33,6 +33,28 @@ inline tensor_layout coordinates_along(int axis) {
   return layout;
 }
 
+/// An index as the kernels hold it. A negative one is above every `index_limit`.
+template <class Index>
+using index_word = std::conditional_t<sizeof(Index) <= 4, std::uint32_t, std::uint64_t>;
+
+template <class Index>
+std::uint64_t index_limit(std::int64_t axis_length) {
+  return lesser<std::uint64_t>(axis_length, detail::clamp_count(highest<Index>(), max_length) + 1);
+}
+
+/// The item `index` steps of `stride` bytes from `first`.
+template <class T, class Word>
+WAVEPRIM_DEVICE T* at_index(T* first, Word index, std::int64_t stride) {
+  using byte = std::conditional_t<std::is_const_v<T>, const char, char>;
+  return reinterpret_cast<T*>(reinterpret_cast<byte*>(first) +
+                              static_cast<std::int64_t>(index) * stride);
+}
+
+template <class T>
+std::int64_t byte_stride(const tensor_view<T>& view, int axis) {
+  return wrapping_product(view.stride(axis), sizeof(T));
+}
+
 /// `Indices` is a range, which offsets may leave unless it has a device-side length.
 template <class Action, class Indices, class Flag>
 struct indexed_kernel {
@@ -40,13 +62,14 @@ struct indexed_kernel {
   struct storage {};
   using offsets = tensor_offsets<Action::tensors>;
   using index = range_item_t<Indices>;
+  using word = index_word<index>;
   static constexpr int row_length = Action::row_length;
   static constexpr int run_length = Action::run_length;
 
   Action action;
   Indices indices;
   Flag bad_index;
-  std::uint64_t axis_length;
+  std::uint64_t limit;
   sweep<Action::tensors, greater_of(row_length, run_length)> items;
 
   WAVEPRIM_DEVICE void run(const grid_state& /*grid*/, storage& /*shared*/) const {
@@ -56,13 +79,18 @@ struct indexed_kernel {
     int left = task.steps;
     if (task.is_chunk && items.along().of[indexing] == 0) {
       take_rows<row_length>(at, left, present);
-    } else if (task.is_chunk) {
+      return;
+    }
+    if constexpr (run_length > 1) {
       WAVEPRIM_NO_UNROLL
-      for (; left > 0; --left, at = detail::moved(at, items.step())) {
-        take_run(at, present);
+      for (; task.is_chunk && left > 0 && try_run(at, present); --left) {
+        at = detail::moved(at, items.step());
       }
-    } else {
-      take_rows<1>(at, left, present);
+    }
+    // From a run with a bad or absent index on, items go one by one.
+    WAVEPRIM_NO_UNROLL
+    for (int i = 0; left > 0 && i < (task.is_chunk ? run_length : 1); ++i) {
+      take_rows<1>(detail::moved(at, items.along(), i), left, present);
     }
   }
 
@@ -71,19 +99,18 @@ struct indexed_kernel {
     return !has_device_length<Indices> || place < present;
   }
 
-  /// Negative indices, and those too wide for 64 bits, become larger than any length.
-  WAVEPRIM_DEVICE bool is_in_range(std::int64_t given) const {
-    return static_cast<std::uint64_t>(given) < axis_length;
+  WAVEPRIM_DEVICE static word to_word(index given) {
+    return static_cast<word>(detail::to_length(given));
   }
 
-  WAVEPRIM_DEVICE std::int64_t index_at(std::int64_t place, std::int64_t present) const {
-    return has_index(place, present) ? detail::to_length(detail::read(indices.begin(), place)) : 0;
+  WAVEPRIM_DEVICE word index_at(std::int64_t place, std::int64_t present) const {
+    return has_index(place, present) ? to_word(detail::read(indices.begin(), place)) : 0;
   }
 
   template <int Length>
-  WAVEPRIM_DEVICE void take_row(const offsets& at, std::int64_t given, std::int64_t present) const {
+  WAVEPRIM_DEVICE void take_row(const offsets& at, word given, std::int64_t present) const {
     if (has_index(at.of[indexing], present)) {
-      if (is_in_range(given)) {
+      if (given < limit) {
         action.template row<Length>(at, items.along(), given);
       } else {
         detail::write(bad_index, 0, 1);
@@ -95,10 +122,10 @@ struct indexed_kernel {
   template <int Length>
   WAVEPRIM_DEVICE void take_rows(offsets at, int left, std::int64_t present) const {
     const std::int64_t step = items.step().of[indexing];
-    std::int64_t next = left > 0 ? index_at(at.of[indexing], present) : 0;
+    word next = left > 0 ? index_at(at.of[indexing], present) : 0;
     WAVEPRIM_NO_UNROLL
     for (; left > 0; --left, at = detail::moved(at, items.step())) {
-      const std::int64_t given = next;
+      const word given = next;
       if (left > 1 && step != 0) {
         next = index_at(at.of[indexing] + step, present);
       }
@@ -106,43 +133,31 @@ struct indexed_kernel {
     }
   }
 
-  WAVEPRIM_DEVICE void take_run(offsets at, std::int64_t present) const {
-    if constexpr (run_length > 1) {
-      const std::int64_t first = at.of[indexing];
-      const auto along = static_cast<int>(items.along().of[indexing]);
-      if (has_index(first + (along > 0 ? run_length - 1 : 0), present)) {
-        std::int64_t given[run_length];
-        load_indices(first, along, given);
-        bool are_in_range = true;
-        WAVEPRIM_UNROLL
-        for (int i = 0; i < run_length; ++i) {
-          are_in_range &= is_in_range(given[i]);
-        }
-        if (are_in_range) {
-          action.run(at, items.along(), given);
-          return;
-        }
-      }
-      WAVEPRIM_NO_UNROLL
-      for (int i = 0; i < run_length; ++i, at = detail::moved(at, items.along())) {
-        take_row<1>(at, index_at(at.of[indexing], present), present);
-      }
+  /// Does nothing, unless all of the run's indices are there and in range.
+  WAVEPRIM_DEVICE bool try_run(const offsets& at, std::int64_t present) const {
+    if (!has_index(at.of[indexing] + run_length - 1, present)) {
+      return false;
     }
+    const auto loaded = load_indices(at.of[indexing]);
+    word given[run_length];
+    word greatest = 0;
+    WAVEPRIM_UNROLL
+    for (int i = 0; i < run_length; ++i) {
+      given[i] = to_word(loaded[i]);
+      greatest = greater_of(greatest, given[i]);
+    }
+    if (greatest < limit) {
+      action.run(at, items.along(), given);
+    }
+    return greatest < limit;
   }
 
-  WAVEPRIM_DEVICE void load_indices(std::int64_t first, int along,
-                                    std::int64_t (&given)[run_length]) const {
+  WAVEPRIM_DEVICE chunk<index, run_length> load_indices(std::int64_t first) const {
     if constexpr (is_contiguous<iterator_t<Indices>>) {
-      const auto loaded = chunk<index, run_length>::load(indices.begin() + first, along);
-      WAVEPRIM_UNROLL
-      for (int i = 0; i < run_length; ++i) {
-        given[i] = detail::to_length(loaded[i]);
-      }
+      return chunk<index, run_length>::load(indices.begin() + first);
     } else {
-      WAVEPRIM_UNROLL
-      for (int i = 0; i < run_length; ++i) {
-        given[i] = detail::to_length(detail::read(indices.begin(), first + i * along));
-      }
+      return chunk<index, run_length>::of(
+          [&](int i) { return detail::read(indices.begin(), first + i); });
     }
   }
 };
@@ -161,15 +176,16 @@ WAVEPRIM_LOCAL void launch_indexed(workspace& work, const joint_axes<Action::ten
   int length = 1;
   if (along.of[indexing] == 0) {
     length = Action::suits_rows(along.of[reached]) ? Action::row_length : 1;
-  } else if (suits_chunks(along.of[indexing])) {
+  } else if (along.of[indexing] == 1) {
     length = Action::run_length;
   }
   using kernel = indexed_kernel<Action, Indices, Flag>;
-  detail::launch_sweep(work, kernel{action,
-                                    indices,
-                                    bad_index,
-                                    static_cast<std::uint64_t>(axis_length),
-                                    {joined, leader, length}});
+  detail::launch_sweep(
+      work, kernel{action,
+                   indices,
+                   bad_index,
+                   index_limit<range_item_t<Indices>>(axis_length),
+                   {joined, leader, length, steps_for(along.of[indexing] == 0 ? 1 : 2)}});
 }
 
 template <class T, class Index>
@@ -181,21 +197,22 @@ struct gather_action {
 
   T* y;
   const T* x;
-  std::int64_t stride;
+  std::int64_t stride;  // In bytes, as in every action.
 
   static bool suits_rows(std::int64_t along) { return suits_chunks(along); }
 
   template <int Length>
-  WAVEPRIM_DEVICE void row(const offsets& at, const offsets& along, std::int64_t index) const {
-    chunk<T, Length>::load(x + at.of[reached] + index * stride, static_cast<int>(along.of[reached]))
+  WAVEPRIM_DEVICE void row(const offsets& at, const offsets& along, index_word<Index> index) const {
+    chunk<T, Length>::load(detail::at_index(x + at.of[reached], index, stride),
+                           static_cast<int>(along.of[reached]))
         .store(y + at.of[walked]);
   }
 
   WAVEPRIM_DEVICE void run(const offsets& at, const offsets& along,
-                           const std::int64_t (&indices)[run_length]) const {
+                           const index_word<Index> (&indices)[run_length]) const {
     const T* first = x + at.of[reached];
     chunk<T, run_length>::of([&](int i) {
-      return first[i * along.of[reached] + indices[i] * stride];
+      return *detail::at_index(first + i * along.of[reached], indices[i], stride);
     }).store(y + at.of[walked]);
   }
 };
@@ -209,7 +226,7 @@ WAVEPRIM_LOCAL void launch_gather(workspace& work, const tensor_view<const T>& x
     auto joined = join_axes(every_axis, axes_of(y), without_axis(axes_of(x), axis), places);
     joined.follow(walked);
     const gather_action<raw_t<T>, range_item_t<Indices>> action{
-        detail::as_raw(y.data()), detail::as_raw(x.data()), x.stride(axis)};
+        detail::as_raw(y.data()), detail::as_raw(x.data()), detail::byte_stride(x, axis)};
     detail::launch_indexed(work, joined, action.y, action, indices, x.extent(axis), bad_index);
   }
 }

@@ -41,13 +41,14 @@ struct claim_action {
   static bool suits_rows(std::int64_t /*along*/) { return false; }
 
   template <int Length>
-  WAVEPRIM_DEVICE void row(const offsets& at, const offsets& /*along*/, std::int64_t index) const {
-    platform::raise_relaxed(winners + at.of[reached] + index * stride,
+  WAVEPRIM_DEVICE void row(const offsets& at, const offsets& /*along*/,
+                           index_word<Index> index) const {
+    platform::raise_relaxed(detail::at_index(winners + at.of[reached], index, stride),
                             static_cast<unsigned>(at.of[positioned]));
   }
 
   WAVEPRIM_DEVICE void run(const offsets& at, const offsets& along,
-                           const std::int64_t (&indices)[run_length]) const {
+                           const index_word<Index> (&indices)[run_length]) const {
     WAVEPRIM_UNROLL
     for (int i = 0; i < run_length; ++i) {
       row<1>(detail::moved(at, along, i), along, indices[i]);
@@ -72,14 +73,16 @@ struct place_action {
   static bool suits_rows(std::int64_t along) { return along == 1; }
 
   template <int Length>
-  WAVEPRIM_DEVICE void row(const offsets& at, const offsets& /*along*/, std::int64_t index) const {
+  WAVEPRIM_DEVICE void row(const offsets& at, const offsets& /*along*/,
+                           index_word<Index> index) const {
     if (winners == nullptr || wins(at, index)) {
-      chunk<T, Length>::load(x + at.of[walked]).store(y + at.of[reached] + index * stride);
+      chunk<T, Length>::load(x + at.of[walked])
+          .store(detail::at_index(y + at.of[reached], index, stride));
     }
   }
 
   WAVEPRIM_DEVICE void run(const offsets& at, const offsets& along,
-                           const std::int64_t (&indices)[run_length]) const {
+                           const index_word<Index> (&indices)[run_length]) const {
     const auto items = chunk<T, run_length>::load(x + at.of[walked]);
     // All loads go out before the first store waits for one.
     unsigned losers = 0;
@@ -92,13 +95,14 @@ struct place_action {
     WAVEPRIM_UNROLL
     for (int i = 0; i < run_length; ++i) {
       if ((losers >> i & 1) == 0) {
-        y[at.of[reached] + i * along.of[reached] + indices[i] * stride] = items[i];
+        *detail::at_index(y + at.of[reached] + i * along.of[reached], indices[i], stride) =
+            items[i];
       }
     }
   }
 
-  WAVEPRIM_DEVICE bool wins(const offsets& at, std::int64_t index) const {
-    return winners[at.of[claimed] + index * winner_stride] ==
+  WAVEPRIM_DEVICE bool wins(const offsets& at, index_word<Index> index) const {
+    return *detail::at_index(winners + at.of[claimed], index, winner_stride) ==
            static_cast<unsigned>(at.of[positioned]);
   }
 };
@@ -117,6 +121,7 @@ WAVEPRIM_LOCAL void scatter_batch(workspace& work, const tensor_view<const T>& x
   }
   table = broadcast_to(contiguous(table), axes_of(y));
   const tensor_layout lines = without_axis(table, axis);
+  const std::int64_t winner_stride = wrapping_product(table.strides[axis], sizeof(unsigned));
   const span<const Index> places{indices.data(), 0};
 
   unsigned* winners = nullptr;
@@ -128,15 +133,15 @@ WAVEPRIM_LOCAL void scatter_batch(workspace& work, const tensor_view<const T>& x
         join_axes(varying, axes_of(indices), lines, axes_of(indices), coordinates_along(axis));
     claims.follow(walked);
     detail::launch_indexed(work, claims, indices.data(),
-                           claim_action<Index>{winners, table.strides[axis]}, places,
-                           y.extent(axis), discard);
+                           claim_action<Index>{winners, winner_stride}, places, y.extent(axis),
+                           discard);
   }
 
   auto joined = join_axes(every_axis, axes_of(x), without_axis(axes_of(y), axis), axes_of(indices),
                           coordinates_along(axis), lines);
   detail::follow_dense(joined);
   const place_action<raw_t<T>, Index> action{detail::as_raw(x.data()), detail::as_raw(y.data()),
-                                             y.stride(axis), winners, table.strides[axis]};
+                                             detail::byte_stride(y, axis), winners, winner_stride};
   detail::launch_indexed(work, joined, action.x, action, places, y.extent(axis), bad_index);
 }
 

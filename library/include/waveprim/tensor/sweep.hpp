@@ -16,7 +16,10 @@ using sweep_shape = tile_shape<256, 1>;
 
 /// A thread takes several steps only if there are still this many threads.
 inline constexpr std::int64_t enough_threads = 512 * sweep_shape::threads;
-inline constexpr std::int64_t most_steps = 8;
+
+/// The most steps for a thread that loads from this many tensors at each. A block then loads up to
+/// 40 KB, which leaves enough blocks.
+constexpr int steps_for(int streams) { return clamp(10 / greater_of(streams, 1), 2, 8); }
 
 template <int Tensors>
 WAVEPRIM_HOST_DEVICE tensor_offsets<Tensors> moved(tensor_offsets<Tensors> from,
@@ -46,7 +49,7 @@ class sweep {
   /// items, a power of two up to `MostLength`. If that is 1, or the leader's innermost axis has
   /// gaps, all items are single.
   template <class T>
-  sweep(joint_axes<Tensors> joined, const T* leader, int length) : length_(length) {
+  sweep(joint_axes<Tensors> joined, const T* leader, int length, int most_steps) : length_(length) {
     joint_axis<Tensors> line{1, {}};
     if (length > 1 && joined.innermost().stride.of[0] == 1 && joined.innermost().extent >= length) {
       line = joined.take_innermost();
@@ -57,9 +60,13 @@ class sweep {
     for (int i = 0; i < joined.rank; ++i) {
       starts |= joined.axes[i].stride.of[0];
     }
-    const bool aligns = starts % length != 0 && line.extent >= fewest_aligned_chunks * length;
-    head_mask_ = aligns ? length - 1 : 0;
-    chunks_ = length > 1 ? (line.extent - head_mask_) / length : 0;
+    // Long lines align their chunks to lines of memory, and short ones at least to each other.
+    const int group = line.extent / length >= fewest_grouped_chunks ? chunks_per_group : 1;
+    const bool aligns =
+        starts % (group * length) != 0 && line.extent / length >= fewest_aligned_chunks;
+    const int unit = aligns ? group : 1;
+    head_mask_ = aligns ? unit * length - 1 : 0;
+    chunks_ = length > 1 ? (line.extent - head_mask_) / length / unit * unit : 0;
     covered_ = chunks_ * length;
 
     const auto lines = static_cast<std::int64_t>(joined.volume());
@@ -70,15 +77,14 @@ class sweep {
     } else if (wanted > 1) {
       fold_line(wanted);
     }
-    const auto slots_per_line = static_cast<std::size_t>(chunks_ + line.extent - covered_);
+    singles_ = line.extent - covered_;
+    const std::size_t slots_per_line = round_up<std::size_t>(chunks_ + singles_, unit);
     threads_ = joined.volume() * slots_per_line;
     slots_ = {slots_per_line, threads_};
     lines_ = axis_map<Tensors>{joined};
   }
 
   std::size_t blocks() const { return divide_up<std::size_t>(threads_, sweep_shape::threads); }
-
-  WAVEPRIM_DEVICE int length() const { return length_; }
 
   /// From an item of a chunk to the next.
   WAVEPRIM_DEVICE const offsets& along() const { return along_; }
@@ -98,6 +104,9 @@ class sweep {
       const std::int64_t head = (0 - lead_ - static_cast<unsigned>(start.of[0])) & head_mask_;
       const auto slot = static_cast<std::int64_t>(place.remainder);
       const std::int64_t single = slot - chunks_;
+      if (single >= singles_) {
+        return {};
+      }
       const bool is_chunk = single < 0;
       const std::int64_t column =
           is_chunk ? head + slot * length_ : single + (single < head ? 0 : covered_);
@@ -110,6 +119,8 @@ class sweep {
  private:
   /// In shorter lines, aligning the chunks would leave too many single items.
   static constexpr int fewest_aligned_chunks = 16;
+  static constexpr int fewest_grouped_chunks = 128;
+  static constexpr int chunks_per_group = 4;
 
   /// Steps of a multiple of this many lines or chunks keep accesses aligned.
   static constexpr std::int64_t aligned_step = 16;
@@ -142,6 +153,7 @@ class sweep {
   std::uint64_t first_short_line_ = 1;  // From here on, the last step would leave the tensor.
   std::int64_t chunks_ = 0;             // The threads of a line that take chunks.
   std::int64_t covered_ = 0;            // The items of a line that are in chunks.
+  std::int64_t singles_ = 0;
   int length_;
   int steps_ = 1;
   int chunk_steps_ = 1;

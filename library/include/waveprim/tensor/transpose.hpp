@@ -2,6 +2,7 @@
 // target's on the way out.
 #pragma once
 
+#include "waveprim/core/words.hpp"
 #include "waveprim/engine/kernel.hpp"
 #include "waveprim/tensor/chunk.hpp"
 #include "waveprim/tensor/transpose_plan.hpp"
@@ -14,7 +15,8 @@ inline constexpr std::size_t most_transposed_bytes = 32;
 template <class From, class To>
 struct transpose_kernel {
   static constexpr std::size_t item_bytes = greater_of(sizeof(From), sizeof(To));
-  static constexpr int items = items_in(64, std::size_t{1} << bits_to_count(item_bytes), 16);
+  static constexpr int items =
+      items_in(128, std::size_t{1} << bits_to_count(item_bytes), item_bytes <= 2 ? 32 : 16);
   using shape = tile_shape<1 << tile_thread_bits, items>;
   using storage = shared_array<From, shape::size>;
   static constexpr int source_length = lesser(chunk_length<From>, items);
@@ -61,29 +63,42 @@ struct transpose_kernel {
 
   template <class Walk>
   WAVEPRIM_DEVICE static tile_place first_place(const Walk& walk) {
+    const unsigned rank = platform::thread_rank();
     tile_place sum{};
-    WAVEPRIM_UNROLL
-    for (int bit = 0; bit < tile_thread_bits; ++bit) {
-      const unsigned is_set = platform::thread_rank() >> bit & 1;
-      sum =
-          sum + tile_place{walk.rank_bits[bit].offset * is_set, walk.rank_bits[bit].code * is_set};
+    detail::for_each_index<tile_thread_bits>([&](auto which) {
+      constexpr int bit = decltype(which)::value;
+      const unsigned is_set = platform::spread_bit<bit>(rank);
+      sum = sum + tile_place{std::int64_t{static_cast<int>(is_set)} * walk.negated_lows[bit],
+                             is_set & walk.codes[bit]};
+    });
+    WAVEPRIM_NO_UNROLL
+    for (int bit = 0; walk.is_far != 0 && bit < tile_thread_bits; ++bit) {
+      sum.offset +=
+          static_cast<std::int64_t>(std::uint64_t{(rank >> bit & 1) * walk.highs[bit]} << 32);
     }
     return sum;
   }
 
-  WAVEPRIM_DEVICE static unsigned index_of(const tile_place& place) {
-    return place.code % (1U << most_tile_bits);
-  }
+  /// The items of one round in LDS. Where scaling commutes with flipping bits, it is done once.
+  class lds_row {
+   public:
+    WAVEPRIM_DEVICE lds_row(storage& shared, const tile_place& start)
+        : bytes_(shared.bytes), start_(detail::opaque(index_of(start))) {}
 
-  WAVEPRIM_DEVICE static unsigned char* in_lds(storage& shared, const tile_place& round,
-                                               const tile_place& item) {
-    constexpr unsigned size = sizeof(From);
-    if constexpr ((size & (size - 1)) == 0) {
-      return shared.bytes + (index_of(round) * size ^ index_of(item) * size);
-    } else {
-      return shared.bytes + (index_of(round) ^ index_of(item)) * size;
+    WAVEPRIM_DEVICE unsigned char* operator[](const tile_place& item) const {
+      return bytes_ + (start_ ^ index_of(item)) * (sizeof(From) / unit);
     }
-  }
+
+   private:
+    static constexpr unsigned unit = widest_unit(sizeof(From));
+
+    WAVEPRIM_DEVICE static unsigned index_of(const tile_place& place) {
+      return place.code % (1U << most_tile_bits) * unit;
+    }
+
+    unsigned char* bytes_;
+    unsigned start_;
+  };
 
   WAVEPRIM_DEVICE void load(storage& shared, const From* corner, const edges& bounds) const {
     constexpr int rounds = items / source_length;
@@ -92,53 +107,87 @@ struct transpose_kernel {
     const tile_place mine = first_place(walk);
     const word* first = reinterpret_cast<const word*>(corner) + mine.offset;
     piece pieces[rounds];
-    WAVEPRIM_UNROLL
-    for (int round = 0; round < rounds; ++round) {
-      const tile_place start = mine + walk.rounds[round];
-      const word* from = first + walk.rounds[round].offset;
-      if (walk.has_chunks != 0 && bounds.hold(start + walk.items[source_length - 1])) {
-        pieces[round] = piece::load(from);
-      } else {
-        pieces[round] = piece::of([&](int i) {
-          word item{};
-          if (bounds.hold(start + walk.items[i])) {
-            item = from[walk.items[i].offset];
-          }
-          return item;
-        });
+    if (bounds.overhang == 0 && (source_length == 1 || walk.has_chunks != 0)) {
+      WAVEPRIM_UNROLL
+      for (int round = 0; round < rounds; ++round) {
+        pieces[round] = piece::load(first + walk.rounds[round].offset);
+      }
+    } else {
+      WAVEPRIM_UNROLL
+      for (int round = 0; round < rounds; ++round) {
+        pieces[round] =
+            load_guarded(first + walk.rounds[round].offset, mine + walk.rounds[round], bounds);
       }
     }
     WAVEPRIM_UNROLL
-    for (int i = 0; i < items; ++i) {
-      const int round = i / source_length;
-      detail::store_item(in_lds(shared, mine + walk.rounds[round], walk.items[i % source_length]),
-                         pieces[round][i % source_length]);
+    for (int round = 0; round < rounds; ++round) {
+      const lds_row row{shared, mine + walk.rounds[round]};
+      WAVEPRIM_UNROLL
+      for (int i = 0; i < source_length; ++i) {
+        detail::store_item(row[item_place(walk, i)], pieces[round][i]);
+      }
     }
   }
 
+  WAVEPRIM_DEVICE chunk<word, source_length> load_guarded(const word* from, const tile_place& start,
+                                                          const edges& bounds) const {
+    const auto& walk = source_walk;
+    if (walk.has_chunks != 0 && bounds.hold(start + walk.items[source_length - 1])) {
+      return chunk<word, source_length>::load(from);
+    }
+    return chunk<word, source_length>::of([&](int i) {
+      word item{};
+      if (bounds.hold(start + item_place(walk, i))) {
+        item = from[item_place(walk, i).offset];
+      }
+      return item;
+    });
+  }
+
   WAVEPRIM_DEVICE void store(storage& shared, To* corner, const edges& bounds) const {
+    constexpr int rounds = items / target_length;
     const auto& walk = target_walk;
     const tile_place mine = first_place(walk);
     To* first = corner + mine.offset;
-    WAVEPRIM_UNROLL
-    for (int round = 0; round < items / target_length; ++round) {
+    if (bounds.overhang == 0 && (target_length == 1 || walk.has_chunks != 0)) {
+      WAVEPRIM_UNROLL
+      for (int round = 0; round < rounds; ++round) {
+        store_chunk({shared, mine + walk.rounds[round]}, first + walk.rounds[round].offset);
+      }
+      return;
+    }
+    WAVEPRIM_NO_UNROLL
+    for (int round = 0; round < rounds; ++round) {
       const tile_place start = mine + walk.rounds[round];
+      const lds_row row{shared, start};
       To* to = first + walk.rounds[round].offset;
-      const auto converted = [&](int i) {
-        const chunk<From, 1> item{load_item<word>(in_lds(shared, start, walk.items[i]))};
-        return detail::convert<To>(item[0]);
-      };
       if (walk.has_chunks != 0 && bounds.hold(start + walk.items[target_length - 1])) {
-        chunk<To, target_length>::of(converted).store(to);
+        store_chunk(row, to);
       } else {
         WAVEPRIM_NO_UNROLL
         for (int i = 0; i < target_length; ++i) {
           if (bounds.hold(start + walk.items[i])) {
-            to[walk.items[i].offset] = converted(i);
+            to[walk.items[i].offset] = converted(row[walk.items[i]]);
           }
         }
       }
     }
+  }
+
+  WAVEPRIM_DEVICE void store_chunk(const lds_row& row, To* to) const {
+    chunk<To, target_length>::of([&](int i) {
+      return converted(row[item_place(target_walk, i)]);
+    }).store(to);
+  }
+
+  /// Tells the compiler that the first item is where its round starts.
+  template <class Walk>
+  WAVEPRIM_DEVICE static tile_place item_place(const Walk& walk, int i) {
+    return i == 0 ? tile_place{} : tile_place{walk.items[i].offset, walk.items[i].code};
+  }
+
+  WAVEPRIM_DEVICE static To converted(const unsigned char* in_lds) {
+    return detail::convert<To>(chunk<From, 1>{load_item<word>(in_lds)}[0]);
   }
 };
 
@@ -152,8 +201,7 @@ WAVEPRIM_LOCAL bool try_transpose(workspace& work, const joint_axes<2>& joined, 
   if (joined.volume() < kernel::shape::size || !plan.is_needed(lesser(sizeof(From), sizeof(To)))) {
     return false;
   }
-  plan.cut(bits_to_count(kernel::shape::size));
-  if (plan.tiles() > fast_divisor<std::uint32_t>::most) {
+  if (!plan.cut(bits_to_count(kernel::shape::size))) {
     return false;
   }
   plan.try_chunks(0, kernel::target_length, reinterpret_cast<std::uintptr_t>(target) / sizeof(To));

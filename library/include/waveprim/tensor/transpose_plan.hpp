@@ -20,14 +20,14 @@ constexpr int bits_to_count(std::int64_t count) {
 }
 
 inline constexpr int tile_thread_bits = 8;
-inline constexpr int most_tile_bits = 12;
+inline constexpr int most_tile_bits = 13;
 
 /// A place in a tile, as one side sees it.
 struct tile_place {
   std::int64_t offset;
 
-  /// The index in LDS, in the low `most_tile_bits`. Above them are the coordinates, each followed
-  /// by a spare bit that takes a carry when the place is checked against the tensor's edges.
+  /// The index in LDS, in the low `most_tile_bits`. Above them are the coordinates along the axes
+  /// that tiles overhang, each followed by a spare bit that takes a carry if it is past the end.
   unsigned code;
 
   /// For places that have no bit in common.
@@ -39,10 +39,16 @@ struct tile_place {
 /// How the threads of one side go through a tile.
 template <int Rounds, int Length>
 struct tile_walk {
-  tile_place rank_bits[tile_thread_bits];
+  // The place of each bit of a thread's rank. Its offset is `high * 2^32 - negated_low`, which
+  // takes one instruction to add unless the tile `is_far`.
+  unsigned codes[tile_thread_bits];
+  int negated_lows[tile_thread_bits];
+  unsigned highs[tile_thread_bits];
+  unsigned is_far;
+
+  unsigned has_chunks;  // Otherwise neighbouring items are in neighbouring lanes.
   tile_place rounds[Rounds];
   tile_place items[Length];
-  unsigned has_chunks;  // Otherwise neighbouring items are in neighbouring lanes.
 };
 
 /// Where the tiles are.
@@ -91,19 +97,23 @@ class transpose_plan {
   }
 
   /// Chooses a tile of 2^`bits` items, which must not exceed the volume. Each bit goes to the side
-  /// whose runs are shorter.
-  void cut(int bits) {
+  /// whose runs are shorter. Returns false if the tiles, or the bits of a code, are too many.
+  bool cut(int bits) {
     bits_ = bits;
     for (int taken = 0; taken < bits; ++taken) {
       const run target = run_of(0);
       const run source = run_of(1);
       ++edge_bits_[source.bits < target.bits ? source.open_axis : target.open_axis];
     }
-    for (int axis = 0, first = 0, field = most_tile_bits; axis < joined_.rank; ++axis) {
+    int field = most_tile_bits;
+    for (int axis = 0, first = 0; axis < joined_.rank; ++axis) {
       first_bit_[axis] = first;
       field_[axis] = field;
       first += edge_bits_[axis];
-      field += edge_bits_[axis] > 0 ? edge_bits_[axis] + 1 : 0;
+      field += overhang(axis) > 0 ? edge_bits_[axis] + 1 : 0;
+    }
+    if (field > 32 || tiles() > fast_divisor<std::uint32_t>::most) {
+      return false;
     }
     for (int side = 0; side < 2; ++side) {
       tile_bit* next = walks_[side];
@@ -111,10 +121,11 @@ class transpose_plan {
         const int axis = order_[side][i];
         for (int bit = 0; bit < edge_bits_[axis]; ++bit) {
           *next++ = {first_bit_[axis] + bit, stride(side, axis) * (1 << bit),
-                     1U << (field_[axis] + bit)};
+                     overhang(axis) > 0 ? 1U << (field_[axis] + bit) : 0};
         }
       }
     }
+    return true;
   }
 
   /// Lets a side move chunks of `length` items, if its memory suits that. `first` is its address,
@@ -171,7 +182,11 @@ class transpose_plan {
   void describe(int side, tile_walk<Rounds, Length>& walk) const {
     const int first_rank_bit = chunk_bits_[side];
     for (int bit = 0; bit < tile_thread_bits; ++bit) {
-      walk.rank_bits[bit] = place(side, 1 << (first_rank_bit + bit));
+      const tile_place one = place(side, 1 << (first_rank_bit + bit));
+      walk.codes[bit] = one.code;
+      walk.negated_lows[bit] = static_cast<int>(-one.offset);
+      walk.highs[bit] = static_cast<unsigned>((one.offset + walk.negated_lows[bit]) >> 32);
+      walk.is_far |= walk.highs[bit];
     }
     for (int round = 0; round < Rounds; ++round) {
       walk.rounds[round] = place(side, round * Length << tile_thread_bits);
@@ -190,18 +205,17 @@ class transpose_plan {
     return count;
   }
 
-  /// For at most `fast_divisor<std::uint32_t>::most` tiles.
   tile_grid grid() const {
     tile_grid made{joined_.origin, 0, 0, {}};
     for (int axis = joined_.rank - 1; axis >= 0; --axis) {
       const std::int64_t edge = 1 << edge_bits_[axis];
       const auto count = static_cast<unsigned>(tiles_along(axis));
-      const auto overhang = static_cast<unsigned>(count * edge - joined_.axes[axis].extent);
-      made.carries |= edge > 1 ? static_cast<unsigned>(edge) << field_[axis] : 0;
-      if (count > 1 || overhang > 0) {
+      const bool overhangs = overhang(axis) > 0;
+      made.carries |= overhangs ? static_cast<unsigned>(edge) << field_[axis] : 0;
+      if (count > 1 || overhangs) {
         made.axes[made.rank++] = {fast_divisor<std::uint32_t>{count},
                                   count - 1,
-                                  edge > 1 ? overhang << field_[axis] : 0,
+                                  overhangs ? overhang(axis) << field_[axis] : 0,
                                   {{stride(0, axis) * edge, stride(1, axis) * edge}}};
       }
     }
@@ -228,6 +242,11 @@ class transpose_plan {
 
   std::int64_t tiles_along(int axis) const {
     return divide_up<std::int64_t>(joined_.axes[axis].extent, 1 << edge_bits_[axis]);
+  }
+
+  unsigned overhang(int axis) const {
+    return static_cast<unsigned>((tiles_along(axis) << edge_bits_[axis]) -
+                                 joined_.axes[axis].extent);
   }
 
   run run_of(int side) const {
