@@ -133,7 +133,7 @@ TEST(Elementwise, ShowsAFunctionOnlyRealRecords) {
 }
 
 TEST(Elementwise, HandlesEveryEdgeOfALine) {
-  for (const std::int64_t length : {3, 4, 5, 7, 63, 64, 65, 66, 67}) {
+  for (const std::int64_t length : {3, 4, 5, 7, 63, 64, 65, 66, 67, 511, 512, 513, 527}) {
     for (const unsigned kinds : {contiguous, misaligned, flipped}) {
       const placement rows = arrange({5, length}, kinds, length);
       check_binary<float, float, float>(arrange({5, length}), arrange({length}), rows, mix{3});
@@ -228,7 +228,7 @@ template <class From, class To = From>
 void check_random_copies(int cases) {
   random_bits random{sizeof(From) + 64 * sizeof(To)};
   for (int i = 0; i < cases && !testing::Test::HasFailure(); ++i) {
-    const dimensions shape = random_shape(random, i % 9, 20'000);
+    const dimensions shape = random_shape(random, i % 9, 30'000);
     const unsigned kinds = (random.next() & any_input) | (i % 4 == 0 ? contiguous : permuted);
     const placement source = arrange(i % 5 == 0 ? shrunk(random, shape) : shape, kinds, i);
     const auto counted =
@@ -267,10 +267,10 @@ void check_coalesced(const dimensions& shape, const std::vector<int>& order, dou
 
 template <class T>
 void check_transposes() {
-  check_coalesced<T>({128, 192}, {1, 0}, 1);
+  check_coalesced<T>({128, 256}, {1, 0}, 1);
   check_coalesced<T>({4096, 2}, {1, 0}, 1);
   check_coalesced<T>({4096, 4}, {1, 0}, 1);
-  check_coalesced<T>({300, 4, 8}, {0, 2, 1}, 1);
+  check_coalesced<T>({600, 4, 8}, {0, 2, 1}, 1);
   check_coalesced<T>({64, 64, 2}, {1, 0, 2}, 1);
   check_coalesced<T>({4, 4, 2, 4, 4, 2, 4, 4}, {7, 6, 5, 4, 3, 2, 1, 0}, 1);
   // A wave that moves single bytes cannot fill its lines.
@@ -285,9 +285,44 @@ TEST(TensorCopy, CoalescesBothSidesOfATranspose) {
 }
 
 TEST(TensorCopy, TransposesAroundTheSizeOfATile) {
-  for (const dimensions& shape : {dimensions{63, 65}, {64, 64}, {65, 65}, {17, 241}, {16, 257}}) {
+  for (const dimensions& shape :
+       {dimensions{63, 65}, {64, 64}, {65, 65}, {17, 241}, {90, 91}, {64, 128}, {33, 257}}) {
     check_copy<float>(ordered(shape, {1, 0}), arrange(shape));
     check_copy<std::uint8_t>(arrange(shape, misaligned), ordered(shape, {1, 0}));
+  }
+}
+
+TEST(TensorCopy, ReversesManyShortAxes) {
+  // The second has too many uneven axes for a tile.
+  for (const dimensions& shape : {dimensions{5, 3, 7, 3, 3, 5, 3}, {3, 3, 3, 5, 3, 3, 3, 3}}) {
+    std::vector<int> order(shape.size());
+    std::iota(order.rbegin(), order.rend(), 0);
+    check_copy<std::uint8_t>(ordered(shape, order), arrange(shape));
+  }
+}
+
+TEST(TensorCopy, ReachesOffsetsPast32Bits) {
+  // One row in device memory and one in the host's lie far apart, without all the bytes between.
+  constexpr std::int64_t length = 1031;
+  const device_array<std::uint8_t> near{length};
+  void* pinned = nullptr;
+  check_hip(hipHostMalloc(&pinned, length, 0));
+  const std::shared_ptr<void> owner{pinned,
+                                    [](void* owned) { static_cast<void>(hipHostFree(owned)); }};
+  const std::int64_t stride =
+      reinterpret_cast<std::intptr_t>(pinned) - reinterpret_cast<std::intptr_t>(near.data());
+  if (std::abs(stride) >> 32 == 0) {
+    GTEST_SKIP() << "this runtime puts them close together";
+  }
+  const wp::tensor_view far{near.data(), {2, length}, {stride, 1}};
+  wp::context ctx;
+  for (const int seed : {1, 2}) {
+    const auto rows = seed == 1 ? far : wp::flip(far, 0);
+    const auto x = filled<std::uint8_t>(arrange({2, length}), seed);
+    const device_tensor<std::uint8_t> y{ordered({4, 2, length}, {2, 1, 0})};
+    ASSERT_TRUE(succeeds(wp::copy(ctx, x.view(), rows)));
+    ASSERT_TRUE(succeeds(wp::copy(ctx, rows, y.view())));
+    EXPECT_TRUE(same(y.read(), spread(x, {4, 2, length})));
   }
 }
 

@@ -197,6 +197,7 @@ TEST(Indexing, TakesSeveralStepsOnLargeTensors) {
   check<operation::gather, float, int>(plain({1601, 1001}, 0, 50, true));
   check<operation::scatter, int, int>(plain({7, 501, 461}, 1, 400, true));
   check<operation::scatter_add, float, int>(plain({1601, 251}, 0, 999, true));
+  check<operation::scatter_add, float, int>(plain({2, 803, 256}, 1, 999, true));
 }
 
 TEST(Scatter, TheLastIndexWinsUnderEverySchedule) {
@@ -312,6 +313,18 @@ TEST(Indexing, TakesIndicesPast32BitsAndDiscardsTheFlag) {
   ASSERT_TRUE(succeeds(wp::gather(ctx, wp::tensor_view<const double>{only.data(), {length}, {0}},
                                   indices.view(), y.view(), wp::discard, std::size_t{0})));
   EXPECT_TRUE(same(y.read(), {7, 0, 7}));
+}
+
+TEST(Indexing, TellsNegativeIndicesFromLargeOnesOnALongAxis) {
+  const device_array<float> only{std::vector<float>{7}};
+  const device_tensor<int> indices{arrange({5}), {INT32_MAX, -1, 0, INT32_MIN, -2}};
+  const device_tensor<float> y{arrange({5}), {0, 0, 0, 0, 0}};
+  const device_array<int> flag{1};
+  wp::context ctx;
+  ASSERT_TRUE(succeeds(wp::gather(ctx, wp::tensor_view{only.data(), {1LL << 33}, {0}},
+                                  indices.view(), y.view(), flag.data(), 0)));
+  EXPECT_TRUE(same(y.read(), {7, 0, 7, 0, 0}));
+  EXPECT_EQ(flag.front(), 1);
 }
 
 TEST(Indexing, RefusesWrongAxesShapesAndOverlaps) {
