@@ -1,4 +1,4 @@
-// Helps a compiler to see when registers are free.
+// Helps a compiler to make good use of registers.
 #pragma once
 
 #include "waveprim/platform/target.hpp"
@@ -11,6 +11,17 @@ template <class... Types>
 WAVEPRIM_DEVICE void start_unset([[maybe_unused]] Types&... variables) {
 #if WAVEPRIM_NVIDIA
   (__builtin_memset(static_cast<void*>(&variables), 0, sizeof variables), ...);
+#endif
+}
+
+/// Shifts `bits` left by one, and returns the bit that leaves. As a carry, that is one instruction.
+WAVEPRIM_DEVICE bool shift_out(unsigned& bits) {
+#if WAVEPRIM_NVIDIA
+  const bool is_set = bits >> 31 != 0;
+  bits <<= 1;
+  return is_set;
+#else
+  return __builtin_add_overflow(bits, bits, &bits);
 #endif
 }
 

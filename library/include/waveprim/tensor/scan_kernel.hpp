@@ -1,0 +1,306 @@
+// The kernel that scans every line of a tensor in one pass. See scan_layout.hpp for its tiles.
+//
+// A thread scans some rows of one column; the threads of a column are its groups. Where lines start
+// follows from a row's number, so no head flag ever travels with a value.
+#pragma once
+
+#include "waveprim/engine/accumulator.hpp"
+#include "waveprim/tensor/column_chain.hpp"
+#include "waveprim/tensor/scan_transfer.hpp"
+
+namespace waveprim::detail {
+
+template <class T, bool Inclusive, class Input, class Output, class Initial, class Operator>
+struct axis_scan_kernel {
+  static constexpr std::size_t item_bytes =
+      greater_of(sizeof(T), greater_of(sizeof(Input), sizeof(Output)));
+  using shape = axis_scan_shape<item_bytes>;
+  using warp = typename shape::warps::warp;
+
+  static constexpr bool indexes_itself = true;
+  static constexpr bool has_two_buffers = shape::items > 1;
+  static constexpr unsigned second_buffer = has_two_buffers ? shape::threads : 0;
+
+  struct storage {
+    union {
+      shared_array<unsigned char, shape::size * item_bytes> image;
+      shared_array<T, second_buffer + shape::threads> totals;
+    };
+    strip_table<shape> table;
+    scan_tile_place tile;
+  };
+
+  const Input* input;
+  Output* output;
+  scan_layout layout;
+  Initial initial;
+  Operator op;
+
+  WAVEPRIM_DEVICE void run(const grid_state& grid, storage& shared) const {
+    const scan_tile_place& tile = shared.tile;
+    if (!take_tile(grid, shared.tile)) {
+      return;
+    }
+    if (layout.has_strips) {
+      shared.table.template fill<Input, Output>(layout, tile);
+    }
+    scan_transfer<shape, const Input>{layout, tile, shared.table, input, shared.image.bytes}.move();
+    const share mine = my_share(shared);
+    platform::block_barrier();
+
+    Operator combiner = op;  // Its call operator need not be const.
+    const running<T> start = detail::load_initial<T>(initial, combiner);
+    blocked<T, shape::items> items;
+    for_each_place<Input>(shared, mine, in_input, [&](int i, const unsigned char* place) {
+      items[i] = mine.has(i) ? detail::convert<T>(read_image(place)) : zeroed<T>();
+    });
+    platform::block_barrier();
+    const T total =
+        walk(items, mine, start, detail::empty_fold<T>(combiner), combiner, [](int, const T&) {});
+    scan_groups(shared, mine, total, combiner);
+    if (layout.is_chained) {
+      link(grid, shared, combiner);
+    }
+    const running<T> prefix = prefix_of(shared, mine, combiner);
+    platform::block_barrier();
+
+    walk(items, mine, start, prefix, combiner, [&](int i, const T& result) { items[i] = result; });
+    if (mine.is_needed) {
+      for_each_place<Output>(shared, mine, in_output, [&](int i, unsigned char* place) {
+        if (mine.has(i)) {
+          detail::store_item(place, finished(items[i], mine.is_head(i), combiner));
+        }
+      });
+    }
+    platform::block_barrier();
+    scan_transfer<shape, Output>{layout, tile, shared.table, output, shared.image.bytes}.move();
+  }
+
+ private:
+  /// A library operator on numbers may see the places of a tile that hold no item: they form lines
+  /// of their own, which are never stored.
+  static constexpr bool minds_gaps =
+      !has_identity<Operator, T> || !is_number<Input> || !is_number<Output>;
+
+  /// A thread's rows of its column.
+  struct share {
+    unsigned group;
+    unsigned column;
+    unsigned position;  // Of the first row in its line, as if that had the short length.
+    unsigned heads;     // From bit 31 down.
+    unsigned present;
+    bool is_needed;  // Surplus threads repeat the last group's work, and write nothing.
+
+    WAVEPRIM_DEVICE bool is_head(int i) const { return (heads << i >> 31) != 0; }
+    WAVEPRIM_DEVICE bool has(int i) const { return !minds_gaps || (present >> i & 1) != 0; }
+  };
+
+  WAVEPRIM_DEVICE signal_slots<T> slots(const grid_state& grid, ticket drawn) const {
+    return {grid, layout.tiles * layout.tile_columns, drawn.epoch};
+  }
+
+  /// Returns false if the grid has more blocks than there are tiles, and this one gets none.
+  WAVEPRIM_DEVICE bool take_tile(const grid_state& grid, scan_tile_place& tile) const {
+    if (shape::warps::index() == 0) {
+      ticket drawn{0, 0};
+      if (platform::thread_rank() == 0) {
+        drawn = layout.is_chained ? draw_ticket(grid) : ticket{platform::block_rank(), 0};
+        tile.drawn = drawn;
+        if (drawn.number < layout.tiles) {
+          tile.find<shape>(layout, drawn.number);
+        }
+      }
+      drawn = detail::from_one_lane(warp{}, drawn, 0);
+      if (layout.is_chained && drawn.number == grid.blocks - 1) {
+        slots(grid, drawn).template sweep<warp::width>(grid);
+      }
+    }
+    platform::block_barrier();
+    return platform::uniform(tile.drawn.number) < layout.tiles;
+  }
+
+  WAVEPRIM_DEVICE bool exists(const storage& shared, unsigned row, unsigned column) const {
+    return layout.has_strips ? column < shared.table.columns[row] : row < shared.tile.rows;
+  }
+
+  WAVEPRIM_DEVICE share my_share(const storage& shared) const {
+    const auto parts = layout.by_tile_columns.divide(platform::thread_rank());
+    const unsigned group = lesser(parts.quotient, layout.groups - 1);
+    const unsigned row = group * shape::items;
+    const unsigned position = layout.by_short_length.divide(shared.tile.position + row).remainder;
+    const unsigned to_head = position == 0 ? 0 : lesser(layout.short_length - position, 31U);
+    const unsigned heads = layout.head_pattern >> to_head & ~(~0U >> shape::items);
+    share mine{group, parts.remainder, position, heads, 0, parts.quotient < layout.groups};
+    if constexpr (minds_gaps) {
+      WAVEPRIM_NO_UNROLL
+      for (unsigned i = 0; i < shape::items; ++i) {
+        mine.present |= unsigned{exists(shared, row + i, mine.column)} << i;
+      }
+    }
+    return mine;
+  }
+
+  /// Calls `visit(i, address)` for each of the thread's places in the image of one side.
+  template <class Item, class Visit>
+  WAVEPRIM_DEVICE void for_each_place(storage& shared, const share& mine, int side,
+                                      Visit visit) const {
+    const int pitch = layout.sides[side].image_pitch;
+    unsigned offset =
+        (layout.sides[side].image_start + mine.group * (pitch * shape::items) + mine.column) *
+        sizeof(Item);
+    // A known pitch becomes part of the instructions, of which each then moves two items.
+    const auto visit_if = [&](int known) {
+      if (pitch == known) {
+        unsigned char* const first = shared.image.bytes + platform::opaque(offset);
+        WAVEPRIM_UNROLL
+        for (int i = 0; i < shape::items; ++i) {
+          visit(i, first + i * known * sizeof(Item));
+        }
+      }
+      return pitch == known;
+    };
+    if (minds_gaps || !(visit_if(1) || visit_if(shape::strip_columns))) {
+      WAVEPRIM_UNROLL
+      for (int i = 0; i < shape::items; ++i, offset += pitch * sizeof(Item)) {
+        // Hidden, or each would be a product, and wait in a register from one image to the other.
+        offset = platform::opaque(offset);
+        visit(i, shared.image.bytes + offset);
+      }
+    }
+  }
+
+  WAVEPRIM_DEVICE static Input read_image(const unsigned char* place) {
+    if constexpr (std::is_same_v<Input, bool>) {
+      return *place != 0;
+    } else {
+      return load_item<Input>(place);
+    }
+  }
+
+  /// Folds the thread's items onto `fold`, and calls `visit(i, result)` for each.
+  template <class Visit>
+  WAVEPRIM_DEVICE static T walk(const blocked<T, shape::items>& items, const share& mine,
+                                const running<T>& start, running<T> fold, Operator& combiner,
+                                Visit visit) {
+    const auto walk_items = [&](auto minds_heads) {
+      unsigned heads = platform::opaque(mine.heads);
+      WAVEPRIM_UNROLL
+      for (int i = 0; i < shape::items; ++i) {
+        [[maybe_unused]] const bool is_head = platform::shift_out(heads);
+        if (mine.has(i)) {
+          if constexpr (decltype(minds_heads)::value) {
+            fold = detail::choose(is_head, start, fold);
+          }
+          const T before = fold.value;
+          fold.append(items[i], combiner);
+          visit(i, detail::choose(Inclusive, fold.value, before));
+        }
+      }
+    };
+    // Long lines leave most waves without a head, and so without a choice at each item.
+    if (minds_gaps || warp{}.ballot(mine.heads != 0) != 0) {
+      walk_items(std::true_type{});
+    } else {
+      walk_items(std::false_type{});
+    }
+    return fold.value;
+  }
+
+  /// Leaves in `totals`, for each thread, the fold of the tile's part of the line of its last row.
+  WAVEPRIM_DEVICE void scan_groups(storage& shared, const share& mine, T total,
+                                   Operator& combiner) const {
+    const unsigned rank = platform::thread_rank();
+    const bool goes_on = mine.heads == 0 && mine.is_needed && mine.has(0);
+    const unsigned groups_above =
+        goes_on ? lesser(mine.group, divide_up<unsigned>(mine.position, shape::items)) : 0;
+    const unsigned reach = groups_above * layout.tile_columns;
+    // Two buffers take turns, which saves a barrier a round. The results end in the first.
+    unsigned buffer = layout.rounds % 2 * second_buffer;
+    unsigned distance = layout.tile_columns;
+    WAVEPRIM_NO_UNROLL
+    for (unsigned round = 0; round < layout.rounds; ++round) {
+      shared.totals.set(buffer + rank, total);
+      platform::block_barrier();
+      WAVEPRIM_UNROLL
+      for (unsigned step = 1; step < 4; ++step) {
+        const T above = shared.totals.get(buffer + (rank - step * distance) % shape::threads);
+        total = detail::fold_if(step * distance <= reach, above, combiner).before(total, combiner);
+      }
+      if constexpr (!has_two_buffers) {
+        platform::block_barrier();
+      }
+      buffer ^= second_buffer;
+      distance *= 4;
+    }
+    shared.totals.set(rank, total);
+    platform::block_barrier();
+  }
+
+  WAVEPRIM_DEVICE unsigned last_group_at() const {
+    return (layout.groups - 1) * layout.tile_columns;
+  }
+
+  /// Trades each column's total, which is the last group's, for what earlier tiles carry into it.
+  WAVEPRIM_DEVICE void link(const grid_state& grid, storage& shared, Operator& combiner) const {
+    const unsigned lanes = layout.tile_columns << layout.window_shift;
+    if (shape::warps::index() * warp::width < lanes) {
+      const unsigned rank = platform::thread_rank();
+      const ticket drawn = shared.tile.drawn;
+      const unsigned position = platform::uniform(shared.tile.position);
+      const unsigned window = 1U << layout.window_shift;
+      const unsigned column = lesser(rank >> layout.window_shift, layout.tile_columns - 1);
+      const bool leads = rank < lanes && (~rank & (window - 1)) == 0;
+      const column_chain<warp, T> chain{
+          slots(grid, drawn), drawn.number * layout.tile_columns + column, shared.tile.depth,
+          layout.tiles_across * layout.tile_columns, window};
+      const bool is_final = position == 0 || position + layout.tile_rows > layout.short_length ||
+                            (minds_gaps && !exists(shared, 0, column));
+      const T total = leads ? shared.totals.get(last_group_at() + column) : zeroed<T>();
+      if (leads) {
+        chain.slots.publish(chain.slot,
+                            is_final ? signal_status::inclusive : signal_status::partial, total);
+      }
+      if (position != 0) {
+        const T carry = chain.fold_above(combiner);
+        if (leads) {
+          if (!is_final) {
+            chain.slots.publish(chain.slot, signal_status::inclusive,
+                                detail::combine(combiner, carry, total));
+          }
+          shared.totals.set(last_group_at() + column, carry);
+        }
+      }
+    }
+    platform::block_barrier();
+  }
+
+  /// The fold of all that precedes the thread's first row in its line.
+  WAVEPRIM_DEVICE running<T> prefix_of(const storage& shared, const share& mine,
+                                       Operator& combiner) const {
+    running<T> prefix = detail::empty_fold<T>(combiner);
+    if (mine.has(0) && mine.position > 0) {
+      if (mine.position > mine.group * shape::items) {
+        prefix = {shared.totals.get(last_group_at() + mine.column), true};
+      }
+      if (mine.group > 0) {
+        prefix.append(shared.totals.get((mine.group - 1) * layout.tile_columns + mine.column),
+                      combiner);
+      }
+    }
+    return prefix;
+  }
+
+  /// The result of no items is the output's own extreme, not a `T` cut down.
+  WAVEPRIM_DEVICE static Output finished(const T& result, [[maybe_unused]] bool is_head,
+                                         [[maybe_unused]] Operator& combiner) {
+    const auto converted = detail::convert<Output>(result);
+    if constexpr (!Inclusive && std::is_same_v<Initial, no_initial> && is_number<Output> &&
+                  !std::is_same_v<Output, T>) {
+      return detail::choose(is_head, detail::identity<Output>(combiner), converted);
+    } else {
+      return converted;
+    }
+  }
+};
+
+}  // namespace waveprim::detail
