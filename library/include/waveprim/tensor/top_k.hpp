@@ -1,0 +1,84 @@
+// The k best items of each line along one axis of a tensor. The result is the same on every run.
+#pragma once
+
+#include "waveprim/engine/top_k.hpp"
+#include "waveprim/tensor/line_rows.hpp"
+
+namespace waveprim {
+namespace detail {
+
+/// `k` is at most `length`, so every slot of the outputs gets an item.
+template <class Keys, class KeysOutput, class Indices, class Order, class... Options>
+WAVEPRIM_LOCAL void select_from_rows(workspace& work, const Keys& keys, std::int64_t length,
+                                     const KeysOutput& keys_output, const Indices& indices,
+                                     const Order& order, std::size_t k, Options... /*options*/) {
+  using problem = top_k_problem<Keys, no_values, equal_segments, no_limits, KeysOutput, Indices,
+                                Order, !has_option<unsorted_option, Options...>>;
+  using shape =
+      typename selection_shape<range_item_t<Keys>, typename problem::code_type, Options...>::type;
+  if constexpr (runnable<tournament_kernel<shape, problem>>::value) {
+    const auto rows = detail::fitted_to(waveprim::fixed_segments(length), keys.size());
+    detail::run_top_k<shape>(work, problem{keys, {}, rows, {}, keys_output, indices, order, k});
+  } else {
+    runnable<tournament_kernel<shape, problem>>::refuse(work);
+  }
+}
+
+}  // namespace detail
+
+/// Writes the best `k` items of each line, and their indices along the axis. Either output may be
+/// `discard`; each has the shape of `x` with length `k` along the axis, and may not overlap `x`.
+///
+/// The best are the `largest` unless `smallest` is given; of equal keys the lowest index wins; NaNs
+/// are greatest. They come best first, or in input order with `unsorted`. A negative `k` gives
+/// `errc::configuration`. One above the axis's length, or an index type that is too narrow, gives
+/// `errc::length`. Other options: `decomposer`, `bits`, `nans_by_bits`, `tuning`.
+template <class Key, class Values, class Indices, class Axis, class Integer, class... Options>
+WAVEPRIM_LOCAL status top_k_axis(context& ctx, const tensor_view<Key>& x, const Values& values,
+                                 const Indices& indices, Axis axis, Integer k, Options... options) {
+  using namespace detail;
+  using key = std::remove_const_t<Key>;
+  accepts_best<tuning_kind>::check(options...);
+  require_items<key>();
+  const auto order = detail::make_best_order<sort_key_t<span<const key>>>(options...);
+  static_assert(decltype(order)::key_bits <= 512,
+                "waveprim: top-k takes keys whose codes have up to 512 bits");
+
+  tensor_call algorithm{ctx, "top_k_axis"};
+  algorithm.tensor_input("x", x);
+  const int along = algorithm.axis(to_length(axis), "x", axes_of(x));
+  const std::int64_t length = x.extent(along);
+  const std::size_t wanted = clamp_count(k, SIZE_MAX);
+  algorithm.require(to_integer(k) > 0 || to_integer(k) == 0, errc::configuration,
+                    "k is %lld, but must not be negative", static_cast<long long>(to_length(k)));
+  algorithm.require(wanted <= magnitude(length), errc::length,
+                    "k is %zu, but x has length %lld along axis %d", wanted,
+                    static_cast<long long>(length), along);
+  const tensor_layout shape = with_extent(axes_of(x), along, to_length(wanted));
+  algorithm.tensor_output("values", values, shape);
+  detail::declare_line_indices(algorithm, indices, shape, length);
+  detail::require_bit_range(algorithm, order, options...);
+
+  return algorithm.run([&](workspace& work) {
+    if (shape.volume() == 0) {
+      return;
+    }
+    const row_order rows = row_order::of(along, x, values, indices);
+    line_rows<tensor_view<const key>> keys{rows, x};
+    line_rows<Values> best{rows, values};
+    line_rows<Indices> best_indices{rows, indices};
+    keys.take_room_if_staged(work);
+    // Taken either way, so that the scratch also serves a smaller k in a slice of the outputs.
+    best.take_room(work);
+    best_indices.take_room(work);
+
+    keys.fetch(work);
+    detail::select_from_rows(work, detail::as_keys(keys.items()), length,
+                             detail::as_keys(best.items()), best_indices.items(), order, wanted,
+                             options...);
+    best.deliver(work);
+    best_indices.deliver(work);
+  });
+}
+
+}  // namespace waveprim
