@@ -34,7 +34,7 @@ device_tensor<T> filled(const placement& placed, std::uint64_t seed = 1) {
 template <class T>
 auto spread(const device_tensor<T>& tensor, const dimensions& shape) {
   const dimensions& own = tensor.placed().shape;
-  const auto items = tensor.read();
+  auto items = tensor.read();
   if (own == shape) {
     return items;
   }
@@ -43,7 +43,7 @@ auto spread(const device_tensor<T>& tensor, const dimensions& shape) {
   for (std::size_t i = 0; i < own.size(); ++i) {
     repeated.strides[shape.size() - own.size() + i] = own[i] == 1 ? 0 : strides[i];
   }
-  std::remove_const_t<decltype(items)> all;
+  decltype(items) all;
   for (const std::int64_t place : repeated.places()) {
     all.push_back(items[place]);
   }
@@ -148,6 +148,31 @@ TEST(Elementwise, TakesSeveralStepsOnLargeTensors) {
   check(arrange({5, 3, 35000}), arrange({3, 1}), arrange({5, 3, 35000}), mix{3});
   check(arrange({800'011}, flipped, 2), arrange({}), arrange({800'011}, misaligned), mix{3});
   check(arrange({401, 1000}), arrange({1000}), ordered({401, 1000}, {1, 0}), mix{3});
+}
+
+/// Older compilers poison the padding of such a record when a function returns it.
+struct padded {
+  __host__ __device__ padded(int number) : low(static_cast<std::uint8_t>(number)), whole(number) {}
+  std::uint8_t low;
+  int whole;
+};
+
+struct pad {
+  __device__ padded operator()(int number) const { return number; }
+};
+
+TEST(Elementwise, KeepsRecordsWithPadding) {
+  const std::vector<int> numbers = random_items<int>(67);
+  const device_array<int> x{numbers};
+  const device_array<padded> y{67};
+  wp::context ctx;
+  ASSERT_TRUE(succeeds(wp::elementwise(ctx, wp::tensor_view{x.data(), {67}},
+                                       wp::tensor_view{y.data(), {67}}, pad{})));
+  const std::vector<padded> results = y.read();
+  for (std::size_t i = 0; i < numbers.size(); ++i) {
+    ASSERT_EQ(results[i].low, static_cast<std::uint8_t>(numbers[i]));
+    ASSERT_EQ(results[i].whole, numbers[i]);
+  }
 }
 
 struct seven {
