@@ -43,7 +43,7 @@
 #include "waveprim/device/top_k.hpp"
 #include "waveprim/device/transform.hpp"
 #include "waveprim/tensor/copy.hpp"
-#include "waveprim/tensor/operations.hpp"
+#include "waveprim/tensor/reduce.hpp"
 #include "waveprim/warp/exchange.hpp"
 #include "waveprim/warp/load.hpp"
 #include "waveprim/warp/reduce.hpp"

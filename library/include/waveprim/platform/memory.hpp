@@ -127,6 +127,18 @@ WAVEPRIM_DEVICE unsigned char* global_bytes(std::uintptr_t address) {
 #endif
 }
 
+/// The same address in global memory. Not knowing that it steps evenly, clang keeps one copy of it
+/// through a loop instead of several.
+WAVEPRIM_DEVICE const char* opaque_global(const char* address) {
+#if !WAVEPRIM_NVIDIA && WAVEPRIM_DEVICE_PASS
+  auto bits = reinterpret_cast<std::uintptr_t>(address);
+  asm("" : "+v"(bits));
+  return reinterpret_cast<const char*>(global_bytes(bits));
+#else
+  return address;
+#endif
+}
+
 /// The second of a kernel's two arguments where the launch put it, rather than a thread's copy.
 template <class First, class Second>
 WAVEPRIM_DEVICE const Second& second_argument([[maybe_unused]] const Second& copy) {

@@ -118,6 +118,9 @@ class call : public requirements {
   /// Whether the call only measures its scratch, and so must leave its arguments as they are.
   bool is_measured() const { return ctx_.source_ == context::source::measuring; }
 
+  /// Whether the call is made under `tune`, and so may time itself and wait.
+  bool is_tuning() const { return ctx_.is_tuning_ && !is_measured(); }
+
   /// If all is well, runs `body(workspace&)` to measure it, and then again with its scratch.
   template <class Body>
   WAVEPRIM_LOCAL status run(Body body) {

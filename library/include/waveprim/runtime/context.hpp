@@ -22,6 +22,7 @@ scratch_size scratch_bytes(const context& ctx, Calls&& calls);
 namespace detail {
 
 class call;
+class tuning_scope;
 
 /// 0 if there is no such device. Asked once per process.
 inline int wave_size_of(int device) {
@@ -116,6 +117,7 @@ class context {
 
  private:
   friend class detail::call;
+  friend class detail::tuning_scope;
   template <class Calls>
   friend scratch_size scratch_bytes(const context& ctx, Calls&& calls);
 
@@ -177,6 +179,7 @@ class context {
   hipStream_t stream_;
   int device_ = -1;
   bool checks_pointers_ = false;
+  bool is_tuning_ = false;
   source source_ = source::owned;
   detail::owned_scratch owned_;
   detail::allocator_reference allocator_;

@@ -53,14 +53,15 @@ inline status clear(void* memory, std::size_t bytes, hipStream_t stream, const c
 }
 
 /// Refuses what would end a capture on `stream`, leaving the capture valid.
-inline status require_no_capture(hipStream_t stream, const char* caller, const char* advice) {
+inline status require_no_capture(hipStream_t stream, const char* caller, const char* advice,
+                                 errc code = errc::scratch) {
   hipStreamCaptureStatus capture = hipStreamCaptureStatusNone;
   const hipError_t error = hipStreamIsCapturing(stream, &capture);
   if (error != hipSuccess) {
     return failure(errc::runtime, error, caller, "cannot use the context's stream");
   }
   if (capture != hipStreamCaptureStatusNone) {
-    return failure(errc::scratch, hipSuccess, caller, "the stream is being captured: %s", advice);
+    return failure(code, hipSuccess, caller, "the stream is being captured: %s", advice);
   }
   return {};
 }

@@ -44,6 +44,9 @@ class requirements {
 /// nothing is queued, so whatever it refuses has written nothing. Both must take the same arrays.
 class workspace : public requirements {
  public:
+  // HIP holds blocks times threads below 2^32 in each dimension, so large grids take rows.
+  static constexpr std::size_t longest_row = std::size_t{1} << 21;
+
   workspace(const char* name, hipStream_t stream, bool may_alias)
       : requirements(name), stream_(stream), may_alias_(may_alias) {}
 
@@ -120,8 +123,6 @@ class workspace : public requirements {
     used_ = 0;
   }
 
-  // HIP holds blocks times threads below 2^32 in each dimension, so large grids take rows.
-  static constexpr std::size_t longest_row = std::size_t{1} << 21;
   static constexpr std::size_t most_blocks = std::size_t{1} << 31;
 
   hipStream_t stream_;

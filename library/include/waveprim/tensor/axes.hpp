@@ -150,9 +150,9 @@ class index_divisor {
 
 /// Finds the item at a row-major index of some `joint_axes`, in each tensor.
 ///
-/// To stay out of private memory it must be a member of a kernel that `indexes_itself`, and never be
-/// copied.
-template <int Tensors>
+/// To stay out of private memory it must be a member of a kernel that `indexes_itself`, and never
+/// be copied. An `Index` of 32 bits serves a volume below 2^31.
+template <int Tensors, class Index = std::uint64_t>
 class axis_map {
  public:
   axis_map() = default;
@@ -162,16 +162,22 @@ class axis_map {
     outermost_ = joined.axes[0].stride;
     for (int i = 0; i < inner_count_; ++i) {
       const joint_axis<Tensors>& axis = joined.axes[joined.rank - 1 - i];
-      inner_[i] = {{static_cast<std::uint64_t>(axis.extent), joined.volume()}, axis.stride};
+      if constexpr (std::is_same_v<divisor, index_divisor>) {
+        inner_[i] = {{static_cast<Index>(axis.extent), joined.volume()}, axis.stride};
+      } else {
+        inner_[i] = {divisor{static_cast<Index>(axis.extent)}, axis.stride};
+      }
     }
   }
 
-  /// Where index 0 is.
-  WAVEPRIM_DEVICE tensor_offsets<Tensors> origin() const { return origin_; }
-
   /// `index` is below the volume.
-  WAVEPRIM_DEVICE tensor_offsets<Tensors> locate(std::uint64_t index) const {
-    tensor_offsets<Tensors> offsets = origin_;
+  WAVEPRIM_DEVICE tensor_offsets<Tensors> locate(Index index) const {
+    return locate(index, origin_);
+  }
+
+  /// The same from another origin.
+  WAVEPRIM_DEVICE tensor_offsets<Tensors> locate(Index index,
+                                                 tensor_offsets<Tensors> offsets) const {
     WAVEPRIM_NO_UNROLL
     for (int i = 0; i < inner_count_; ++i) {
       const auto parts = inner_[i].extent.divide(index);
@@ -191,8 +197,10 @@ class axis_map {
     }
   }
 
+  using divisor = std::conditional_t<sizeof(Index) == 4, fast_divisor<Index>, index_divisor>;
+
   struct inner_axis {
-    index_divisor extent;
+    divisor extent;
     tensor_offsets<Tensors> stride;
   };
 

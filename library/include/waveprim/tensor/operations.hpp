@@ -33,7 +33,8 @@ struct any {};
 struct all {};
 
 /// The squared distances from the mean, summed and divided by the length less `correction`: 0 for a
-/// population and 1 for a sample. NaN if that leaves nothing. With two outputs, also the mean.
+/// population and 1 for a sample. NaN if that leaves nothing. With two outputs, also the mean. An
+/// item that is not finite makes both NaN.
 struct variance {
   int correction = 0;
 };
@@ -94,6 +95,11 @@ struct folding<T, Operator, true> : folding<T, Operator, false> {
     return detail::choose(is_float_sum && length == 0, zeroed<T>(), total);
   }
 };
+
+template <class Operation>
+inline constexpr bool is_folding = false;
+template <class T, class Operator, bool HasIdentity>
+inline constexpr bool is_folding<folding<T, Operator, HasIdentity>> = true;
 
 template <class T>
 struct averaging : folding<T, plus> {
@@ -198,11 +204,13 @@ struct spreading {
   }
 
   WAVEPRIM_DEVICE result finish(const state& all, std::int64_t length) const {
-    const Float variance = length > greater_of(correction, 0)
+    // An infinite item leaves the mean infinite or NaN, depending on where it came.
+    const bool is_defined = length > 0 && std::fabs(all.mean) < highest<Float>();
+    const Float variance = is_defined && length > correction
                                ? all.squares / static_cast<Float>(length - correction)
                                : quiet_nan<Float>();
     if constexpr (GivesMean) {
-      return {variance, length > 0 ? all.mean : quiet_nan<Float>()};
+      return {variance, is_defined ? all.mean : quiet_nan<Float>()};
     } else {
       return variance;
     }
