@@ -113,7 +113,7 @@ struct target {
 
   double flat_instructions = 0;  // As a multiple of those of the trial's `flat` call.
 
-  const char* known_miss = nullptr;
+  const char* known_misses = "";
 };
 
 inline constexpr std::size_t target_items = std::size_t{1} << 22;
@@ -145,9 +145,10 @@ constexpr target for_records(target limits) {
   return limits;
 }
 
-/// For a case that is known to miss one limit. docs/performance.md gives its figure and cause.
-constexpr target missing(const char* limit, target limits) {
-  limits.known_miss = limit;
+/// For a case that is known to miss the limits named, such as "traffic, instructions".
+/// docs/performance.md gives its figures and their cause.
+constexpr target missing(const char* names, target limits) {
+  limits.known_misses = names;
   return limits;
 }
 

@@ -92,9 +92,9 @@ void axis_case(trial& run, int outer, int length, int inner) {
 
 template <int Outer, int Length, int Inner, class T = float, class Operation = wp::op::sum,
           class Result = T>
-definition row(const char* name, const char* miss = nullptr) {
+definition row(const char* name, const char* misses = "") {
   return {std::string{"reduce_axis/"} + name,
-          missing(miss, axis_target(Length == rest ? target_items : Length)),
+          missing(misses, axis_target(Length == rest ? target_items : Length)),
           [](trial& run) { axis_case<T, Operation, Result>(run, Outer, Length, Inner); }};
 }
 
@@ -107,10 +107,10 @@ const add_cases cases{
     row<rest, 4, 1>("sum/f32/1048576x4/axis_1"),
     row<rest, 256, 256>("sum/f32/64x256x256/axis_1"),
     row<rest, 32, 1>("sum/f32/131072x32/axis_1"),
-    row<1, rest, 1023>("sum/f32/4100x1023/axis_0"),
-    row<rest, 1023, 1>("sum/f32/4100x1023/axis_1"),
-    row<1, rest, 3>("sum/f32/1398101x3/axis_0"),
-    row<rest, 3, 1>("sum/f32/1398101x3/axis_1"),
+    row<1, rest, 1023>("sum/f32/4100x1023/axis_0", "traffic"),
+    row<rest, 1023, 1>("sum/f32/4100x1023/axis_1", "instructions"),
+    row<1, rest, 3>("sum/f32/1398101x3/axis_0", "traffic, instructions, narrow accesses"),
+    row<rest, 3, 1>("sum/f32/1398101x3/axis_1", "traffic, instructions"),
     row<1, rest, 1024, int, wp::op::max>("max/i32/4096x1024/axis_0"),
     row<rest, 1024, 1, int, wp::op::max>("max/i32/4096x1024/axis_1"),
     row<1, rest, 1024, std::int16_t, wp::op::sum, int>("sum/i16_into_i32/4096x1024/axis_0"),

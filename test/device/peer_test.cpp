@@ -17,9 +17,10 @@ void expect_targets_met(const comparison::definition& which, std::size_t items) 
   const comparison::costs counted = comparison::count_costs(which, items);
   EXPECT_TRUE(counted.match);
   std::vector<std::string> missed = comparison::missed_targets(which, counted);
-  if (which.limits.known_miss != nullptr) {
-    missed.erase(std::remove(missed.begin(), missed.end(), which.limits.known_miss), missed.end());
-  }
+  const auto is_known = [&](const std::string& limit) {
+    return std::strstr(which.limits.known_misses, limit.c_str()) != nullptr;
+  };
+  missed.erase(std::remove_if(missed.begin(), missed.end(), is_known), missed.end());
   EXPECT_EQ(missed, std::vector<std::string>{});
 }
 

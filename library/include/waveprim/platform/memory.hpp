@@ -148,7 +148,7 @@ WAVEPRIM_DEVICE const Second& second_argument([[maybe_unused]] const Second& cop
       (sizeof(First) - 1) / alignof(Second) * alignof(Second) + alignof(Second);
   return *(const Second*)((constant_byte*)__builtin_amdgcn_kernarg_segment_ptr() + offset);
 #else
-  return copy;
+  return copy;  // NOLINT(bugprone-return-const-ref-from-parameter): it outlives the kernel.
 #endif
 }
 

@@ -248,9 +248,12 @@ class axis_planner {
 
   /// Picks the workers, and divides them into a team and splits.
   void share_out(std::int64_t preferred) {
-    const int widest_strip = !is_parallel_ && problem_.lanes_follow_results()
-                                 ? lesser(bits_above(columns()), lane_bits_for(256))
-                                 : 0;
+    // A strip that starts anywhere touches one more line, which a wide one can afford.
+    const bool is_on_lines = problem_.is_aligned(line_bytes, problem_.run.stride.of[of_input]);
+    const int widest_strip =
+        !is_parallel_ && problem_.lanes_follow_results()
+            ? lesser(bits_above(columns()), lane_bits_for(is_on_lines ? 256 : 512))
+            : 0;
     // A narrower strip is worth it to save the second launch.
     const int most_in_block = block_bits() - lesser(widest_strip, lane_bits_for(128));
     int bits = preferred > 0 ? bits_below(preferred) : usual_bits(widest_strip);

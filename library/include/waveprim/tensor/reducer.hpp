@@ -75,7 +75,8 @@ struct gives_identity<Operation, std::void_t<decltype(std::declval<Operation&>()
 template <class Operation, class = void>
 struct says_commutative : std::false_type {};
 template <class Operation>
-struct says_commutative<Operation, std::enable_if_t<Operation::is_commutative>> : std::true_type {};
+struct says_commutative<Operation, std::void_t<decltype(Operation::is_commutative)>>
+    : std::bool_constant<Operation::is_commutative> {};
 
 template <class Operation, class = void>
 struct says_needs_items : std::false_type {};

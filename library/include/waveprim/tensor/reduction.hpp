@@ -70,7 +70,7 @@ struct axis_reduction_kernel {
     states folded;
     WAVEPRIM_UNROLL
     for (int i = 0; i < Reader::width; ++i) {
-      folded[i] = op.identity();
+      folded[i] = detail::opaque(op.identity());  // Or each path would set it again.
     }
     if (is_needed) {
       start.item += offsets.of[of_input] + Reader::offset(grid, column, stride);
@@ -88,7 +88,7 @@ struct axis_reduction_kernel {
       detail::gather_neighbours(of_warp, grid.team_bits, leads, folded);
     } else if constexpr (threads > common_width) {
       if (grid.member_mask >= common_width) {
-        detail::combine_in_block(shared.bytes, grid.member_mask, op, folded);
+        detail::combine_in_block<threads>(shared.bytes, grid.member_mask, op, folded);
       }
     }
     if (!leads || !is_needed) {

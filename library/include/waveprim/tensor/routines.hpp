@@ -32,18 +32,33 @@ WAVEPRIM_DEVICE void combine_in_warp(unsigned member_mask, Reducer& op,
 }
 
 /// Goes on from there for a team that spans warps. The whole block calls.
-template <class Reducer, class State, int Width>
+template <int Threads, class Reducer, class State, int Width>
 WAVEPRIM_DEVICE void combine_in_block(unsigned char* shared, unsigned member_mask, Reducer& op,
                                       blocked<State, Width>& states) {
+  // Piece i of all threads lies together, so that no two lanes meet in a bank.
+  constexpr unsigned piece_bytes = widest_unit(sizeof states);
+  constexpr unsigned count = sizeof states / piece_bytes;
+  using pieces = blocked<packet<piece_bytes>, count>;
   const unsigned rank = platform::thread_rank();
+  unsigned char* const mine = shared + rank * piece_bytes;
+
   if ((rank & member_mask) % common_width == 0) {
-    detail::store_item(shared + rank * sizeof states, states);
+    const auto given = detail::copy_bits<pieces>(states);
+    WAVEPRIM_UNROLL
+    for (unsigned i = 0; i < count; ++i) {
+      store_packet<packet<piece_bytes>>(mine + i * Threads * piece_bytes, given[i]);
+    }
   }
   platform::block_barrier();
   if ((rank & member_mask) == 0) {
     WAVEPRIM_NO_UNROLL
     for (unsigned later = common_width; later <= member_mask; later += common_width) {
-      const auto others = load_item<blocked<State, Width>>(shared + (rank + later) * sizeof states);
+      pieces taken;
+      WAVEPRIM_UNROLL
+      for (unsigned i = 0; i < count; ++i) {
+        taken[i] = load_packet<packet<piece_bytes>>(mine + (i * Threads + later) * piece_bytes);
+      }
+      const auto others = detail::copy_bits<blocked<State, Width>>(taken);
       WAVEPRIM_UNROLL
       for (int i = 0; i < Width; ++i) {
         states[i] = op.combine(states[i], others[i]);
