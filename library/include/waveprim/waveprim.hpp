@@ -43,6 +43,8 @@
 #include "waveprim/device/top_k.hpp"
 #include "waveprim/device/transform.hpp"
 #include "waveprim/tensor/copy.hpp"
+#include "waveprim/tensor/elementwise.hpp"
+#include "waveprim/tensor/indexing.hpp"
 #include "waveprim/tensor/reduce.hpp"
 #include "waveprim/warp/exchange.hpp"
 #include "waveprim/warp/load.hpp"
