@@ -1,11 +1,11 @@
 // The kernel that scans every line of a tensor in one pass. See scan_layout.hpp for its tiles.
 //
-// A thread scans some rows of one column; the threads of a column are its groups. Where lines start
-// follows from a row's number, so no head flag ever travels with a value.
+// Where lines start follows from a row's number, so no head flag ever travels with a value.
 #pragma once
 
 #include "waveprim/engine/accumulator.hpp"
 #include "waveprim/tensor/column_chain.hpp"
+#include "waveprim/tensor/scan_share.hpp"
 #include "waveprim/tensor/scan_transfer.hpp"
 
 namespace waveprim::detail {
@@ -45,18 +45,20 @@ struct axis_scan_kernel {
       shared.table.template fill<Input, Output>(layout, tile);
     }
     scan_transfer<shape, const Input>{layout, tile, shared.table, input, shared.image.bytes}.move();
-    const share mine = my_share(shared);
+    const share mine{layout, tile.position,
+                     [&](unsigned row, unsigned column) { return exists(shared, row, column); }};
     platform::block_barrier();
 
     Operator combiner = op;  // Its call operator need not be const.
     const running<T> start = detail::load_initial<T>(initial, combiner);
     blocked<T, shape::items> items;
-    for_each_place<Input>(shared, mine, in_input, [&](int i, const unsigned char* place) {
-      items[i] = mine.has(i) ? detail::convert<T>(read_image(place)) : zeroed<T>();
-    });
+    mine.template for_each_place<Input>(
+        shared.image.bytes, layout.sides[in_input], [&](int i, const unsigned char* place) {
+          items[i] = mine.has(i) ? detail::convert<T>(read_image(place)) : zeroed<T>();
+        });
     platform::block_barrier();
-    const T total =
-        walk(items, mine, start, detail::empty_fold<T>(combiner), combiner, [](int, const T&) {});
+    const T total = walk<minds_gaps>(items, mine, start, detail::empty_fold<T>(combiner), combiner,
+                                     [](int, const T&) {});
     scan_groups(shared, mine, total, combiner);
     if (layout.is_chained) {
       link(grid, shared, combiner);
@@ -64,13 +66,17 @@ struct axis_scan_kernel {
     const running<T> prefix = prefix_of(shared, mine, combiner);
     platform::block_barrier();
 
-    walk(items, mine, start, prefix, combiner, [&](int i, const T& result) { items[i] = result; });
+    // Exclusive floats would need too many registers for two ways of walking.
+    constexpr bool has_one_way = minds_gaps || (!Inclusive && is_float<T>);
+    walk<has_one_way>(items, mine, start, prefix, combiner,
+                      [&](int i, const T& result) { items[i] = result; });
     if (mine.is_needed) {
-      for_each_place<Output>(shared, mine, in_output, [&](int i, unsigned char* place) {
-        if (mine.has(i)) {
-          detail::store_item(place, finished(items[i], mine.is_head(i), combiner));
-        }
-      });
+      mine.template for_each_place<Output>(
+          shared.image.bytes, layout.sides[in_output], [&](int i, unsigned char* place) {
+            if (mine.has(i)) {
+              detail::store_item(place, finished(items[i], mine.is_head(i), combiner));
+            }
+          });
     }
     platform::block_barrier();
     scan_transfer<shape, Output>{layout, tile, shared.table, output, shared.image.bytes}.move();
@@ -82,18 +88,7 @@ struct axis_scan_kernel {
   static constexpr bool minds_gaps =
       !has_identity<Operator, T> || !is_number<Input> || !is_number<Output>;
 
-  /// A thread's rows of its column.
-  struct share {
-    unsigned group;
-    unsigned column;
-    unsigned position;  // Of the first row in its line, as if that had the short length.
-    unsigned heads;     // From bit 31 down.
-    unsigned present;
-    bool is_needed;  // Surplus threads repeat the last group's work, and write nothing.
-
-    WAVEPRIM_DEVICE bool is_head(int i) const { return (heads << i >> 31) != 0; }
-    WAVEPRIM_DEVICE bool has(int i) const { return !minds_gaps || (present >> i & 1) != 0; }
-  };
+  using share = scan_share<shape, minds_gaps>;
 
   WAVEPRIM_DEVICE signal_slots<T> slots(const grid_state& grid, ticket drawn) const {
     return {grid, layout.tiles * layout.tile_columns, drawn.epoch};
@@ -123,52 +118,6 @@ struct axis_scan_kernel {
     return layout.has_strips ? column < shared.table.columns[row] : row < shared.tile.rows;
   }
 
-  WAVEPRIM_DEVICE share my_share(const storage& shared) const {
-    const auto parts = layout.by_tile_columns.divide(platform::thread_rank());
-    const unsigned group = lesser(parts.quotient, layout.groups - 1);
-    const unsigned row = group * shape::items;
-    const unsigned position = layout.by_short_length.divide(shared.tile.position + row).remainder;
-    const unsigned to_head = position == 0 ? 0 : lesser(layout.short_length - position, 31U);
-    const unsigned heads = layout.head_pattern >> to_head & ~(~0U >> shape::items);
-    share mine{group, parts.remainder, position, heads, 0, parts.quotient < layout.groups};
-    if constexpr (minds_gaps) {
-      WAVEPRIM_NO_UNROLL
-      for (unsigned i = 0; i < shape::items; ++i) {
-        mine.present |= unsigned{exists(shared, row + i, mine.column)} << i;
-      }
-    }
-    return mine;
-  }
-
-  /// Calls `visit(i, address)` for each of the thread's places in the image of one side.
-  template <class Item, class Visit>
-  WAVEPRIM_DEVICE void for_each_place(storage& shared, const share& mine, int side,
-                                      Visit visit) const {
-    const int pitch = layout.sides[side].image_pitch;
-    unsigned offset =
-        (layout.sides[side].image_start + mine.group * (pitch * shape::items) + mine.column) *
-        sizeof(Item);
-    // A known pitch becomes part of the instructions, of which each then moves two items.
-    const auto visit_if = [&](int known) {
-      if (pitch == known) {
-        unsigned char* const first = shared.image.bytes + platform::opaque(offset);
-        WAVEPRIM_UNROLL
-        for (int i = 0; i < shape::items; ++i) {
-          visit(i, first + i * known * sizeof(Item));
-        }
-      }
-      return pitch == known;
-    };
-    if (minds_gaps || !(visit_if(1) || visit_if(shape::strip_columns))) {
-      WAVEPRIM_UNROLL
-      for (int i = 0; i < shape::items; ++i, offset += pitch * sizeof(Item)) {
-        // Hidden, or each would be a product, and wait in a register from one image to the other.
-        offset = platform::opaque(offset);
-        visit(i, shared.image.bytes + offset);
-      }
-    }
-  }
-
   WAVEPRIM_DEVICE static Input read_image(const unsigned char* place) {
     if constexpr (std::is_same_v<Input, bool>) {
       return *place != 0;
@@ -177,9 +126,18 @@ struct axis_scan_kernel {
     }
   }
 
+  /// Keeps the compiler from holding a float in two forms, or preparing all of them ahead.
+  WAVEPRIM_DEVICE static T settled(const T& item) {
+    if constexpr (is_float<T> && (!std::is_same_v<Operator, plus> || !std::is_same_v<Input, T>)) {
+      return detail::opaque(item);
+    } else {
+      return item;
+    }
+  }
+
   /// Folds the thread's items onto `fold`, and calls `visit(i, result)` for each.
-  template <class Visit>
-  WAVEPRIM_DEVICE static T walk(const blocked<T, shape::items>& items, const share& mine,
+  template <bool OneWay, class Visit>
+  WAVEPRIM_DEVICE static T walk(blocked<T, shape::items>& items, const share& mine,
                                 const running<T>& start, running<T> fold, Operator& combiner,
                                 Visit visit) {
     const auto walk_items = [&](auto minds_heads) {
@@ -192,15 +150,19 @@ struct axis_scan_kernel {
             fold = detail::choose(is_head, start, fold);
           }
           const T before = fold.value;
+          items[i] = settled(items[i]);
           fold.append(items[i], combiner);
           visit(i, detail::choose(Inclusive, fold.value, before));
         }
       }
     };
     // Long lines leave most waves without a head, and so without a choice at each item.
-    if (minds_gaps || warp{}.ballot(mine.heads != 0) != 0) {
+    const bool has_heads = OneWay || warp{}.ballot(mine.heads != 0) != 0;
+    if (has_heads) {
       walk_items(std::true_type{});
-    } else {
+    }
+    // As an `else`, this would keep the items in registers beside the results of the other walk.
+    if (!OneWay && platform::opaque(unsigned{has_heads}) == 0) {
       walk_items(std::false_type{});
     }
     return fold.value;
