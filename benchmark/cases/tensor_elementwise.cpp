@@ -212,6 +212,8 @@ const add_cases cases{
     {"tensor_copy/f32/transpose_2048x2048", streaming, transpose_case<float, 0, 2048>},
     {"tensor_copy/f32/transpose_1048576x4", streaming, transpose_case<float, 0, 4>},
     {"tensor_copy/f32/transpose_4x1048576", streaming, transpose_case<float, 4, 0>},
+    {"tensor_copy/f32/transpose_1398101x3",
+     missing("traffic, instructions, narrow accesses", streaming), transpose_case<float, 0, 3>},
     {"tensor_copy/u16/transpose_2048x2048", streaming, transpose_case<std::uint16_t, 0, 2048>},
     {"tensor_copy/u8/transpose_2048x2048", streaming, transpose_case<std::uint8_t, 0, 2048>},
     {"tensor_copy/i64/transpose_2048x2048", streaming, transpose_case<std::int64_t, 0, 2048>},

@@ -17,4 +17,8 @@ void call_each(wp::context& ctx, wp::span<float> keys, wp::span<int> values, int
   wp::segmented_top_k(ctx, keys, wp::fixed_segments(100), wp::discard, values, 3, wp::unsorted,
                       tile)
       .check();
+  const wp::tensor_view rows{keys.data(), {10, 100}};
+  wp::reduce_axis(ctx, rows, rows, 1, wp::op::sum{}).check();
+  wp::scan_axis(ctx, rows, rows, 1, wp::op::sum{}).check();
+  wp::copy(ctx, rows, rows).check();
 }

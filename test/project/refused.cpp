@@ -7,6 +7,12 @@ struct huge {
   char bytes[wp::max_item_bytes + 1];
 };
 
+struct finishes_without_length {
+  __device__ float start(float item) const { return item; }
+  __device__ float combine(float a, float b) const { return a + b; }
+  __device__ float finish(float sum) const { return -sum; }
+};
+
 __global__ void kernel(int* items) {
 #if defined(ODD_WIDTH)
   items[0] = wp::warp_reduce<7>(items[0], wp::plus{});
@@ -42,6 +48,12 @@ wp::status host([[maybe_unused]] wp::context& ctx, [[maybe_unused]] wp::span<flo
   return wp::radix_sort(ctx, wp::span<float2>{}, wp::span<float2>{});
 #elif defined(TEMPORARY_BUFFER)
   return wp::radix_sort(ctx, wp::double_buffer{items, items});
+#elif defined(WRONG_FINISH)
+  return wp::reduce_axis(ctx, wp::tensor_view{total, {1}}, wp::discard, 0,
+                         finishes_without_length{});
+#elif defined(ONE_RESULT_TWO_OUTPUTS)
+  return wp::reduce_axis(ctx, wp::tensor_view{total, {1}}, wp::discard, wp::discard, 0,
+                         wp::op::max{});
 #elif defined(HIDDEN_RESULT)
   return wp::sum(ctx, wp::transformed(items, [] __device__(float x) { return x; }), total);
 #else

@@ -25,6 +25,8 @@ expect_failure "at most max_item_bytes" compile -DHUGE_ITEM
 expect_failure "cannot go with a comparator" compile -DBITS_WITH_COMPARATOR
 expect_failure "needs decomposer" compile -DRADIX_OF_RECORDS
 expect_failure "temporary double_buffer" compile -DTEMPORARY_BUFFER
+expect_failure "a state and a length" compile -DWRONG_FINISH
+expect_failure "an operation with two results" compile -DONE_RESULT_TWO_OUTPUTS
 if [[ $HIP_PLATFORM == nvidia ]]; then
   expect_failure "trailing return type" compile -DHIDDEN_RESULT
 else

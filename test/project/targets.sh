@@ -13,7 +13,8 @@ done
 host_pass=(gfx1030 --cuda-host-only -fsyntax-only)
 echo '#include "waveprim/platform/target.hpp"' >base.cpp
 quietly compile_for "${host_pass[@]}" -Xclang -emit-pch -Xclang -o -Xclang base.pch base.cpp
-for header in "$root"/library/include/waveprim/{core,warp,block,runtime,device}/*.hpp; do
+for header in "$root"/library/include/waveprim/{core,warp,block,runtime,device}/*.hpp \
+  "$root"/library/include/waveprim/tensor/{view,reduce,tune,scan,sort,top_k,elementwise,copy,indexing}.hpp; do
   echo "#include \"$header\"" >alone.cpp
   quietly compile_for "${host_pass[@]}" -Xclang -include-pch -Xclang base.pch alone.cpp
 done

@@ -1,0 +1,24 @@
+#!/usr/bin/env bash
+# A program with one call holds only the kernels that the call can need.
+# shellcheck source=test/project/common.sh
+source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
+
+# The host pass makes a stub for each kernel.
+kernels_of() {
+  cat >call.cpp <<END
+#include "waveprim/waveprim.hpp"
+namespace wp = waveprim;
+template <class T> using view = wp::tensor_view<T>;
+wp::status call(wp::context& ctx, view<float> x, view<float3> records, view<int> i) { return $1; }
+END
+  quietly compile_for gfx90a --cuda-host-only -c call.cpp -o call.o
+  nm call.o | grep -c __device_stub__ || true
+}
+
+expect_kernels() { expect_equal "$(kernels_of "$2")" "$1" "kernels of $2"; }
+
+expect_kernels 0 'wp::status{}'
+expect_kernels 5 'wp::reduce_axis(ctx, x, x, 0, wp::op::sum{})'
+expect_kernels 2 'wp::reduce_axis(ctx, records, records, 0, wp::op::sum{})'
+expect_kernels 2 'wp::scan_axis(ctx, x, x, 0, wp::op::sum{})'
+expect_kernels 1 'wp::gather(ctx, x, i, x, wp::discard, 0)'
