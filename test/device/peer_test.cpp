@@ -64,7 +64,9 @@ bool takes_seconds(const comparison::definition& which) {
   const std::set<std::string> quick_sorts{"radix_sort/u32", "merge/u32", "top_k/f32/k1024"};
   const auto has = [&](const char* word) { return which.name.find(word) != std::string::npos; };
   const bool has_many_segments = has("segmented_") && (has("1_to_16") || has("power_law"));
-  return has_many_segments || has("haystack") ||
+  const bool has_many_lines = has("reduce_axis") && (has("4x1048576/axis_0") || has("x4/axis_1") ||
+                                                     has("x3/axis_1") || has("x32/axis_1"));
+  return has_many_segments || has_many_lines || has("haystack") ||
          (has_scratch_target(which) && quick_sorts.count(which.name) == 0);
 }
 

@@ -382,7 +382,7 @@ TEST(AxisOperations, AnyAllAndSumOfBools) {
 
 TEST(AxisOperations, IntegersNarrowOnceAtTheEnd) {
   const auto total = [](const auto& items) {
-    return static_cast<std::int64_t>(std::accumulate(items.begin(), items.end(), std::uint64_t{0}));
+    return static_cast<std::int64_t>(std::accumulate(items.begin(), items.end(), __int128_t{0}));
   };
   expect_exact<int, int>(
       any_items<int>, wp::op::mean{},

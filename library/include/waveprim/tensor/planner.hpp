@@ -292,8 +292,8 @@ class axis_planner {
     const bool may_exit = team_bits_ == 0 || (strip_bits_ + team_bits_ <= warp_bits &&
                                               padded_columns() == needed_columns());
     checks.require(forced_.surplus != surplus::none || spare == 0, errc::configuration,
-                   "the plan allows no surplus, but its grid has %llu threads to spare",
-                   static_cast<unsigned long long>(spare << worker_bits()));
+                   "the plan allows no surplus, but its grid has %zu threads to spare",
+                   std::size_t{spare << worker_bits()});
     checks.require(forced_.surplus != surplus::exit || may_exit, errc::configuration,
                    "the plan lets surplus threads exit, but a collective of %d threads needs them",
                    1 << (strip_bits_ + team_bits_));
