@@ -1,0 +1,192 @@
+// Draws the next token for each row of a batch of logits, as a language model's server does:
+// top-k, temperature, softmax, top-p, and a choice by a given random number.
+//
+// All steps are one graph, and nothing is read back until its end. The exit status says whether
+// the host draws the same tokens.
+#include <algorithm>
+#include <cmath>
+#include <cstdio>
+#include <cstdlib>
+#include <numeric>
+#include <random>
+#include <vector>
+#include <waveprim/tensor/elementwise.hpp>
+#include <waveprim/tensor/indexing.hpp>
+#include <waveprim/tensor/reduce.hpp>
+#include <waveprim/tensor/scan.hpp>
+#include <waveprim/tensor/top_k.hpp>
+
+namespace wp = waveprim;
+
+namespace {
+
+constexpr int batch = 8;
+constexpr int vocabulary = 32'003;
+constexpr int top_k = 50;
+constexpr float top_p = 0.9F;
+
+void check(hipError_t error) {
+  if (error != hipSuccess) {
+    std::fprintf(stderr, "HIP failed: %s\n", hipGetErrorString(error));
+    std::exit(EXIT_FAILURE);
+  }
+}
+
+/// A row for each member of the batch, in device memory for as long as the program runs.
+template <class T>
+wp::tensor_view<T> allocate(int columns) {
+  void* memory = nullptr;
+  check(hipMalloc(&memory, sizeof(T) * batch * columns));
+  return {static_cast<T*>(memory), {batch, columns}};
+}
+
+struct divide {
+  __device__ float operator()(float logit, float temperature) const { return logit / temperature; }
+};
+
+struct probability {
+  __device__ float operator()(float score, float log_total) const {
+    return expf(score - log_total);
+  }
+};
+
+/// A token stays if those before it have not yet reached `top_p`.
+struct mass_if_kept {
+  __device__ float operator()(float own, float cumulative) const {
+    return cumulative - own < top_p ? cumulative : 0;
+  }
+};
+
+struct is_passed_over {
+  __device__ int operator()(float cumulative, float mass, float draw) const {
+    return cumulative < draw * mass ? 1 : 0;
+  }
+};
+
+struct sampler {
+  wp::tensor_view<float> logits = allocate<float>(vocabulary);
+  wp::tensor_view<float> temperatures = allocate<float>(1);
+  wp::tensor_view<float> draws = allocate<float>(1);  // From 0 to 1.
+  wp::tensor_view<int> tokens = allocate<int>(1);
+
+  wp::tensor_view<float> scores = allocate<float>(top_k);
+  wp::tensor_view<int> candidates = allocate<int>(top_k);
+  wp::tensor_view<float> cumulative = allocate<float>(top_k);
+  wp::tensor_view<int> passed_over = allocate<int>(top_k);
+  wp::tensor_view<float> totals = allocate<float>(1);
+  wp::tensor_view<int> choices = allocate<int>(1);
+
+  void run(wp::context& ctx) const {
+    // A temperature keeps the order, so only the best logits need it.
+    wp::top_k_axis(ctx, logits, scores, candidates, -1, top_k).check();
+    wp::elementwise(ctx, scores, temperatures, scores, divide{}).check();
+
+    wp::reduce_axis(ctx, scores, totals, -1, wp::op::log_sum_exp{}).check();
+    wp::elementwise(ctx, scores, totals, scores, probability{}).check();
+    wp::scan_axis(ctx, scores, cumulative, -1, wp::op::sum{}).check();
+
+    wp::elementwise(ctx, scores, cumulative, scores, mass_if_kept{}).check();
+    wp::reduce_axis(ctx, scores, totals, -1, wp::op::max{}).check();
+
+    wp::elementwise(ctx, cumulative, totals, draws, passed_over, is_passed_over{}).check();
+    wp::reduce_axis(ctx, passed_over, choices, -1, wp::op::sum{}).check();
+    wp::gather(ctx, candidates, choices, tokens, wp::discard, -1).check();
+  }
+};
+
+struct request {
+  std::vector<float> logits;
+  std::vector<float> temperatures;
+  std::vector<float> draws;
+};
+
+request random_request(std::minstd_rand& random) {
+  const auto numbers = [&](int count, float least, float most) {
+    std::vector<float> drawn(count);
+    for (float& number : drawn) {
+      number = least + (most - least) * static_cast<float>(random() % 65'536) / 65'536;
+    }
+    return drawn;
+  };
+  return {numbers(batch * vocabulary, -2000, 20), numbers(batch, 0.5F, 1.5F), numbers(batch, 0, 1)};
+}
+
+std::vector<int> sample_on_gpu(const sampler& gpu, hipGraphExec_t graph, hipStream_t stream,
+                               const request& given) {
+  const auto upload = [&](const wp::tensor_view<float>& target, const std::vector<float>& source) {
+    check(hipMemcpyAsync(target.data(), source.data(), sizeof(float) * source.size(),
+                         hipMemcpyHostToDevice, stream));
+  };
+  upload(gpu.logits, given.logits);
+  upload(gpu.temperatures, given.temperatures);
+  upload(gpu.draws, given.draws);
+  check(hipGraphLaunch(graph, stream));
+  std::vector<int> tokens(batch);
+  check(hipMemcpyAsync(tokens.data(), gpu.tokens.data(), sizeof(int) * batch, hipMemcpyDeviceToHost,
+                       stream));
+  check(hipStreamSynchronize(stream));
+  return tokens;
+}
+
+/// `slack` moves both thresholds, since rounding may decide a case that lies on one.
+int sample_on_host(const request& given, int row, double slack) {
+  const float* logits = given.logits.data() + std::ptrdiff_t{row} * vocabulary;
+  std::vector<int> order(vocabulary);
+  std::iota(order.begin(), order.end(), 0);
+  std::stable_sort(order.begin(), order.end(), [&](int a, int b) { return logits[a] > logits[b]; });
+
+  std::vector<double> cumulative(top_k);
+  double total = 0;
+  for (int i = 0; i < top_k; ++i) {
+    total += std::exp(double{logits[order[i]] - logits[order[0]]} / given.temperatures[row]);
+    cumulative[i] = total;
+  }
+  const auto first_to_reach = [&](double share) {
+    return std::lower_bound(cumulative.begin(), cumulative.end() - 1, share + slack * total);
+  };
+  const double mass = *first_to_reach(top_p * total);
+  return order[first_to_reach(given.draws[row] * mass) - cumulative.begin()];
+}
+
+}  // namespace
+
+int main() {
+  hipStream_t stream = nullptr;
+  check(hipStreamCreate(&stream));
+  wp::context ctx{stream};
+  const sampler gpu;
+
+  // Scratch cannot grow during a capture, so measure it and reserve it first.
+  const wp::scratch_size scratch = wp::scratch_bytes(ctx, [&](wp::context& measuring) {
+    gpu.run(measuring);
+    return wp::status{};
+  });
+  scratch.status.check();
+  ctx.reserve(scratch.bytes).check();
+
+  hipGraph_t graph = nullptr;
+  hipGraphExec_t executable = nullptr;
+  check(hipStreamBeginCapture(stream, hipStreamCaptureModeGlobal));
+  gpu.run(ctx);
+  check(hipStreamEndCapture(stream, &graph));
+  check(hipGraphInstantiate(&executable, graph, nullptr, nullptr, 0));
+
+  std::minstd_rand random;
+  bool agrees = true;
+  for (int step = 0; step < 3; ++step) {
+    const request given = random_request(random);
+    const std::vector<int> tokens = sample_on_gpu(gpu, executable, stream, given);
+    std::printf("step %d:", step);
+    for (int row = 0; row < batch; ++row) {
+      std::printf(" %5d", tokens[row]);
+      agrees &= tokens[row] == sample_on_host(given, row, -1e-5) ||
+                tokens[row] == sample_on_host(given, row, 1e-5);
+    }
+    std::printf("\n");
+  }
+  std::printf("The host %s.\n", agrees ? "agrees" : "DISAGREES");
+
+  check(hipGraphExecDestroy(executable));
+  check(hipGraphDestroy(graph));
+  return agrees ? EXIT_SUCCESS : EXIT_FAILURE;
+}
