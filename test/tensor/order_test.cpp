@@ -227,6 +227,37 @@ TEST(TopKAxis, TakesFewOrManyOfShortOrLongLines) {
   for_each_schedule(2, [] { expect_top_k(dense({2, 30'011}, 1, 7)); });
 }
 
+TEST(TopKAxis, WritesIntoSlicesOfWiderOutputs) {
+  for (const auto& [length, k] : {std::pair{13, 1}, {13, 4}, {257, 50}, {9001, 7}, {4099, 2500}}) {
+    const dimensions shape{2, 3, k};
+    const auto with_pitch = [&, slots = k](std::int64_t pitch) {
+      return placement{shape, {3 * pitch, pitch, 1}, 0, 5 * pitch + slots};
+    };
+    expect_top_k({arrange({2, 3, length}), with_pitch(k + 3), with_pitch(k + 3), 2});
+    expect_top_k({arrange({2, 3, length}), with_pitch(k + 3), with_pitch(k), 2});
+  }
+}
+
+TEST(TopKAxis, NeedsNoMoreScratchForASmallerKInASlice) {
+  wp::context ctx;
+  for (const int axis : {0, 1}) {
+    const wp::tensor_view<float> x{nullptr, {300, 300}};
+    const wp::tensor_view<float> best{nullptr, with_length({300, 300}, axis, 40)};
+    const wp::tensor_view<int> from{nullptr, best.shape()};
+    const auto bytes = [&](int k) {
+      return wp::scratch_bytes(ctx,
+                               [&](wp::context& measuring) {
+                                 return wp::top_k_axis(measuring, x, wp::slice(best, axis, 0, k),
+                                                       wp::slice(from, axis, 0, k), axis, k);
+                               })
+          .bytes;
+    };
+    for (int k = 0; k < 40; ++k) {
+      EXPECT_LE(bytes(k), bytes(40)) << "axis " << axis << ", k " << k;
+    }
+  }
+}
+
 TEST(TopKAxis, SelectsFromRandomTensors) { for_random_settings(49, true, expect_top_k); }
 
 TEST(TopKAxis, PutsSlotsBetweenOuterAndInnerAndLetsTheLowestIndexWin) {

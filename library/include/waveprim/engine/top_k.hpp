@@ -30,9 +30,9 @@ struct waiting_winners {
   }
 };
 
-/// With `no_values`, `values_output` gets indices.
+/// With `no_values`, `values_output` gets indices. The segments' slots lie `k` apart, or `pitch`.
 template <class Keys, class Values, class Segments, class Limits, class KeysOutput,
-          class ValuesOutput, class Order, bool Sorted>
+          class ValuesOutput, class Order, bool Sorted, bool HasPitch = false>
 struct top_k_problem {
   using order_type = Order;
   using code_type = typename Order::code_type;
@@ -52,6 +52,11 @@ struct top_k_problem {
   std::uint64_t k;
   bool has_last_kernel = false;
   waiting_winners<code_type> waiting{};
+  std::uint64_t pitch = 0;
+
+  WAVEPRIM_DEVICE std::uint64_t slot_of(std::uint64_t segment, std::uint64_t place) const {
+    return segment * (HasPitch ? pitch : k) + place;
+  }
 
   WAVEPRIM_DEVICE std::uint64_t segment_count() const { return segments.count(keys.size()); }
 
@@ -71,7 +76,7 @@ struct top_k_problem {
   WAVEPRIM_DEVICE void write(std::uint64_t segment, std::uint64_t place,
                              [[maybe_unused]] std::uint64_t begin, std::uint64_t index,
                              const Key&... key) const {
-    const std::uint64_t slot = segment * k + place;
+    const std::uint64_t slot = slot_of(segment, place);
     if constexpr (sizeof...(Key) > 0) {
       detail::write(keys_output.begin(), slot, key...);
     } else if constexpr (!is_discard<iterator_t<KeysOutput>>) {
@@ -87,7 +92,7 @@ struct top_k_problem {
   WAVEPRIM_DEVICE void write_no_item([[maybe_unused]] std::uint64_t segment,
                                      [[maybe_unused]] std::uint64_t place) const {
     if constexpr (has_empty_slots) {
-      detail::write(values_output.begin(), segment * k + place, index_or_none(false, 0));
+      detail::write(values_output.begin(), slot_of(segment, place), index_or_none(false, 0));
     }
   }
 
@@ -98,9 +103,9 @@ struct top_k_problem {
                                   const Key& key) const {
     if constexpr (has_empty_slots) {
       if (is_used) {
-        detail::write(keys_output.begin(), segment * k + place, key);
+        detail::write(keys_output.begin(), slot_of(segment, place), key);
       }
-      detail::write(values_output.begin(), segment * k + place, index_or_none(is_used, index));
+      detail::write(values_output.begin(), slot_of(segment, place), index_or_none(is_used, index));
     } else if (is_used) {
       write(segment, place, begin, index, key);
     }

@@ -16,7 +16,7 @@ class row_order {
     bool is_found = order.has_rows(first);
     const auto consider = [&]([[maybe_unused]] const auto& view) {
       if constexpr (is_tensor<plain_t<decltype(view)>>) {
-        if (const row_order own{axes_of(view), axis}; !is_found && own.has_rows(view)) {
+        if (const row_order own{axes_of(view), axis}; !is_found && own.pitch_of(view) > 0) {
           order = own;
           is_found = true;
         }
@@ -26,17 +26,31 @@ class row_order {
     return order;
   }
 
+  /// How far apart the rows of a view lie, which may leave gaps, or 0 if its lines are no rows.
   template <class T>
-  bool has_rows(const tensor_view<T>& view) const {
-    return same_places(axes_of(view), as_rows(axes_of(view)));
+  std::int64_t pitch_of(const tensor_view<T>& view) const {
+    const tensor_layout& layout = axes_of(view);
+    const std::int64_t length = layout.extents[axes_[layout.rank - 1]];
+    std::int64_t pitch = length;
+    for (int i = 0; i + 1 < layout.rank; ++i) {
+      pitch = layout.extents[axes_[i]] > 1 ? layout.strides[axes_[i]] : pitch;
+    }
+    return pitch >= length && same_places(layout, as_rows(layout, pitch)) ? pitch : 0;
   }
 
-  /// The same extents, with the strides of rows.
-  tensor_layout as_rows(tensor_layout layout) const {
+  template <class T>
+  bool has_rows(const tensor_view<T>& view) const {
+    return pitch_of(view) == view.extent(axes_[view.rank() - 1]);
+  }
+
+  /// The same extents, with the strides of rows that lie `pitch` apart, or else without gaps.
+  tensor_layout as_rows(tensor_layout layout, std::int64_t pitch = 0) const {
     std::int64_t stride = 1;
     for (int i = layout.rank - 1; i >= 0; --i) {
       layout.strides[axes_[i]] = stride;
-      stride *= layout.extents[axes_[i]];
+      stride = i == layout.rank - 1 && pitch > 0
+                   ? pitch
+                   : wrapping_product(stride, layout.extents[axes_[i]]);
     }
     return layout;
   }
@@ -70,6 +84,9 @@ class line_rows<tensor_view<T>> {
       : view_(view), layout_(order.as_rows(axes_of(view))), is_staged_(!order.has_rows(view)) {}
 
   bool is_staged() const { return is_staged_; }
+
+  /// For an engine that knows the pitch of the view's own rows.
+  void skip_staging() { is_staged_ = false; }
 
   /// Takes the scratch that holds the rows if they are staged.
   item* take_room(workspace& work) { return room_ = work.take<item>(view_.size()); }
@@ -117,6 +134,7 @@ class line_rows<discard_iterator> {
 
   line_rows(const row_order& /*order*/, discard_iterator /*nowhere*/) {}
 
+  static void skip_staging() {}
   static void take_room(workspace& /*work*/) {}
   static void take_room_if_staged(workspace& /*work*/) {}
   static range<discard_iterator> items() { return as_range(discard); }

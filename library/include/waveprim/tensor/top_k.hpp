@@ -11,16 +11,35 @@ namespace detail {
 template <class Keys, class KeysOutput, class Indices, class Order, class... Options>
 WAVEPRIM_LOCAL void select_from_rows(workspace& work, const Keys& keys, std::int64_t length,
                                      const KeysOutput& keys_output, const Indices& indices,
-                                     const Order& order, std::size_t k, Options... /*options*/) {
+                                     const Order& order, std::size_t k, std::size_t pitch,
+                                     Options... /*options*/) {
   using problem = top_k_problem<Keys, no_values, equal_segments, no_limits, KeysOutput, Indices,
-                                Order, !has_option<unsorted_option, Options...>>;
+                                Order, !has_option<unsorted_option, Options...>, true>;
   using shape =
       typename selection_shape<range_item_t<Keys>, typename problem::code_type, Options...>::type;
   if constexpr (runnable<tournament_kernel<shape, problem>>::value) {
     const auto rows = detail::fitted_to(waveprim::fixed_segments(length), keys.size());
-    detail::run_top_k<shape>(work, problem{keys, {}, rows, {}, keys_output, indices, order, k});
+    problem lines{keys, {}, rows, {}, keys_output, indices, order, k};
+    lines.pitch = pitch;
+    detail::run_top_k<shape>(work, lines);
   } else {
     runnable<tournament_kernel<shape, problem>>::refuse(work);
+  }
+}
+
+/// How far apart the rows of both outputs lie, or 0 if they have no such rows in common.
+template <class Values, class Indices>
+std::size_t common_pitch([[maybe_unused]] const row_order& rows,
+                         [[maybe_unused]] const Values& values,
+                         [[maybe_unused]] const Indices& indices) {
+  if constexpr (is_tensor<Values> && is_tensor<Indices>) {
+    return rows.pitch_of(values) == rows.pitch_of(indices) ? rows.pitch_of(values) : 0;
+  } else if constexpr (is_tensor<Values>) {
+    return rows.pitch_of(values);
+  } else if constexpr (is_tensor<Indices>) {
+    return rows.pitch_of(indices);
+  } else {
+    return 0;
   }
 }
 
@@ -68,14 +87,20 @@ WAVEPRIM_LOCAL status top_k_axis(context& ctx, const tensor_view<Key>& x, const 
     line_rows<Values> best{rows, values};
     line_rows<Indices> best_indices{rows, indices};
     keys.take_room_if_staged(work);
-    // Taken either way, so that the scratch also serves a smaller k in a slice of the outputs.
-    best.take_room(work);
-    best_indices.take_room(work);
+    // Either way, the scratch also serves a smaller k in a slice of the same outputs.
+    const std::size_t pitch = detail::common_pitch(rows, values, indices);
+    if (pitch > 0) {
+      best.skip_staging();
+      best_indices.skip_staging();
+    } else {
+      best.take_room(work);
+      best_indices.take_room(work);
+    }
 
     keys.fetch(work);
     detail::select_from_rows(work, detail::as_keys(keys.items()), length,
                              detail::as_keys(best.items()), best_indices.items(), order, wanted,
-                             options...);
+                             pitch > 0 ? pitch : wanted, options...);
     best.deliver(work);
     best_indices.deliver(work);
   });
