@@ -90,11 +90,13 @@ void sort_case(trial& run) {
 }
 
 constexpr target few_target = sort_target(0.25, 2.2);
+// At the small size k is half of each line, and every winner waits to be sorted in 12 bytes.
+constexpr target many_target = missing("scratch", few_target);
 
 const add_cases cases{
     {"top_k_axis/f32/32x131072/k1", few_target, top_k_case<1>},
     {"top_k_axis/f32/32x131072/k50", few_target, top_k_case<50>},
-    {"top_k_axis/f32/32x131072/k1024", few_target, top_k_case<1024>},
+    {"top_k_axis/f32/32x131072/k1024", many_target, top_k_case<1024>},
     {"sort_axis/f32/4096x1024/axis_0", sort_target(1.0), sort_case<1, scaled, 1024>},
     {"sort_axis/f32/4096x1024/axis_1", sort_target(1.0), sort_case<scaled, 1024, 1>},
 };

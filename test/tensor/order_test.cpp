@@ -220,7 +220,8 @@ TEST(TopKAxis, TakesFewOrManyOfShortOrLongLines) {
                                   {20'011, 1},
                                   {20'011, 50},
                                   {9001, 1024},
-                                  {4099, 2500}}) {
+                                  {4099, 2500},
+                                  {9001, 8999}}) {
     expect_top_k(dense({2, length}, 1, k));
     expect_top_k(dense({length, 2}, 0, k));
   }

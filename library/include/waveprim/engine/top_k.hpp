@@ -30,13 +30,15 @@ struct waiting_winners {
   }
 };
 
-/// With `no_values`, `values_output` gets indices. The segments' slots lie `k` apart, or `pitch`.
+/// With `no_values`, `values_output` gets indices. Segments that `AreRows` all have the same
+/// length of at least `k`, and their slots lie `pitch` apart instead of `k`.
 template <class Keys, class Values, class Segments, class Limits, class KeysOutput,
-          class ValuesOutput, class Order, bool Sorted, bool HasPitch = false>
+          class ValuesOutput, class Order, bool Sorted, bool AreRows = false>
 struct top_k_problem {
   using order_type = Order;
   using code_type = typename Order::code_type;
   static constexpr bool is_sorted = Sorted;
+  static constexpr bool are_rows = AreRows;
   static constexpr bool is_segmented = !std::is_same_v<Segments, one_segment>;
   static constexpr bool has_empty_slots =
       is_segmented && !has_values<Values> && !is_discard<iterator_t<ValuesOutput>>;
@@ -55,7 +57,7 @@ struct top_k_problem {
   std::uint64_t pitch = 0;
 
   WAVEPRIM_DEVICE std::uint64_t slot_of(std::uint64_t segment, std::uint64_t place) const {
-    return segment * (HasPitch ? pitch : k) + place;
+    return segment * (AreRows ? pitch : k) + place;
   }
 
   WAVEPRIM_DEVICE std::uint64_t segment_count() const { return segments.count(keys.size()); }
@@ -208,6 +210,16 @@ WAVEPRIM_LOCAL void sort_winners(workspace& work, const waiting_winners<Code>& w
   }
 }
 
+/// The same for `k` winners each. Knowing that spares the launches and room for longer runs.
+template <class Code>
+WAVEPRIM_LOCAL void sort_rows_of_winners(workspace& work, const waiting_winners<Code>& waiting,
+                                         std::size_t room, std::size_t k) {
+  const span codes{waiting.items.codes, room};
+  const span indices{waiting.items.indices, room};
+  detail::run_segmented_sort(work, codes, indices, waveprim::fixed_segments(k), codes, indices,
+                             radix_order<Code, code_as_key<Code>, false, false>{});
+}
+
 /// Selects from the plan's segments, of which none has more than `longest` items.
 template <class Shape, class Problem>
 WAVEPRIM_LOCAL void select_by_blocks(workspace& work, Problem& problem, const piece_plan& plan,
@@ -243,7 +255,11 @@ WAVEPRIM_LOCAL void select_by_blocks(workspace& work, Problem& problem, const pi
     work.borrowing(
         [&] { detail::place_items(work, detail::search_digits<Shape>(work, problem, plan)); });
   }
-  if constexpr (Problem::is_sorted) {
+  if constexpr (Problem::is_sorted && Problem::are_rows) {
+    if (sorts) {
+      detail::sort_rows_of_winners(work, problem.waiting, room, most);
+    }
+  } else if constexpr (Problem::is_sorted) {
     if (sorts) {
       detail::sort_winners<Problem::is_segmented>(work, problem.waiting, room, count,
                                                   {problem.order.begin(), problem.order.end()});
