@@ -13,9 +13,9 @@ add_comparison_part(comparison_headline cases/headline.cpp)
 add_comparison_part(comparison_cases cases/reduce.cpp cases/scan.cpp cases/select.cpp
                     cases/partition.cpp cases/run_length.cpp cases/by_key.cpp cases/segmented.cpp
                     cases/batched.cpp cases/transform.cpp cases/find.cpp cases/histogram.cpp
-                    cases/axis_reduce.cpp cases/tensor_elementwise.cpp)
+                    cases/axis_reduce.cpp cases/axis_scan.cpp cases/tensor_elementwise.cpp)
 add_comparison_part(comparison_sorts cases/sort.cpp cases/merge.cpp cases/segmented_sort.cpp
-                    cases/top_k.cpp)
+                    cases/top_k.cpp cases/axis_top_k.cpp)
 add_comparison_part(comparison_main main.cpp report_counts.cpp report_times.cpp)
 target_link_libraries(comparison_main PUBLIC benchmark::benchmark)
 

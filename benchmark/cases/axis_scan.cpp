@@ -67,6 +67,13 @@ const add_cases cases{
     {"scan_axis/f32/1048576x4/axis_0", axis_target(1 << 20), scan_axis_case<1, scaled, 4>},
     {"scan_axis/f32/1048576x4/axis_1", axis_target(4), scan_axis_case<scaled, 4, 1>},
     {"scan_axis/f32/64x256x256/axis_1", axis_target(256), scan_axis_case<scaled, 256, 256>},
+    {"scan_axis/f32/32513x129/axis_0",
+     missing("traffic, instructions, bank conflicts", axis_target(32513)),
+     scan_axis_case<1, scaled, 129>},
+    {"scan_axis/f32/4100x1023/axis_1", axis_target(1023), scan_axis_case<scaled, 1023, 1>},
+    {"scan_axis/f32/1398101x3/axis_0", missing("bank conflicts", axis_target(1 << 20)),
+     scan_axis_case<1, scaled, 3>},
+    {"scan_axis/f32/1398101x3/axis_1", axis_target(3), scan_axis_case<scaled, 3, 1>},
 };
 
 }  // namespace

@@ -20,5 +20,5 @@ expect_kernels() { expect_equal "$(kernels_of "$2")" "$1" "kernels of $2"; }
 expect_kernels 0 'wp::status{}'
 expect_kernels 5 'wp::reduce_axis(ctx, x, x, 0, wp::op::sum{})'
 expect_kernels 2 'wp::reduce_axis(ctx, records, records, 0, wp::op::sum{})'
-expect_kernels 2 'wp::scan_axis(ctx, x, x, 0, wp::op::sum{})'
+expect_kernels 1 'wp::scan_axis(ctx, x, x, 0, wp::op::sum{})'
 expect_kernels 1 'wp::gather(ctx, x, i, x, wp::discard, 0)'

@@ -8,6 +8,7 @@ namespace waveprim::detail {
 template <class Function, class Output, class... Inputs>
 struct apply_kernel {
   using shape = sweep_shape;
+  static constexpr bool indexes_itself = true;
   struct storage {};
   static constexpr int tensors = 1 + sizeof...(Inputs);
   static constexpr int length = chunk_length<Output, Inputs...>;

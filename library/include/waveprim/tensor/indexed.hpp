@@ -59,6 +59,7 @@ std::int64_t byte_stride(const tensor_view<T>& view, int axis) {
 template <class Action, class Indices, class Flag>
 struct indexed_kernel {
   using shape = sweep_shape;
+  static constexpr bool indexes_itself = true;
   struct storage {};
   using offsets = tensor_offsets<Action::tensors>;
   using index = range_item_t<Indices>;

@@ -18,6 +18,7 @@ struct transpose_kernel {
   static constexpr int items =
       items_in(128, std::size_t{1} << bits_to_count(item_bytes), item_bytes <= 2 ? 32 : 16);
   using shape = tile_shape<1 << tile_thread_bits, items>;
+  static constexpr bool indexes_itself = true;
   using storage = shared_array<From, shape::size>;
   static constexpr int source_length = lesser(chunk_length<From>, items);
   static constexpr int target_length = lesser(chunk_length<To>, items);
