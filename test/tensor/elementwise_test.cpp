@@ -274,6 +274,29 @@ TEST(TensorCopy, Converts) {
   check_random_copies<double, std::int16_t>(18);
 }
 
+template <class To, class From>
+void expect_cast(const std::vector<From>& items) {
+  wp::context ctx;
+  const device_array<From> x{items};
+  const device_array<To> y{items.size()};
+  ASSERT_TRUE(succeeds(wp::copy(ctx, wp::tensor_view{x.data(), {items.size()}},
+                                wp::tensor_view{y.data(), {items.size()}})));
+  EXPECT_TRUE(same(y.read(), std::vector<To>(items.begin(), items.end())));
+}
+
+TEST(TensorCopy, ConvertsBetweenFloatsAnd128Bits) {
+  std::vector<__int128_t> integers{0, wp::detail::lowest<__int128_t>()};
+  std::vector<double> reals;
+  for (int shift = 0; shift < 73; ++shift) {
+    // Halfway between two doubles, and just beside that.
+    const __int128_t tie = __int128_t{(1LL << 53) + 1} << shift;
+    integers.insert(integers.end(), {tie, tie + 1, -tie - 1, 1 - tie});
+    reals.insert(reals.end(), {static_cast<double>(tie) / 3, static_cast<double>(-tie) / 1e17});
+  }
+  expect_cast<double>(integers);
+  expect_cast<__int128_t>(reals);
+}
+
 TEST(TensorCopy, MovesRecords) {
   check_random_copies<record<3>>(18);
   check_random_copies<record<9>>(9);

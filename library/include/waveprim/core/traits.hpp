@@ -202,7 +202,32 @@ WAVEPRIM_HOST_DEVICE T zeroed() {
   return detail::copy_bits<T>(std::uint8_t{0});
 }
 
-/// `static_cast` that also serves the 16-bit floats.
+/// A 128-bit integer, which GPU compilers can neither divide nor convert to or from a float.
+template <class T>
+inline constexpr bool is_long_integer = is_integer<T> && sizeof(T) == 16;
+
+template <class Float, class Integer>
+WAVEPRIM_HOST_DEVICE Float from_long_integer(Integer value) {
+  const bool is_negative = is_signed_integer<Integer> && value >> 127 != 0;
+  bits_t<Integer> size = is_negative ? 0 - static_cast<bits_t<Integer>>(value) : value;
+  Float scale = is_negative ? -1 : 1;
+  // The lowest bit remembers what is dropped, so the result is rounded only once.
+  for (; size >> 64 != 0; scale *= 256) {
+    size = size >> 8 | ((size & 255) != 0 ? 1 : 0);
+  }
+  return static_cast<Float>(static_cast<std::uint64_t>(size)) * scale;
+}
+
+template <class Integer>
+WAVEPRIM_HOST_DEVICE Integer to_long_integer(double value) {
+  const double size = value < 0 ? -value : value;
+  const auto high = static_cast<std::uint64_t>(size * 0x1p-64);
+  const auto low = static_cast<std::uint64_t>(size - static_cast<double>(high) * 0x1p64);
+  const bits_t<Integer> whole = bits_t<Integer>{high} << 64 | low;
+  return static_cast<Integer>(value < 0 ? 0 - whole : whole);
+}
+
+/// `static_cast` that also serves the 16-bit floats and the 128-bit integers.
 template <class To, class From>
 WAVEPRIM_HOST_DEVICE To convert(const From& from) {
   if constexpr (std::is_same_v<To, From>) {
@@ -210,7 +235,11 @@ WAVEPRIM_HOST_DEVICE To convert(const From& from) {
   } else if constexpr (is_short_float<From> && is_number<To>) {
     return detail::convert<To>(platform::widen(from));
   } else if constexpr (is_short_float<To> && is_number<From>) {
-    return platform::narrow<To>(static_cast<float>(from));
+    return platform::narrow<To>(detail::convert<float>(from));
+  } else if constexpr (is_long_integer<From> && is_float<To>) {
+    return detail::from_long_integer<To>(from);
+  } else if constexpr (is_long_integer<To> && is_float<From>) {
+    return detail::to_long_integer<To>(from);
   } else {
     return static_cast<To>(from);
   }
