@@ -56,7 +56,9 @@ WAVEPRIM_LOCAL status apply_last_argument(context& ctx, std::index_sequence<Inpu
 template <class... Arguments>
 WAVEPRIM_LOCAL status elementwise(context& ctx, Arguments... arguments) {
   constexpr std::size_t views = (std::size_t{detail::is_tensor<Arguments>} + ... + 0);
-  static_assert(views > 0 && views + 1 == sizeof...(Arguments),
+  using last =
+      typename decltype((detail::type_tag<void>{}, ..., detail::type_tag<Arguments>{}))::type;
+  static_assert(views > 0 && views + 1 == sizeof...(Arguments) && !detail::is_tensor<last>,
                 "waveprim: elementwise takes tensor_views, the output last, and then a function");
   return detail::apply_last_argument(
       ctx, std::make_index_sequence < views == 0 ? 0 : views - 1 > {}, arguments...);
