@@ -397,6 +397,40 @@ TEST(AxisOperations, IntegersNarrowOnceAtTheEnd) {
       wp::accumulate_as<std::uint16_t>);
 }
 
+template <class Result, class T, class Operation, class... Options>
+Result result_of_row(const std::vector<T>& row, Operation operation, Options... options) {
+  wp::context ctx;
+  const device_array<T> input{row};
+  const device_array<Result> output{1};
+  EXPECT_TRUE(
+      succeeds(wp::reduce_axis(ctx, wp::tensor_view{input.data(), {row.size()}},
+                               wp::tensor_view{output.data(), {1}}, 0, operation, options...)));
+  return output.front();
+}
+
+TEST(AxisOperations, AMeanTakesAnyWidthOfInteger) {
+  std::vector<std::int64_t> items(257);
+  items[0] = 100;
+  EXPECT_EQ(result_of_row<int>(items, wp::op::mean{}, wp::accumulate_as<std::int8_t>), 0);
+  const __int128_t large = (__int128_t{0x123456789abcdef} << 64) + 77;
+  for (const __int128_t item : {large, -large}) {
+    EXPECT_TRUE(result_of_row<__int128_t>(std::vector{item, item, item / 7}, wp::op::mean{}) ==
+                (2 * item + item / 7) / 3);
+  }
+}
+
+TEST(AxisOperations, TheVarianceOfIntegersKeepsAllTheirBits) {
+  EXPECT_EQ(result_of_row<int>(std::vector{2'000'000'001, 2'000'000'005}, wp::op::variance{}), 4);
+}
+
+TEST(AxisOperations, VectorTypesHaveAnIdentity) {
+  const auto total = [](const std::vector<float2>& row) {
+    return std::vector{result_of_row<float2>(row, wp::op::sum{})};
+  };
+  EXPECT_TRUE(same(total({}), std::vector{float2{0, 0}}));
+  EXPECT_TRUE(same(total(std::vector(99, float2{1, -0.0F})), std::vector{float2{99, -0.0F}}));
+}
+
 template <int Words>
 void expect_joined() {
   expect_exact<record<Words>, record<Words>>(

@@ -49,6 +49,26 @@ struct log_sum_exp {};
 
 namespace detail {
 
+/// Finds a member whatever its signature: beside the decoy's, its name is ambiguous.
+struct decoy {
+  int finish;
+  void operator()() const;
+};
+template <class Operation>
+struct beside_decoy : Operation, decoy {};
+
+template <class Operation, class = void>
+struct names_finish : std::true_type {};
+template <class Operation>
+struct names_finish<Operation, std::void_t<decltype(&beside_decoy<Operation>::finish)>>
+    : std::false_type {};
+
+template <class Operation, class = void>
+struct names_call : std::true_type {};
+template <class Operation>
+struct names_call<Operation, std::void_t<decltype(&beside_decoy<Operation>::operator())>>
+    : std::false_type {};
+
 /// The binary operator behind an operation that is only that. Any other passes through.
 template <class Operation>
 auto as_operator([[maybe_unused]] Operation operation) {
@@ -61,6 +81,10 @@ auto as_operator([[maybe_unused]] Operation operation) {
   } else if constexpr (std::is_same_v<Operation, op::max>) {
     return maximum{};
   } else {
+    static_assert(std::disjunction_v<std::negation<std::is_class<Operation>>,
+                                     std::is_final<Operation>, names_call<Operation>>,
+                  "waveprim: this operation is not a binary operator. scan_axis takes only those; "
+                  "reduce_axis also takes a struct whose start accepts the input's items");
     return operation;
   }
 }
@@ -70,8 +94,17 @@ inline constexpr bool is_extreme = false;
 template <bool Greatest, bool SkipsNan>
 inline constexpr bool is_extreme<library_operator<rules::extreme<Greatest, SkipsNan>>> = true;
 
+/// What a vector type is made of, or else `T` itself.
+template <class T, bool = (platform::vector_type<T>::size > 0)>
+struct component_of : type_tag<T> {};
+template <class T>
+struct component_of<T, true> : type_tag<typename platform::vector_type<T>::component> {};
+
+template <class T, class Operator>
+inline constexpr bool folds_from_identity = has_identity<Operator, typename component_of<T>::type>;
+
 /// Combines `T`s with a binary operator.
-template <class T, class Operator, bool = has_identity<Operator, T>>
+template <class T, class Operator, bool = folds_from_identity<T, Operator>>
 struct folding {
   static constexpr bool is_commutative = detail::is_commutative<Operator, T>;
   Operator op;
@@ -85,13 +118,24 @@ struct folding {
 
 template <class T, class Operator>
 struct folding<T, Operator, true> : folding<T, Operator, false> {
+  using number = typename component_of<T>::type;
   static constexpr bool needs_items = is_extreme<Operator>;
 
-  WAVEPRIM_DEVICE T identity() const { return detail::identity<T>(Operator{}); }
+  WAVEPRIM_DEVICE T identity() const {
+    if constexpr (std::is_same_v<T, number>) {
+      return detail::identity<T>(Operator{});
+    } else {
+      components<T> all;
+      for (number& one : all.at) {
+        one = detail::identity<number>(Operator{});
+      }
+      return detail::copy_bits<T>(all);
+    }
+  }
 
   /// A float sum starts from -0, but that of no items is +0.
   WAVEPRIM_DEVICE T finish(const T& total, std::int64_t length) const {
-    const bool is_float_sum = std::is_same_v<Operator, plus> && is_float<T>;
+    const bool is_float_sum = std::is_same_v<Operator, plus> && is_float<number>;
     return detail::choose(is_float_sum && length == 0, zeroed<T>(), total);
   }
 };
@@ -101,12 +145,36 @@ inline constexpr bool is_folding = false;
 template <class T, class Operator, bool HasIdentity>
 inline constexpr bool is_folding<folding<T, Operator, HasIdentity>> = true;
 
+/// Rounds towards zero. The length need not fit in an `Integer`.
+template <class Integer>
+WAVEPRIM_DEVICE Integer divided_by_length(Integer total, std::int64_t length) {
+  if constexpr (is_long_integer<Integer>) {
+    const bool is_negative = is_signed_integer<Integer> && total >> 127 != 0;
+    bits_t<Integer> digits = is_negative ? 0 - static_cast<bits_t<Integer>>(total) : total;
+    std::uint64_t rest = 0;
+    // Digits of 16 bits leave at the top, and the quotient's enter at the bottom.
+    WAVEPRIM_NO_UNROLL
+    for (int i = 0; i < 8; ++i) {
+      rest = rest << 16 | static_cast<std::uint64_t>(digits >> 112);
+      digits = digits << 16 | rest / length;
+      rest %= length;
+    }
+    return static_cast<Integer>(is_negative ? 0 - digits : digits);
+  } else {
+    return static_cast<Integer>(total / length);
+  }
+}
+
 template <class T>
 struct averaging : folding<T, plus> {
   static constexpr bool needs_items = !is_float<T>;
 
   WAVEPRIM_DEVICE widened_t<T> finish(const T& total, std::int64_t length) const {
-    return detail::widen(total) / static_cast<widened_t<T>>(length);
+    if constexpr (is_integer<T>) {
+      return detail::divided_by_length(total, length);
+    } else {
+      return detail::widen(total) / static_cast<widened_t<T>>(length);
+    }
   }
 };
 

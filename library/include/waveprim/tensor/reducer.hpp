@@ -54,18 +54,6 @@ struct finishes<Operation, State,
                                                                     std::int64_t{}))>;
 };
 
-/// Finds a member of that name whatever its signature: beside the decoy's, the name is ambiguous.
-struct finish_decoy {
-  int finish;
-};
-template <class Operation>
-struct beside_decoy : Operation, finish_decoy {};
-template <class Operation, class = void>
-struct names_finish : std::true_type {};
-template <class Operation>
-struct names_finish<Operation, std::void_t<decltype(&beside_decoy<Operation>::finish)>>
-    : std::false_type {};
-
 template <class Operation, class = void>
 struct gives_identity : std::false_type {};
 template <class Operation>
@@ -215,7 +203,8 @@ auto bind_operation([[maybe_unused]] Given given) {
   using sum = typename decltype(axis_accumulator<Item, Output, int, Options...>())::type;
   using long_sum =
       typename decltype(axis_accumulator<Item, Output, std::int64_t, Options...>())::type;
-  using real = std::conditional_t<(sizeof(usual) > 4), double, float>;
+  // A float would round an integer of 32 bits.
+  using real = std::conditional_t<(sizeof(usual) > (is_integer<usual> ? 2 : 4)), double, float>;
   constexpr bool is_arg = is_any_of<Given, op::arg_min, op::arg_max>;
   constexpr bool is_vote = is_any_of<Given, op::any, op::all>;
   constexpr bool is_users =
@@ -247,7 +236,7 @@ auto bind_operation([[maybe_unused]] Given given) {
   } else {
     using binary = decltype(detail::as_operator(given));
     using T = std::conditional_t<is_any_of<Given, op::sum, op::product>, sum, usual>;
-    if constexpr (has_identity<binary, T>) {
+    if constexpr (folds_from_identity<T, binary>) {
       return folding<T, binary>{};
     } else {
       return folding<T, binary>{detail::as_operator(given)};
