@@ -69,7 +69,7 @@ const add_cases cases{
     row<scaled, 32, 1>("sum/f32/131072x32/axis_1"),
     row<1, scaled, 1023>("sum/f32/4100x1023/axis_0", "traffic"),
     row<scaled, 1023, 1>("sum/f32/4100x1023/axis_1", "instructions"),
-    row<1, scaled, 3>("sum/f32/1398101x3/axis_0", "traffic, instructions, narrow accesses"),
+    row<1, scaled, 3>("sum/f32/1398101x3/axis_0", "instructions"),
     row<scaled, 3, 1>("sum/f32/1398101x3/axis_1", "traffic, instructions"),
     row<1, scaled, 1024, int, wp::op::max>("max/i32/4096x1024/axis_0"),
     row<scaled, 1024, 1, int, wp::op::max>("max/i32/4096x1024/axis_1"),

@@ -82,6 +82,17 @@ TEST(ReduceAxis, SumsRowsOfEveryShortLength) {
   }
 }
 
+TEST(ReduceAxis, SumsNarrowRowsSeveralAtATime) {
+  for (std::int64_t width = 2; width < 8; ++width) {
+    for (const std::int64_t length : {1, 3, 20'000, 20'001, 20'002, 20'003}) {
+      const layout_case layout{
+          arrange({1 + length % 2, length, width}, misaligned), {1}, any_output};
+      SCOPED_TRACE(layout.text());
+      expect_sums(layout, wp::axis_plan{length < 4 ? routine::blocks : routine::automatic});
+    }
+  }
+}
+
 TEST(ReduceAxis, EveryPlanGivesTheSameAnswerOrIsRefused) {
   wp::context ctx;
   std::set<std::tuple<routine, vectorization, surplus>> ran;

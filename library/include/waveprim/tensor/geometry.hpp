@@ -58,9 +58,9 @@ struct run_geometry {
   unsigned worker_bits;  // Of those who share a run. The others take other runs.
   even_share units;      // Unless there are edges.
   unsigned edge_mask;    // If not 0, vectors start where these bits of the address are clear.
-  unsigned has_others;
-  run_step item;  // To the next in the run.
-  run_step turn;  // From a worker's unit to its next.
+  unsigned is_alone;     // There are no other runs, and no loose items.
+  run_step item;         // To the next in the run.
+  run_step turn;         // From a worker's unit to its next.
   std::int64_t length;
 };
 
@@ -74,6 +74,7 @@ struct axis_geometry {
 
   fast_divisor<std::uint32_t> padded_columns;
   axis_map<3, std::uint32_t> outer_map;
+  unsigned loose_items;  // Of one more row after the run, which is cut short.
   even_share runs;
   axis_map<2> run_map;
 };

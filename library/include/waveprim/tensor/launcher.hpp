@@ -53,16 +53,25 @@ class axis_launcher {
   ~axis_launcher() = default;
 
   /// `partials` is where the items' states go if blocks share them, or where `states` come from.
-  virtual void launch_items(workspace& work, const axis_problem& problem,
-                            const axis_planner& planner, void* partials) const = 0;
-  virtual void launch_states(workspace& work, const axis_problem& problem,
-                             const axis_planner& planner) const = 0;
+  virtual void launch_items(workspace& work, const axis_planner& planner, void* partials) const = 0;
+  virtual void launch_states(workspace& work, const axis_planner& planner) const = 0;
   virtual void* take_states(workspace& work, std::size_t count) const = 0;
 
  private:
   /// Gives the plan of the first piece.
   axis_plan run_pieces(workspace& work, const axis_problem& problem, const axis_plan& forced,
                        std::int64_t preferred) const {
+    if (const int rows = problem.rows_to_join(); rows > 1) {
+      requirements checks{"reduce_axis"};
+      const axis_problem joined = problem.with_joined_rows(rows);
+      const axis_planner planner{checks, joined, forced, preferred};
+      // That is only worth a second launch that would be needed anyway.
+      if (checks.ok() && planner.splits() > 1 && planner.reader() == reader_kind::perpendicular &&
+          planner.fits_one_launch()) {
+        run_piece(work, problem, rows, planner);
+        return planner.plan();
+      }
+    }
     const axis_planner planner{work, problem, forced, preferred};
     if (work.ok() && !planner.fits_one_launch()) {
       const axis_plan first = run_pieces(work, problem.half(false), forced, preferred);
@@ -70,21 +79,25 @@ class axis_launcher {
       return first;
     }
     if (work.ok()) {
-      work.borrowing([&] { run_piece(work, problem, planner); });
+      run_piece(work, problem, 1, planner);
     }
     return planner.plan();
   }
 
-  void run_piece(workspace& work, const axis_problem& problem, const axis_planner& planner) const {
-    void* partials = take_states(work, planner.partials());
-    launch_items(work, problem, planner, partials);
-    if (planner.splits() > 1) {
-      // There is no third launch, so one block must do for each reduction.
-      const axis_problem rest = problem.of_partials(partials, planner.splits(), of_states_);
-      const axis_planner usual{work, rest, {}};
-      const axis_plan within{of_states_.threads > common_width ? routine::block : routine::warp};
-      launch_states(work, rest, usual.splits() == 1 ? usual : axis_planner{work, rest, within});
-    }
+  /// `planner` has `problem` with that many `rows` joined.
+  void run_piece(workspace& work, const axis_problem& problem, int rows,
+                 const axis_planner& planner) const {
+    work.borrowing([&] {
+      void* partials = take_states(work, planner.partials());
+      launch_items(work, planner, partials);
+      if (planner.splits() > 1) {
+        // There is no third launch, so one block must do for each reduction.
+        const axis_problem rest = problem.of_partials(partials, planner.splits(), rows, of_states_);
+        const axis_planner usual{work, rest, {}};
+        const axis_plan within{of_states_.threads > common_width ? routine::block : routine::warp};
+        launch_states(work, usual.splits() == 1 ? usual : axis_planner{work, rest, within});
+      }
+    });
   }
 
   axis_kernels of_states_;
@@ -119,9 +132,10 @@ class WAVEPRIM_LOCAL axis_reduction final : public axis_launcher {
   }
 
   template <class Reader, class Operation>
-  void launch(workspace& work, const axis_problem& problem, const axis_planner& planner,
-              const Operation& op, void* partials) const {
+  void launch(workspace& work, const axis_planner& planner, const Operation& op,
+              void* partials) const {
     using kernel = axis_reduction_kernel<Reader, Operation, Outputs>;
+    const axis_problem& problem = planner.problem();
     if (!work.is_measuring()) {
       detail::launch(
           work,
@@ -131,11 +145,10 @@ class WAVEPRIM_LOCAL axis_reduction final : public axis_launcher {
     }
   }
 
-  void launch_items(workspace& work, const axis_problem& problem, const axis_planner& planner,
-                    void* partials) const override {
+  void launch_items(workspace& work, const axis_planner& planner, void* partials) const override {
     const auto use = [&](reader_kind kind, auto reader) {
       if (planner.reader() == kind) {
-        launch<decltype(reader)>(work, problem, planner, op_, partials);
+        launch<decltype(reader)>(work, planner, op_, partials);
       }
     };
     use(reader_kind::single, perpendicular_reader<Item, 1>{});
@@ -151,10 +164,8 @@ class WAVEPRIM_LOCAL axis_reduction final : public axis_launcher {
     }
   }
 
-  void launch_states(workspace& work, const axis_problem& problem,
-                     const axis_planner& planner) const override {
-    launch<perpendicular_reader<state, 1>>(work, problem, planner, detail::for_states(op_),
-                                           nullptr);
+  void launch_states(workspace& work, const axis_planner& planner) const override {
+    launch<perpendicular_reader<state, 1>>(work, planner, detail::for_states(op_), nullptr);
   }
 
   void* take_states(workspace& work, std::size_t count) const override {

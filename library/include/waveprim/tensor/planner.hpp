@@ -35,6 +35,7 @@ class axis_planner {
                      surplus_, std::int64_t{1} << worker_bits()};
   }
 
+  const axis_problem& problem() const { return problem_; }
   reader_kind reader() const { return reader_; }
   std::size_t blocks() const { return tiles() << split_bits_; }
   std::int64_t splits() const { return std::int64_t{1} << split_bits_; }
@@ -71,7 +72,7 @@ class axis_planner {
         {word(run_bits),
          even_share::of(run_units(), run_bits),
          edge_mask(),
-         problem_.runs.rank > 0,
+         problem_.runs.rank == 0 && problem_.loose_items == 0,
          item,
          {{wrapping_product(turn, item.of[of_input]), wrapping_product(turn, item.of[of_index])}},
          problem_.run.extent},
@@ -81,6 +82,7 @@ class axis_planner {
         word(problem_.inner.extent),
         fast_divisor<std::uint32_t>{word(padded_columns())},
         axis_map<3, std::uint32_t>{map_of(problem_.outer)},
+        word(problem_.loose_items),
         even_share::of(problem_.runs.volume(), worker_bits() - run_bits),
         axis_map<2>{map_of(problem_.runs)}};
   }
@@ -208,7 +210,9 @@ class axis_planner {
       return staging_bits();
     }
     const std::uint64_t units = problem_.runs.volume() * run_units();
-    const int amortizing = amortizing_bits(units);
+    // Lanes that a strip leaves idle cost as much as the others.
+    const std::uint64_t lanes = round_up(columns(), std::uint64_t{1} << strip_bits);
+    const int amortizing = amortizing_bits(units * columns() / lanes);
     const int filling = filling_thread_bits - bits_below(problem_.outer.volume() * columns());
     const int coalescing =
         clamp(amortizing, lesser(lane_bits_for(line_bytes) - strip_bits, bits_below(units)),

@@ -28,6 +28,7 @@ struct axis_problem {
   joint_axis<2> run{};
   std::uintptr_t address;
   std::int64_t length = 0;
+  std::int64_t loose_items = 0;  // Of one more row after the run, which is cut short.
   axis_kernels kernels;
 
   /// There is at least one result. An output that is not wanted has no strides.
@@ -54,10 +55,33 @@ struct axis_problem {
     }
   }
 
-  /// The problem of finishing the states that each of `splits` blocks has left.
-  axis_problem of_partials(const void* states, std::int64_t splits, axis_kernels of_states) const {
+  /// How many narrow rows, such as pixels, make whole vectors, if the operation lets several be
+  /// read as one. Otherwise 1.
+  int rows_to_join() const {
+    const int width = kernels.perpendicular_width;
+    const bool is_dense = inner.stride.of[of_input] == 1 && run.stride.of[of_input] == inner.extent;
+    const bool is_order_free = kernels.is_commutative && run.stride.of[of_index] == 0;
+    return is_dense && is_order_free && runs.rank == 0 && inner.extent < 2 * std::int64_t{width}
+               ? width / static_cast<int>(widest_unit(inner.extent | width))
+               : 1;
+  }
+
+  /// Each reduction becomes `rows`, of which a second launch must make one again.
+  axis_problem with_joined_rows(int rows) const {
+    axis_problem joined = *this;
+    joined.inner.extent *= rows;
+    joined.run.stride.of[of_input] *= rows;
+    joined.length = joined.run.extent = run.extent / rows;
+    joined.loose_items = run.extent % rows * inner.extent;
+    return joined;
+  }
+
+  /// The problem of finishing the states that each of `splits` blocks has left for each of the
+  /// `rows` that it joined.
+  axis_problem of_partials(const void* states, std::int64_t splits, int rows,
+                           axis_kernels of_states) const {
     axis_problem rest = *this;
-    std::int64_t stride = inner.extent;
+    std::int64_t stride = inner.extent * rows;
     rest.inner.stride.of[of_input] = 1;
     for (int i = outer.rank - 1; i >= 0; --i) {
       rest.outer.axes[i].stride.of[of_input] = stride;
@@ -65,7 +89,10 @@ struct axis_problem {
     }
     rest.outer.origin.of[of_input] = 0;
     rest.runs = {};
-    rest.run = {splits, {{stride, 0}}};
+    rest.runs.add({splits, {{stride, 0}}});
+    rest.runs.add({rows, {{inner.extent, 0}}});
+    rest.runs.merge();
+    rest.run = rest.runs.take_innermost();
     rest.address = reinterpret_cast<std::uintptr_t>(states);
     rest.kernels = of_states;
     return rest;

@@ -129,6 +129,19 @@ struct perpendicular_reader {
           }
         });
   }
+
+  /// Adds the first `count` items of a vector that is cut short.
+  template <class Reducer, class States>
+  WAVEPRIM_DEVICE static void read_loose(const run_cursor& row, int count, Reducer& op,
+                                         States& states) {
+    WAVEPRIM_UNROLL
+    for (int i = 0; i < Width; ++i) {
+      if (i < count) {
+        const Item item = detail::read(reinterpret_cast<const Item*>(row.item), i);
+        states[i] = op.combine(states[i], op.start(item, row.index));
+      }
+    }
+  }
 };
 
 /// A vector holds neighbours of one reduction. Only the edges of a run are read item by item.

@@ -77,7 +77,7 @@ struct axis_reduction_kernel {
       if constexpr (Reader::is_buffered) {
         Reader::read(grid, run, start, stride, worker, of_warp, op, folded);
       } else {
-        read_runs(run, start, worker, op, folded);
+        read_runs(run, start, Reader::first_result(grid, column), worker, op, folded);
       }
     }
 
@@ -106,9 +106,10 @@ struct axis_reduction_kernel {
   }
 
  private:
-  WAVEPRIM_DEVICE void read_runs(const run_geometry& run, const run_cursor& origin, unsigned worker,
-                                 Reducer& op, states& folded) const {
-    if (__builtin_expect(run.has_others == 0, 1)) {
+  WAVEPRIM_DEVICE void read_runs(const run_geometry& run, const run_cursor& origin,
+                                 [[maybe_unused]] unsigned first, unsigned worker, Reducer& op,
+                                 states& folded) const {
+    if (__builtin_expect(run.is_alone != 0, 1)) {
       Reader::read(run, origin, worker, op, folded);
       return;
     }
@@ -118,6 +119,12 @@ struct axis_reduction_kernel {
     for (unsigned count = where.runs.count(taker); count > 0; --count, ++next) {
       Reader::read(run, origin.after(1, where.run_map.locate(next, {})),
                    worker - (taker << run.worker_bits), op, folded);
+      if constexpr (Reader::width > 1 && Reducer::is_commutative) {
+        if (where.loose_items != 0 && worker == 0) {
+          Reader::read_loose(origin.after(run.length, run.item),
+                             static_cast<int>(where.loose_items - first), op, folded);
+        }
+      }
     }
   }
 };
