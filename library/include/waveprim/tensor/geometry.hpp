@@ -58,9 +58,11 @@ struct run_geometry {
   unsigned worker_bits;  // Of those who share a run. The others take other runs.
   even_share units;      // Unless there are edges.
   unsigned edge_mask;    // If not 0, vectors start where these bits of the address are clear.
-  unsigned is_alone;     // There are no other runs, and no loose items.
-  run_step item;         // To the next in the run.
-  run_step turn;         // From a worker's unit to its next.
+  // Opposites. Told so, clang would keep a copy of the states for each case.
+  unsigned is_alone;
+  unsigned has_others;  // Other runs, or loose items.
+  run_step item;        // To the next in the run.
+  run_step turn;        // From a worker's unit to its next.
   std::int64_t length;
 };
 

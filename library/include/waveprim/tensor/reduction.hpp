@@ -111,6 +111,8 @@ struct axis_reduction_kernel {
                                  states& folded) const {
     if (__builtin_expect(run.is_alone != 0, 1)) {
       Reader::read(run, origin, worker, op, folded);
+    }
+    if (run.has_others == 0) {
       return;
     }
     const unsigned taker = worker >> run.worker_bits;
