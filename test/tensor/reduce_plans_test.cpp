@@ -207,7 +207,7 @@ TEST(ReduceAxis, RefusesBadArgumentsAndWritesNothing) {
   EXPECT_TRUE(fails_with(sum(ctx, x, y, 0), wp::errc::length, {"[64, 1]", "[1, 64]"}));
   EXPECT_TRUE(fails_with(sum(ctx, x, {results.data(), {64}}, 1), wp::errc::length, {"[64]"}));
   EXPECT_TRUE(fails_with(sum(ctx, x, {items.data() + 4032, {64, 1}}, 1), wp::errc::overlap,
-                         {"output", "input"}));
+                         {"y (256 bytes", "overlaps x"}));
   EXPECT_TRUE(fails_with(sum(ctx, x, wp::slice(x, 1, 5, 6), 1), wp::errc::overlap));
   EXPECT_TRUE(
       fails_with(sum(ctx, x, {results.data(), {64, 1}, {0, 1}}, 1), wp::errc::overlap, {"itself"}));

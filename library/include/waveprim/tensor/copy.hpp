@@ -1,9 +1,9 @@
 // Copies between tensors of any strides.
 #pragma once
 
-#include "waveprim/tensor/apply.hpp"
 #include "waveprim/tensor/call.hpp"
-#include "waveprim/tensor/transpose.hpp"
+#include "waveprim/tensor/moving/apply.hpp"
+#include "waveprim/tensor/moving/transpose.hpp"
 
 namespace waveprim {
 namespace detail {

@@ -6,7 +6,7 @@
 // on the device, or `discard`. `y` may overlap no other argument.
 #pragma once
 
-#include "waveprim/tensor/adding.hpp"
+#include "waveprim/tensor/moving/adding.hpp"
 
 namespace waveprim {
 namespace detail {

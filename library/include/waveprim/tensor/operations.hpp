@@ -1,5 +1,5 @@
 // What `reduce_axis` can compute. Each name in `op` becomes, once the types are known, a struct of
-// the kind that a user writes; reducer.hpp describes those.
+// the kind that a user writes; reduction/reducer.hpp describes those.
 #pragma once
 
 #include "waveprim/engine/candidates.hpp"

@@ -1,7 +1,7 @@
 // Reductions along one axis of a tensor, several or all.
 #pragma once
 
-#include "waveprim/tensor/launcher.hpp"
+#include "waveprim/tensor/reduction/launcher.hpp"
 
 namespace waveprim {
 namespace detail {
@@ -19,11 +19,11 @@ struct axis_choice {
   /// A bit for each axis of the input.
   unsigned checked(tensor_call& algorithm, const tensor_layout& input) const {
     algorithm.require(listed.size() >= 0 && listed.size() <= max_rank, errc::configuration,
-                      "%lld axes are named, but input has %d",
-                      static_cast<long long>(listed.size()), input.rank);
+                      "%lld axes are named, but x has %d", static_cast<long long>(listed.size()),
+                      input.rank);
     unsigned chosen = is_all ? (1U << input.rank) - 1 : 0;
     for (int i = 0; algorithm.ok() && i < listed.size(); ++i) {
-      const int axis = algorithm.axis(listed[i], "input", input);
+      const int axis = algorithm.axis(listed[i], "x", input);
       algorithm.require((chosen >> axis & 1) == 0, errc::configuration, "axis %d is named twice",
                         axis);
       chosen |= 1U << axis;
@@ -73,7 +73,7 @@ WAVEPRIM_LOCAL status reduce_axis(context& ctx, const tensor_view<T>& input, con
                 "variance, or one whose finish gives a tuple of two");
 
   tensor_call algorithm{ctx, "reduce_axis"};
-  algorithm.tensor_input("input", input);
+  algorithm.tensor_input("x", input);
   const unsigned reduced = axes.checked(algorithm, axes_of(input));
   tensor_layout shape = axes_of(input);
   std::size_t length = 1;
@@ -82,13 +82,13 @@ WAVEPRIM_LOCAL status reduce_axis(context& ctx, const tensor_view<T>& input, con
       length = bounded_product(length, std::exchange(shape.extents[axis], 1));
     }
   }
-  algorithm.tensor_output("output", first, shape);
+  algorithm.tensor_output("y", first, shape);
   if constexpr (has_two) {
-    algorithm.tensor_output("second_output", second, shape);
+    algorithm.tensor_output("second_y", second, shape);
   }
   if (algorithm.ok() && length == 0 && !bound::takes_no_items) {
     algorithm.require(false, errc::length,
-                      "input has shape %s, but this operation has no result for an empty axis",
+                      "x has shape %s, but this operation has no result for an empty axis",
                       shape_text{axes_of(input)}.text);
   }
   if constexpr (is_arg) {
@@ -118,28 +118,27 @@ WAVEPRIM_LOCAL status reduce_axis(context& ctx, const tensor_view<T>& input, con
 /// In the place of the axes: every one.
 inline constexpr detail::all_axes_tag all_axes{};
 
-/// Reduces `input` along `axes`: one, several in braces, an `axis_list` or `all_axes`. They stay in
+/// Reduces `x` along `axes`: one, several in braces, an `axis_list` or `all_axes`. They stay in
 /// the output's shape, with length 1, and their items count in row-major order. `operation` is a
-/// name from `op`, an associative binary operator, or a struct as reducer.hpp describes. The output
-/// may not overlap the input. Float results repeat their bits for the same arguments and plan.
-/// Options: an `axis_plan`, `plan_to`, `accumulate_as`.
+/// name from `op`, an associative binary operator, or a struct as reduction/reducer.hpp describes.
+/// The output may not overlap the input. Float results repeat their bits for the same arguments and
+/// plan. Options: an `axis_plan`, `plan_to`, `accumulate_as`.
 template <class T, class Output, class Operation, class... Options,
           detail::if_options<Options...> = 0>
-WAVEPRIM_LOCAL status reduce_axis(context& ctx, const tensor_view<T>& input, const Output& output,
+WAVEPRIM_LOCAL status reduce_axis(context& ctx, const tensor_view<T>& x, const Output& y,
                                   const detail::axis_choice& axes, Operation operation,
                                   Options... options) {
-  return detail::reduce_axis(ctx, input, output, detail::no_output{}, axes, operation, options...);
+  return detail::reduce_axis(ctx, x, y, detail::no_output{}, axes, operation, options...);
 }
 
 /// The same with two results from one pass, such as the values and indices of `op::arg_max`.
 template <
     class T, class Output, class SecondOutput, class Operation, class... Options,
     std::enable_if_t<detail::is_tensor<SecondOutput> || detail::is_discard<SecondOutput>, int> = 0>
-WAVEPRIM_LOCAL status reduce_axis(context& ctx, const tensor_view<T>& input, const Output& output,
-                                  const SecondOutput& second_output,
-                                  const detail::axis_choice& axes, Operation operation,
-                                  Options... options) {
-  return detail::reduce_axis(ctx, input, output, second_output, axes, operation, options...);
+WAVEPRIM_LOCAL status reduce_axis(context& ctx, const tensor_view<T>& x, const Output& y,
+                                  const SecondOutput& second_y, const detail::axis_choice& axes,
+                                  Operation operation, Options... options) {
+  return detail::reduce_axis(ctx, x, y, second_y, axes, operation, options...);
 }
 
 }  // namespace waveprim

@@ -8,7 +8,7 @@
 
 #include "waveprim/tensor/call.hpp"
 #include "waveprim/tensor/operations.hpp"
-#include "waveprim/tensor/scan_kernel.hpp"
+#include "waveprim/tensor/scanning/kernel.hpp"
 
 namespace waveprim {
 namespace detail {

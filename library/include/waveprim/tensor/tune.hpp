@@ -5,7 +5,7 @@
 #include <chrono>
 
 #include "waveprim/runtime/call.hpp"
-#include "waveprim/tensor/planner.hpp"
+#include "waveprim/tensor/reduction/planner.hpp"
 
 namespace waveprim {
 namespace detail {

@@ -4,9 +4,9 @@
 #pragma once
 
 #include "waveprim/engine/accumulator.hpp"
-#include "waveprim/tensor/column_chain.hpp"
-#include "waveprim/tensor/scan_share.hpp"
-#include "waveprim/tensor/scan_transfer.hpp"
+#include "waveprim/tensor/scanning/column_chain.hpp"
+#include "waveprim/tensor/scanning/share.hpp"
+#include "waveprim/tensor/scanning/transfer.hpp"
 
 namespace waveprim::detail {
 

@@ -4,7 +4,7 @@
 // only the item whose position is there moves. Lines that share their indices share those words.
 #pragma once
 
-#include "waveprim/tensor/indexed.hpp"
+#include "waveprim/tensor/moving/indexed.hpp"
 
 namespace waveprim::detail {
 

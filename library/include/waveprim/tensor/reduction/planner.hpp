@@ -4,7 +4,7 @@
 #include "waveprim/block/warps.hpp"
 #include "waveprim/runtime/workspace.hpp"
 #include "waveprim/tensor/plan.hpp"
-#include "waveprim/tensor/problem.hpp"
+#include "waveprim/tensor/reduction/problem.hpp"
 
 namespace waveprim::detail {
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "waveprim/tensor/call.hpp"
-#include "waveprim/tensor/reducer.hpp"
-#include "waveprim/tensor/reduction.hpp"
+#include "waveprim/tensor/reduction/kernel.hpp"
+#include "waveprim/tensor/reduction/reducer.hpp"
 #include "waveprim/tensor/tune.hpp"
 
 namespace waveprim::detail {

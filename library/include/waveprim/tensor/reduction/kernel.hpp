@@ -2,9 +2,9 @@
 #pragma once
 
 #include "waveprim/engine/kernel.hpp"
-#include "waveprim/tensor/readers.hpp"
-#include "waveprim/tensor/routines.hpp"
-#include "waveprim/tensor/writers.hpp"
+#include "waveprim/tensor/reduction/readers.hpp"
+#include "waveprim/tensor/reduction/routines.hpp"
+#include "waveprim/tensor/reduction/writers.hpp"
 
 namespace waveprim::detail {
 

@@ -2,7 +2,7 @@
 // a program shares their code.
 #pragma once
 
-#include "waveprim/tensor/geometry.hpp"
+#include "waveprim/tensor/reduction/geometry.hpp"
 
 namespace waveprim::detail {
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "waveprim/platform/registers.hpp"
-#include "waveprim/tensor/scan_tile.hpp"
+#include "waveprim/tensor/scanning/tile.hpp"
 
 namespace waveprim::detail {
 

@@ -5,7 +5,7 @@
 
 #include "waveprim/block/warps.hpp"
 #include "waveprim/platform/xor_lanes.hpp"
-#include "waveprim/tensor/geometry.hpp"
+#include "waveprim/tensor/reduction/geometry.hpp"
 
 namespace waveprim::detail {
 

@@ -1,7 +1,7 @@
 // The kernel that gives each item of a tensor a function of the same items of others.
 #pragma once
 
-#include "waveprim/tensor/sweep.hpp"
+#include "waveprim/tensor/moving/sweep.hpp"
 
 namespace waveprim::detail {
 

@@ -2,7 +2,7 @@
 // column are its groups.
 #pragma once
 
-#include "waveprim/tensor/scan_layout.hpp"
+#include "waveprim/tensor/scanning/layout.hpp"
 
 namespace waveprim::detail {
 

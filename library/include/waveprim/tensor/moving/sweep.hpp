@@ -8,7 +8,7 @@
 
 #include "waveprim/engine/kernel.hpp"
 #include "waveprim/tensor/axes.hpp"
-#include "waveprim/tensor/chunk.hpp"
+#include "waveprim/tensor/moving/chunk.hpp"
 
 namespace waveprim::detail {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "waveprim/engine/row_writer.hpp"
-#include "waveprim/tensor/geometry.hpp"
+#include "waveprim/tensor/reduction/geometry.hpp"
 
 namespace waveprim::detail {
 

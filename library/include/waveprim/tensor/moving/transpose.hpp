@@ -4,8 +4,8 @@
 
 #include "waveprim/core/words.hpp"
 #include "waveprim/engine/kernel.hpp"
-#include "waveprim/tensor/chunk.hpp"
-#include "waveprim/tensor/transpose_plan.hpp"
+#include "waveprim/tensor/moving/chunk.hpp"
+#include "waveprim/tensor/moving/transpose_plan.hpp"
 
 namespace waveprim::detail {
 

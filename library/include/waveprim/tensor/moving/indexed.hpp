@@ -9,7 +9,7 @@
 #pragma once
 
 #include "waveprim/tensor/call.hpp"
-#include "waveprim/tensor/sweep.hpp"
+#include "waveprim/tensor/moving/sweep.hpp"
 
 namespace waveprim::detail {
 

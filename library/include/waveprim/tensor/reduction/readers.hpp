@@ -3,7 +3,7 @@
 
 #include "waveprim/block/warps.hpp"
 #include "waveprim/platform/memory.hpp"
-#include "waveprim/tensor/geometry.hpp"
+#include "waveprim/tensor/reduction/geometry.hpp"
 
 namespace waveprim::detail {
 

@@ -4,7 +4,7 @@
 // highest items may reach past its allocation, so their sums gather in a word of scratch instead.
 #pragma once
 
-#include "waveprim/tensor/scattering.hpp"
+#include "waveprim/tensor/moving/scattering.hpp"
 
 namespace waveprim::detail {
 

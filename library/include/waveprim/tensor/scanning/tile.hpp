@@ -2,7 +2,7 @@
 #pragma once
 
 #include "waveprim/engine/signals.hpp"
-#include "waveprim/tensor/scan_layout.hpp"
+#include "waveprim/tensor/scanning/layout.hpp"
 
 namespace waveprim::detail {
 
