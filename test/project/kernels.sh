@@ -9,7 +9,7 @@ kernels_of() {
 #include "waveprim/waveprim.hpp"
 namespace wp = waveprim;
 template <class T> using view = wp::tensor_view<T>;
-wp::status call(wp::context& ctx, view<float> x, view<float3> records, view<int> i) { return $1; }
+wp::status call(wp::context& ctx, view<float> x, view<float3> triples, view<int> i) { return $1; }
 END
   quietly compile_for gfx90a --cuda-host-only -c call.cpp -o call.o
   nm call.o | grep -c __device_stub__ || true
@@ -19,6 +19,6 @@ expect_kernels() { expect_equal "$(kernels_of "$2")" "$1" "kernels of $2"; }
 
 expect_kernels 0 'wp::status{}'
 expect_kernels 5 'wp::reduce_axis(ctx, x, x, 0, wp::op::sum{})'
-expect_kernels 2 'wp::reduce_axis(ctx, records, records, 0, wp::op::sum{})'
+expect_kernels 1 'wp::reduce_axis(ctx, triples, triples, 0, wp::op::sum{})'
 expect_kernels 1 'wp::scan_axis(ctx, x, x, 0, wp::op::sum{})'
 expect_kernels 1 'wp::gather(ctx, x, i, x, wp::discard, 0)'

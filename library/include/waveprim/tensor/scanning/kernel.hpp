@@ -1,4 +1,4 @@
-// The kernel that scans every line of a tensor in one pass. See scan_layout.hpp for its tiles.
+// The kernel that scans every line of a tensor in one pass. See layout.hpp for its tiles.
 //
 // Where lines start follows from a row's number, so no head flag ever travels with a value.
 #pragma once
