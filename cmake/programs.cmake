@@ -5,12 +5,38 @@ set(CMAKE_CUDA_STANDARD ${CMAKE_CXX_STANDARD})
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
+set(WAVEPRIM_TEST_ON "auto" CACHE STRING "Where programs run: gpu, wavesim or auto")
+set(test_device "${WAVEPRIM_TEST_ON}")
+if(test_device STREQUAL "auto")
+  set(driver /dev/kfd)
+  if(HIP_PLATFORM STREQUAL "nvidia")
+    set(driver /dev/nvidiactl)
+  endif()
+  set(test_device wavesim)
+  if(EXISTS ${driver})
+    set(test_device gpu)
+  endif()
+endif()
+
 find_program(WAVEPRIM_CCACHE ccache)
 if(WAVEPRIM_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
   # Depend mode spares a preprocessor run per GPU, and the base folder lets checkouts share results.
   set(CMAKE_CXX_COMPILER_LAUNCHER "${CMAKE_COMMAND}" -E env CCACHE_DEPEND=1
                                   "CCACHE_BASEDIR=${PROJECT_SOURCE_DIR}" "${WAVEPRIM_CCACHE}")
   set(CMAKE_CUDA_COMPILER_LAUNCHER ${CMAKE_CXX_COMPILER_LAUNCHER})
+endif()
+
+if(HIP_PLATFORM STREQUAL "nvidia" AND test_device STREQUAL "wavesim")
+  set(CMAKE_CUDA_RUNTIME_LIBRARY Shared)
+  set(with_ptx "${PROJECT_SOURCE_DIR}/scripts/with-ptx")
+  if(CMAKE_CUDA_COMPILER_LAUNCHER MATCHES "ccache$")
+    # As ccache's prefix, it runs only on a miss, and the cached object has its PTX.
+    set(embedding "${PROJECT_SOURCE_DIR}/test/simulator/include/wavesim/embed_ptx.h")
+    list(PREPEND CMAKE_CUDA_COMPILER_LAUNCHER "${CMAKE_COMMAND}" -E env "CCACHE_PREFIX=${with_ptx}"
+         "CCACHE_EXTRAFILES=${embedding}")
+  else()
+    set(CMAKE_CUDA_COMPILER_LAUNCHER "${with_ptx}")
+  endif()
 endif()
 
 # rocPRIM on AMD. On NVIDIA the peer is CUB, which comes with nvcc.

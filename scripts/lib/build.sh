@@ -4,7 +4,7 @@
 # shellcheck source=scripts/lib/common.sh
 source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 
-simulated_archs=(gfx90a gfx1030)
+declare -A simulated_archs=([amd]="gfx90a gfx1030" [nvidia]=sm_90)
 rocm=${ROCM_PATH:-/opt/rocm}
 jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
 
@@ -47,11 +47,9 @@ announce_device() {
   if [[ -n $gpu ]]; then
     archs=("$gpu")
     say "Using the real GPU ($gpu)."
-  elif [[ $platform == amd ]]; then
-    archs=("${simulated_archs[@]}")
-    say "Using the wavesim simulator, not a GPU."
   else
-    fail "no NVIDIA GPU was found, and wavesim runs only AMD code: unset HIP_PLATFORM to use it"
+    read -ra archs <<<"${simulated_archs[$platform]}"
+    say "Using the wavesim simulator, not a GPU."
   fi
 }
 
@@ -77,7 +75,7 @@ configure() {
   local options=(-DWAVEPRIM_TEST_ON=gpu)
   build_dir=$build_root/$platform${gpu:+-$gpu}
   case $platform:$gpu in
-    amd:) options=(-DWAVEPRIM_TEST_ON=wavesim) ;;
+    *:) options=(-DWAVEPRIM_TEST_ON=wavesim) ;;
     amd:*) options+=("-DAMDGPU_TARGETS=$gpu") ;;
     nvidia:sm_*) options+=("-DCMAKE_CUDA_ARCHITECTURES=${gpu#sm_}") ;;
   esac
@@ -88,8 +86,8 @@ configure() {
 
 # build [TARGET...]: builds everything if no target is named, and the simulator if it is needed.
 build() {
-  if [[ $platform == amd && -z $gpu ]]; then
-    "$root/scripts/wavesim" --build || exit
+  if [[ -z $gpu ]]; then
+    "$root/scripts/wavesim" --arch "${simulated_archs[$platform]%% *}" --build || exit
   fi
   say "Building ${*:-everything} in $build_dir"
   quietly cmake --build "$build_dir" --parallel "$jobs" --target "${@:-all}" ||

@@ -2,18 +2,10 @@
 
 find_package(GTest REQUIRED CONFIG)
 
-set(WAVEPRIM_TEST_ON "auto" CACHE STRING "Where tests run: gpu, wavesim or auto")
-set(test_device "${WAVEPRIM_TEST_ON}")
-if(test_device STREQUAL "auto")
-  if(HIP_PLATFORM STREQUAL "nvidia" OR EXISTS /dev/kfd)
-    set(test_device gpu)
-  else()
-    set(test_device wavesim)
-  endif()
-endif()
-
 if(test_device STREQUAL "gpu")
   set(test_places gpu)
+elseif(HIP_PLATFORM STREQUAL "nvidia")
+  set(test_places sm_90)
 else()
   set(test_places gfx90a gfx1030)
 endif()
@@ -31,11 +23,13 @@ endfunction()
 add_custom_target(slow_tests)
 
 # waveprim_add_test(NAME SOURCES FILE... [LIBRARIES TARGET...] [PEER] [SIMULATOR_ONLY] [SLOW]
-#                   [SLOW_PART])
+#                   [SLOW_PART] [APART])
 # Builds the target NAME_test, and adds a test NAME.PLACE for each place. SLOW labels those that
 # take minutes to build or simulate. With SLOW_PART only the suites named Slow* do, as NAME_slow.PLACE.
+# APART adds NAME.sm_90.apart, where the lanes of a warp run one by one.
 function(waveprim_add_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 test "PEER;SIMULATOR_ONLY;SLOW;SLOW_PART" "" "SOURCES;LIBRARIES")
+  cmake_parse_arguments(PARSE_ARGV 1 test "PEER;SIMULATOR_ONLY;SLOW;SLOW_PART;APART" ""
+                        "SOURCES;LIBRARIES")
   if(test_SIMULATOR_ONLY AND test_device STREQUAL "gpu")
     return()
   endif()
@@ -56,6 +50,10 @@ function(waveprim_add_test name)
       list(APPEND command --gtest_filter=-Slow*)
     endif()
     add_test(NAME ${name}.${place} COMMAND ${command})
+    if(test_APART AND place STREQUAL "sm_90")
+      list(TRANSFORM command REPLACE "^--arch$" "--lanes-apart;--arch")
+      add_test(NAME ${name}.${place}.apart COMMAND ${command})
+    endif()
     if(test_SLOW AND NOT place STREQUAL "gpu")
       set_tests_properties(${name}.${place} PROPERTIES LABELS slow)
     endif()
