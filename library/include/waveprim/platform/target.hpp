@@ -44,7 +44,12 @@
 #pragma nv_diag_suppress 1407
 #endif
 
+#if WAVEPRIM_NVIDIA && __CUDACC_VER_MAJOR__ < 13
+// nvcc 12 copies the attribute to a static stub, where GCC warns. nvcc 13 adds `static` itself.
+#define WAVEPRIM_KERNEL(threads) static __global__ __launch_bounds__(threads)
+#else
 #define WAVEPRIM_KERNEL(threads) WAVEPRIM_LOCAL __global__ __launch_bounds__(threads)
+#endif
 
 namespace waveprim::detail::platform {
 
