@@ -1,7 +1,9 @@
 cmake_minimum_required(VERSION 3.21)
 project(consumer LANGUAGES CXX)
+set(CMAKE_CXX_EXTENSIONS OFF) # nvcc knows no -std=gnu++17.
 
-if(HIP_PLATFORM STREQUAL "nvidia")
+# hipcc compiles every C++ source for the GPU. Without it, NVIDIA needs CMake's CUDA language.
+if(HIP_PLATFORM STREQUAL "nvidia" AND NOT CMAKE_CXX_COMPILER MATCHES "hipcc$")
   enable_language(CUDA)
   set_source_files_properties(main.cpp PROPERTIES LANGUAGE CUDA)
 endif()
