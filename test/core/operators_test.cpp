@@ -25,7 +25,8 @@ void expect(T a, T b, std::remove_cv_t<Result> expected) {
 template <class T>
 void check_extremes() {
   const T nan = NAN;
-  for (const auto& [low, high] : {std::pair<T, T>{-0.0, 0.0}, {-INFINITY, -1}, {1, 2}}) {
+  const std::pair<T, T> ordered[] = {{-0.0, 0.0}, {-INFINITY, -1}, {1, 2}};
+  for (const auto& [low, high] : ordered) {
     for (const auto& [a, b] : {std::pair{low, high}, std::pair{high, low}}) {
       expect<wp::minimum>(a, b, low);
       expect<wp::maximum>(a, b, high);

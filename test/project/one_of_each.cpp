@@ -22,3 +22,14 @@ void call_each(wp::context& ctx, wp::span<float> keys, wp::span<int> values, int
   wp::scan_axis(ctx, rows, rows, 1, wp::op::sum{}).check();
   wp::copy(ctx, rows, rows).check();
 }
+
+#if WAVEPRIM_NVIDIA
+// What NVIDIA's GPUs do with 16-bit floats and with integer reductions depends on their age.
+void call_each(wp::context& ctx, wp::span<wp::half> halves, wp::span<wp::bfloat16> bfloats,
+               wp::span<unsigned> words) {
+  wp::sum(ctx, halves, halves.data()).check();
+  wp::reduce(ctx, bfloats, bfloats.data(), wp::bfloat16{}, wp::maximum{}).check();
+  wp::inclusive_scan(ctx, bfloats, bfloats, wp::plus{}).check();
+  wp::reduce(ctx, words, words.data(), 0U, wp::minimum{}).check();
+}
+#endif

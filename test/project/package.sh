@@ -8,6 +8,9 @@ mv first moved
 options=("-DCMAKE_CXX_COMPILER=$COMPILER" "-DAMDGPU_TARGETS=${TARGETS//,/;}")
 if [[ $HIP_PLATFORM == nvidia ]]; then
   options=("-DCMAKE_CUDA_COMPILER=$COMPILER" "-DCMAKE_CUDA_ARCHITECTURES=${TARGETS//,/;}")
+  if [[ ${places[0]} != gpu ]]; then
+    options+=("-DCMAKE_CUDA_COMPILER_LAUNCHER=$root/scripts/with-ptx" -DCMAKE_CUDA_RUNTIME_LIBRARY=Shared)
+  fi
 fi
 quietly cmake -S "$here/consumer" -B build "-DCMAKE_PREFIX_PATH=$work/moved" \
   "-DHIP_PLATFORM=$HIP_PLATFORM" -DCMAKE_BUILD_TYPE=Release "${options[@]}"

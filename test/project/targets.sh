@@ -1,8 +1,24 @@
 #!/usr/bin/env bash
 # The library compiles to machine code for GPUs that the simulator lacks, and every header of the
-# public layers compiles alone.
+# public layers compiles alone. On NVIDIA, WAVEPRIM_ALL_TARGETS=1 takes every GPU that nvcc lists.
 # shellcheck source=test/project/common.sh
 source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
+
+if [[ $HIP_PLATFORM == nvidia ]]; then
+  known=$("$COMPILER" --list-gpu-code | sort -V | sed -n '/^sm_75$/,$p')
+  [[ -n $known ]] || fail "nvcc does not list sm_75"
+  # The oldest, the first with each newer path through the source, and the newest. The rest of the
+  # suite is built for sm_90.
+  targets=(sm_75 sm_80 "$(grep -x 'sm_[0-9]*0' <<<"$known" | tail -n 1)")
+  [[ ${WAVEPRIM_ALL_TARGETS:-0} == 0 ]] || mapfile -t targets <<<"$known"
+  for target in "${targets[@]}"; do
+    say "Compiling for $target"
+    "$COMPILER" -std=c++17 -x cu "-arch=$target" --Werror=all-warnings "-I$root/library/include" \
+      "-I$root/hipify/mapping" -cubin "$here/one_of_each.cpp" -o "$target.cubin"
+    grep -qa run_kernel "$target.cubin" || fail "no kernel was compiled for $target"
+  done
+  exit
+fi
 
 for target in gfx906 gfx908 gfx1036; do
   quietly compile_for "$target" --cuda-device-only -Wall -Wextra -Werror \
