@@ -11,14 +11,30 @@ expect_failure "--arch must be" "$root/scripts/compare" --arch gfx9999
 expect_failure "cannot write" "$root/scripts/compare" --json missing/rows.json
 expect_failure "amd or nvidia" env HIP_PLATFORM=intel "$root/scripts/compare"
 expect_failure "unknown stage" "$root/scripts/gpu-check" everything
+expect_failure "needs a value" "$root/scripts/gpu-check" test --only
+expect_failure "whole number" "$root/scripts/gpu-check" --limit soon sanitize
+expect_failure "unknown option" "$root/scripts/hip-on-cuda" --fast
 expect_failure "no such program" "$root/scripts/wavesim" ./missing
-expect_failure "no case has" on gfx90a "$BINARIES/benchmark/compare_no_sorts" gfx90a 10 nothing
+first=${places[0]} last=${places[-1]}
+expect_failure "no case has" on "$first" "$BINARIES/benchmark/compare_no_sorts" "$first" 10 nothing
+
+if [[ $HIP_PLATFORM == nvidia ]]; then
+  with_ptx=$root/scripts/with-ptx
+  echo '__global__ void kernel() {} int main() { kernel<<<1, 1>>>(); }' >small.cu
+  echo 'this is no program' >broken.cu
+  expect_failure "no nvcc command" "$with_ptx"
+  expect_failure "one CUDA source at a time" "$with_ptx" "$COMPILER" small.cu broken.cu
+  expect_failure "name one GPU" "$with_ptx" "$COMPILER" -c small.cu \
+    -gencode=arch=compute_80,code=sm_80 -gencode=arch=compute_90,code=sm_90
+  expect_failure "broken.cu(1): error" "$with_ptx" "$COMPILER" -arch=sm_90 -c broken.cu
+  expect_failure "--arch must be" "$root/scripts/wavesim" --arch sm_9000 true
+fi
 
 status=0
-on gfx90a sh -c 'exit 7' || status=$?
+on "$first" sh -c 'exit 7' || status=$?
 expect_equal "$status" 7 "the exit status through wavesim"
 
-quietly on gfx1030 "$BINARIES/benchmark/compare_no_sorts" gfx1030 1000 min rows.json
+quietly on "$last" "$BINARIES/benchmark/compare_no_sorts" "$last" 1000 min rows.json
 cat >check.cmake <<'CMAKE'
 file(READ rows.json rows)
 string(JSON name GET "${rows}" 0 case)
