@@ -1,6 +1,6 @@
 #include "amdgpu/bundle.hpp"
 
-#include "amdgpu/bits.hpp"
+#include "core/bits.hpp"
 #include "core/fault.hpp"
 
 namespace wavesim::amdgpu {

@@ -1,10 +1,8 @@
 #include "amdgpu/code_object.hpp"
 
-#include <cxxabi.h>
 #include <elf.h>
 
 #include <cinttypes>
-#include <cstdlib>
 
 #include "amdgpu/decoder.hpp"
 #include "amdgpu/dispatch.hpp"
@@ -30,15 +28,6 @@ Elf64_Shdr section(std::string_view file, u64 index) {
 }
 
 }  // namespace
-
-std::string demangle(const std::string& name) {
-  char* text = name.rfind("_Z", 0) == 0
-                   ? abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr)
-                   : nullptr;
-  std::string result = text != nullptr ? text : name;
-  std::free(text);
-  return result;
-}
 
 code_object::code_object(std::string_view file, const target& chip, memory_map& memory)
     : chip_(chip), memory_(memory) {
@@ -121,7 +110,7 @@ void code_object::relocate(std::string_view file, u64 section_index) {
   }
 }
 
-const symbol& code_object::find_symbol(const std::string& name) const {
+const symbol& code_object::find_symbol(const std::string& name) {
   const auto found = symbols_.find(name);
   if (found == symbols_.end()) {
     fault(format("the code for %s has no symbol %s", chip_.name, demangle(name).c_str()));
@@ -129,7 +118,7 @@ const symbol& code_object::find_symbol(const std::string& name) const {
   return found->second;
 }
 
-const kernel& code_object::find_kernel(const std::string& name) {
+kernel& code_object::find_kernel(const std::string& name) {
   std::unique_ptr<kernel>& known = kernels_[name];
   if (known == nullptr) {
     const auto found = metadata_.find(name);

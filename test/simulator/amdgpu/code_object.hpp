@@ -5,33 +5,27 @@
 #include <memory>
 #include <string_view>
 
-#include "amdgpu/bits.hpp"
 #include "amdgpu/metadata.hpp"
 #include "amdgpu/target.hpp"
+#include "core/bits.hpp"
 #include "core/engine.hpp"
 
 namespace wavesim::amdgpu {
 
 struct instruction;
 
-struct symbol {
-  u64 address;
-  u64 size;
-  bool is_function;
-};
-
-class code_object {
+class code_object final : public code_module {
  public:
   code_object(std::string_view file, const target& chip, memory_map& memory);
   code_object(const code_object&) = delete;
   code_object& operator=(const code_object&) = delete;
-  ~code_object();
+  ~code_object() override;
 
   const target& chip() const { return chip_; }
   const allocation& image() const { return image_; }
   const std::map<std::string, symbol>& symbols() const { return symbols_; }
-  const symbol& find_symbol(const std::string& name) const;
-  const kernel& find_kernel(const std::string& name);
+  const symbol& find_symbol(const std::string& name) override;
+  kernel& find_kernel(const std::string& name) override;
 
   // Decodes each address once. Throws a wave_fault for anything unknown.
   const instruction& instruction_at(u64 address) {
@@ -59,8 +53,5 @@ class code_object {
   std::map<std::string, std::unique_ptr<kernel>> kernels_;
   std::vector<std::unique_ptr<instruction>> decoded_;
 };
-
-// The C++ name, where there is one.
-std::string demangle(const std::string& name);
 
 }  // namespace wavesim::amdgpu

@@ -1,6 +1,6 @@
 // Vector compares, which write a lane mask.
-#include "amdgpu/floats.hpp"
 #include "amdgpu/vector.hpp"
+#include "core/floats.hpp"
 
 namespace wavesim::amdgpu {
 namespace {

@@ -1,8 +1,8 @@
 // Vector conversions between number types.
 #include <cmath>
 
-#include "amdgpu/floats.hpp"
 #include "amdgpu/vector.hpp"
+#include "core/floats.hpp"
 
 namespace wavesim::amdgpu {
 namespace {

@@ -8,8 +8,6 @@
 namespace wavesim::amdgpu {
 namespace {
 
-constexpr u32 register_poison = 0xdeadbeef;
-constexpr int lds_poison = 0xcb;
 constexpr unsigned packet_bytes = 64;
 // The compiler may widen a load of the last argument.
 constexpr unsigned argument_granule = 64;
@@ -31,8 +29,8 @@ static_assert(offsetof(descriptor, properties) == 56);
 class amdgpu_kernel final : public kernel {
  public:
   amdgpu_kernel(code_object& owner, const kernel_metadata& metadata);
-  std::unique_ptr<dispatch> begin(const launch& work, memory_map& memory,
-                                  counters& counts) const override;
+  void check_limits(const launch& work) const override;
+  std::unique_ptr<dispatch> begin(const launch& work, const surroundings& around) const override;
 
   code_object& code;
   descriptor setup;
@@ -45,7 +43,7 @@ class amdgpu_dispatch final : public dispatch {
  public:
   amdgpu_dispatch(const amdgpu_kernel& launched, const launch& what, memory_map& memory,
                   counters& counts);
-  ~amdgpu_dispatch() override { context.memory.release(arguments_.base); }
+  ~amdgpu_dispatch() override { context.checks.memory.release(arguments_.base); }
   std::unique_ptr<block_slot> make_slot() override;
   void start_wave(wave& state, unsigned index, const extent& block_index) const;
 
@@ -95,7 +93,7 @@ class amdgpu_slot final : public block_slot {
   }
 
   void start(const extent& block_index) override {
-    std::fill(lds_.begin(), lds_.end(), std::byte{lds_poison});
+    std::fill(lds_.begin(), lds_.end(), lds_poison);
     for (unsigned index = 0; index < waves_.size(); ++index) {
       owner_.start_wave(*waves_[index], index, block_index);
     }
@@ -132,7 +130,7 @@ class amdgpu_slot final : public block_slot {
     const auto count = [&](instruction_class kind) {
       return by_class >> count_bits * static_cast<unsigned>(kind) & low_bits(count_bits);
     };
-    counters& counts = owner_.context.counts;
+    counters& counts = owner_.context.checks.counts;
     counts.vector_instructions += count(instruction_class::vector);
     counts.scalar_instructions += count(instruction_class::scalar);
     counts.lds_instructions += count(instruction_class::lds);
@@ -168,6 +166,7 @@ amdgpu_kernel::amdgpu_kernel(code_object& owner, const kernel_metadata& metadata
   scalar_registers = number(".sgpr_count");
   lds_bytes = setup.lds_bytes;
   private_bytes = setup.private_bytes;
+  max_dynamic_lds_bytes = max_lds_bytes - lds_bytes;
   for (const kernel_metadata::argument& argument : metadata.arguments) {
     if (argument.kind.rfind("hidden_", 0) == 0) {
       hidden_arguments.push_back(argument);
@@ -188,16 +187,28 @@ amdgpu_kernel::amdgpu_kernel(code_object& owner, const kernel_metadata& metadata
   }
 }
 
-std::unique_ptr<dispatch> amdgpu_kernel::begin(const launch& work, memory_map& memory,
-                                               counters& counts) const {
-  return std::make_unique<amdgpu_dispatch>(*this, work, memory, counts);
+void amdgpu_kernel::check_limits(const launch& work) const {
+  for (unsigned axis = 0; axis < 3; ++axis) {
+    const u64 threads = u64{work.grid[axis]} * work.block[axis];
+    require(threads != 0 && threads <= std::numeric_limits<u32>::max() &&
+                work.block[axis] <= max_block_threads && (axis == 0 || work.grid[axis] <= 65535),
+            refusal::invalid_configuration);
+  }
+  require(volume(work.block) <= max_block_threads, refusal::invalid_configuration);
+  require(work.dynamic_lds_bytes <= max_dynamic_lds_bytes);
+  require(volume(work.block) <= max_threads, refusal::launch_failure);
+}
+
+std::unique_ptr<dispatch> amdgpu_kernel::begin(const launch& work,
+                                               const surroundings& around) const {
+  return std::make_unique<amdgpu_dispatch>(*this, work, around.memory, around.counts);
 }
 
 amdgpu_dispatch::amdgpu_dispatch(const amdgpu_kernel& launched, const launch& what,
                                  memory_map& memory, counters& counts)
     : program(launched),
       work(what),
-      context{launched.code.chip(), memory, counts},
+      context{launched.code.chip(), {memory, counts}},
       arguments_(memory.allocate(packet_bytes + round_up(what.arguments.size(), argument_granule),
                                  memory_kind::arguments, 0)) {
   write_packet(arguments_.data);

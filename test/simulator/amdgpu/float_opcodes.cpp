@@ -4,8 +4,8 @@
 // is not documented. These are the host's, which lie within the documented error.
 #include <cmath>
 
-#include "amdgpu/floats.hpp"
 #include "amdgpu/vector.hpp"
+#include "core/floats.hpp"
 
 namespace wavesim::amdgpu {
 namespace {

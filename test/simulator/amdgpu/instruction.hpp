@@ -3,14 +3,13 @@
 
 #include <array>
 
-#include "amdgpu/bits.hpp"
+#include "core/access.hpp"
 
 namespace wavesim::amdgpu {
 
 struct wave;
 struct instruction;
 struct lane_arrays;
-struct lane_addresses;
 
 using handler = void (*)(wave&, const instruction&);
 using lane_function = void (*)(const lane_arrays&);

@@ -7,6 +7,8 @@
 
 namespace wavesim::amdgpu {
 
+inline constexpr unsigned max_lds_bytes = 65536;
+
 struct target {
   const char* name;
   int number;  // HIP's gcnArch.

@@ -1,7 +1,7 @@
 #include "amdgpu/transfers.hpp"
 
-#include "amdgpu/floats.hpp"
 #include "amdgpu/vector.hpp"
+#include "core/floats.hpp"
 
 namespace wavesim::amdgpu {
 namespace {

@@ -5,11 +5,11 @@
 
 #include "amdgpu/instruction.hpp"
 #include "amdgpu/target.hpp"
+#include "core/access.hpp"
 #include "core/engine.hpp"
 
 namespace wavesim::amdgpu {
 
-inline constexpr unsigned max_lanes = 64;
 inline constexpr unsigned vector_register_count = lane_number_register + 1;
 
 // The upper halves of flat addresses that lead to LDS and to a lane's private memory.
@@ -21,11 +21,7 @@ inline constexpr u64 host_call_address = u64{0x3'0000} << 32;
 // What all waves of a launch share.
 struct launch_context {
   const target& chip;
-  memory_map& memory;
-  counters& counts;
-  // Nothing is freed while a kernel runs, so these stay valid.
-  std::array<allocation, 4> recent_allocations{};
-  unsigned next_to_replace = 0;
+  access_checks checks;
 };
 
 struct wave {
@@ -70,12 +66,5 @@ struct wave {
 
   alignas(64) u32 vectors[vector_register_count * max_lanes];
 };
-
-template <class Action>
-void for_each_lane(u64 lanes, Action action) {
-  for (; lanes != 0; lanes &= lanes - 1) {
-    action(static_cast<unsigned>(__builtin_ctzll(lanes)));
-  }
-}
 
 }  // namespace wavesim::amdgpu

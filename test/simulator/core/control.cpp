@@ -55,6 +55,9 @@ constexpr detail::control_table make_control_table() {
   table.set_hang_budget = [](std::uint64_t instructions) {
     when_idle([&](machine& state) { state.rules.hang_budget = instructions; });
   };
+  table.set_lanes_apart = [](bool apart) {
+    when_idle([&](machine& state) { state.rules.lanes_apart = apart; });
+  };
   return table;
 }
 

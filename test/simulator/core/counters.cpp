@@ -124,7 +124,7 @@ unsigned bank_conflicts(const std::uint64_t* addresses, unsigned count, unsigned
 
   // A bank serves one distinct word a cycle, to any number of lanes. Each word remembers the last
   // call that saw it, which spares clearing the table.
-  static std::uint32_t seen_in[max_lds_bytes / 4 + 4];
+  static std::uint32_t seen_in[largest_lds_bytes / 4 + 4];
   static std::uint32_t calls = 0;
   const std::uint32_t call = ++calls;
   std::uint8_t depth[banks] = {};

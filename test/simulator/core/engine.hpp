@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "core/memory.hpp"
+#include "core/random.hpp"
 #include "wavesim/control.hpp"
 
 namespace wavesim {
@@ -20,7 +21,11 @@ inline std::uint64_t volume(const extent& size) {
 }
 
 inline constexpr unsigned max_block_threads = 1024;
-inline constexpr unsigned max_lds_bytes = 65536;
+// The most that any simulated GPU gives a block.
+inline constexpr unsigned largest_lds_bytes = 227 * 1024;
+
+inline constexpr std::uint32_t register_poison = 0xdeadbeef;
+inline constexpr std::byte lds_poison{0xcb};
 
 class kernel;
 
@@ -30,6 +35,14 @@ struct launch {
   extent block;
   std::uint64_t dynamic_lds_bytes;
   std::vector<std::byte> arguments;
+};
+
+// What a running launch uses of the machine.
+struct surroundings {
+  memory_map& memory;
+  counters& counts;
+  random_source& random;
+  bool lanes_apart;
 };
 
 enum class wave_state {
@@ -70,9 +83,10 @@ class kernel {
   };
 
   virtual ~kernel() = default;
+  // Throws the refusal that the vendor's runtime would give.
+  virtual void check_limits(const launch& work) const = 0;
   // The engine counts instruction classes and traffic; the scheduler counts the rest.
-  virtual std::unique_ptr<dispatch> begin(const launch& work, memory_map& memory,
-                                          counters& counts) const = 0;
+  virtual std::unique_ptr<dispatch> begin(const launch& work, const surroundings& around) const = 0;
 
   std::string name;
   std::vector<parameter> parameters;
@@ -83,6 +97,21 @@ class kernel {
   unsigned scalar_registers = 0;
   unsigned lds_bytes = 0;
   unsigned private_bytes = 0;
+  unsigned max_dynamic_lds_bytes = 0;
+};
+
+struct symbol {
+  std::uint64_t address;
+  std::uint64_t size;
+  bool is_function;
+};
+
+// The GPU code of one source file. Each search ends the process if it finds nothing.
+class code_module {
+ public:
+  virtual ~code_module() = default;
+  virtual kernel& find_kernel(const std::string& name) = 0;
+  virtual const symbol& find_symbol(const std::string& name) = 0;
 };
 
 }  // namespace wavesim

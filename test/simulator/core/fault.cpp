@@ -1,8 +1,11 @@
 #include "core/fault.hpp"
 
+#include <cxxabi.h>
+
 #include <cstdarg>
 #include <cstdio>
 #include <cstdlib>
+#include <memory>
 
 namespace wavesim {
 
@@ -16,6 +19,15 @@ std::string format(const char* pattern, ...) {
   va_end(again);
   va_end(arguments);
   return text;
+}
+
+std::string demangle(const std::string& name) {
+  char* text = name.rfind("_Z", 0) == 0
+                   ? abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr)
+                   : nullptr;
+  std::string result = text != nullptr ? text : name;
+  std::free(text);
+  return result;
 }
 
 void fault(const std::string& message) {

@@ -7,6 +7,9 @@ namespace wavesim {
 
 [[gnu::format(printf, 1, 2)]] std::string format(const char* pattern, ...);
 
+// The C++ name, where there is one.
+std::string demangle(const std::string& name);
+
 // Prints "wavesim: MESSAGE" and ends the process.
 [[noreturn]] void fault(const std::string& message);
 
@@ -18,6 +21,9 @@ struct wave_fault {
   std::string message;
   int lane = no_lane;
 };
+
+inline constexpr char host_call_message[] =
+    "printf, malloc or a failed assert in device code; host calls are not simulated";
 
 // Thrown where a real runtime returns an error. The entry points turn it into their own code.
 enum class refusal {

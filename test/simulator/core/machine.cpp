@@ -3,7 +3,6 @@
 #include <charconv>
 #include <cstdlib>
 #include <cstring>
-#include <limits>
 
 #include "core/counters.hpp"
 #include "core/fault.hpp"
@@ -37,19 +36,8 @@ scheduling initial_rules() {
   return {{number_setting<std::uint64_t>("WAVESIM_SEED", 1, 0),
            number_setting<unsigned>("WAVESIM_RESIDENT", default_resident_blocks, 1),
            block_order::forward},
-          number_setting<std::uint64_t>("WAVESIM_HANG_BUDGET", default_hang_budget, 1)};
-}
-
-void check_limits(const launch& work) {
-  for (unsigned axis = 0; axis < 3; ++axis) {
-    const std::uint64_t threads = std::uint64_t{work.grid[axis]} * work.block[axis];
-    require(threads != 0 && threads <= std::numeric_limits<std::uint32_t>::max() &&
-                work.block[axis] <= max_block_threads && (axis == 0 || work.grid[axis] <= 65535),
-            refusal::invalid_configuration);
-  }
-  require(volume(work.block) <= max_block_threads, refusal::invalid_configuration);
-  require(work.dynamic_lds_bytes <= max_lds_bytes - work.code->lds_bytes);
-  require(volume(work.block) <= work.code->max_threads, refusal::launch_failure);
+          number_setting<std::uint64_t>("WAVESIM_HANG_BUDGET", default_hang_budget, 1),
+          number_setting<unsigned>("WAVESIM_LANES_APART", 0, 0) != 0};
 }
 
 }  // namespace
@@ -72,7 +60,7 @@ machine& machine::instance() {
 }
 
 machine::machine()
-    : arch(text_setting("WAVESIM_ARCH", "gfx90a")),
+    : arch(text_setting("WAVESIM_ARCH", WAVESIM_DEFAULT_ARCH)),
       rules(initial_rules()),
       random(rules.plan.seed),
       streams(random),
@@ -112,7 +100,7 @@ void machine::release(const void* pointer) {
 }
 
 void machine::launch_kernel(stream& queue, launch work, void* const* arguments) {
-  check_limits(work);
+  work.code->check_limits(work);
   require(arguments != nullptr || work.code->parameters.empty());
   require(!launch_failure.fails_now(), refusal::launch_failure);
   work.arguments.resize(work.code->argument_bytes);

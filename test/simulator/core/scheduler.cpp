@@ -30,7 +30,7 @@ class grid_run {
         random_(random),
         block_count_(volume(work.grid)),
         waves_per_block_((volume(work.block) + work.code->wave_size - 1) / work.code->wave_size),
-        dispatch_(work.code->begin(work, memory, counts_)) {
+        dispatch_(work.code->begin(work, {memory, counts_, random, rules.lanes_apart})) {
     if (rules.plan.order == block_order::random) {
       shuffled_.resize(block_count_);
       std::iota(shuffled_.begin(), shuffled_.end(), 0);

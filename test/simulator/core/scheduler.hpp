@@ -9,6 +9,7 @@ namespace wavesim {
 struct scheduling {
   schedule plan;
   std::uint64_t hang_budget;
+  bool lanes_apart;
 };
 
 // Runs the launch to its end, or ends the process with a report. Returns what it cost.

@@ -1,20 +1,16 @@
-// Entry points that choose and describe a device.
+// Entry points that describe an AMD device.
 #include <hip/hip_version.h>
 
 #include <cstdio>
 #include <limits>
 
 #include "amdgpu/target.hpp"
-#include "hip/api.hpp"
+#include "runtime/api.hpp"
 
 using namespace wavesim;
-using namespace wavesim::hip;
+using namespace wavesim::runtime;
 
 namespace {
-
-void require_device(int device) {
-  require(device >= 0 && device < device_count, refusal::invalid_device);
-}
 
 // Clock rates stay zero: the simulator has no time.
 hipDeviceProp_t describe(const machine& state, int device) {
@@ -27,7 +23,7 @@ hipDeviceProp_t describe(const machine& state, int device) {
   result.major = chip.number / 100;
   result.minor = chip.generation == 9 ? 0 : chip.number / 10 % 10;
   result.totalGlobalMem = result.totalConstMem = device_capacity;
-  result.sharedMemPerBlock = result.maxSharedMemoryPerMultiProcessor = max_lds_bytes;
+  result.sharedMemPerBlock = result.maxSharedMemoryPerMultiProcessor = amdgpu::max_lds_bytes;
   result.regsPerBlock = 65536;
   result.warpSize = chip.wave_size;
   result.maxThreadsPerBlock = max_block_threads;
@@ -59,7 +55,7 @@ int read_attribute(const hipDeviceProp_t& device, hipDeviceAttribute_t attribute
     case hipDeviceAttributeSharedMemPerBlockOptin:
     case hipDeviceAttributeSharedMemPerMultiprocessor:
     case hipDeviceAttributeMaxSharedMemoryPerMultiprocessor:
-      return max_lds_bytes;
+      return amdgpu::max_lds_bytes;
     case hipDeviceAttributeMaxThreadsPerBlock:
     case hipDeviceAttributeMaxBlockDimX:
     case hipDeviceAttributeMaxBlockDimY:
@@ -114,29 +110,6 @@ hipError_t hipRuntimeGetVersion(int* version) {
 }
 
 hipError_t hipDriverGetVersion(int* version) { return hipRuntimeGetVersion(version); }
-
-hipError_t hipGetDeviceCount(int* count) {
-  return entry_point([&](machine&) { output(count) = device_count; });
-}
-
-hipError_t hipGetDevice(int* device) {
-  return entry_point([&](machine&) { output(device) = this_thread.device; });
-}
-
-hipError_t hipSetDevice(int device) {
-  return entry_point([&](machine&) {
-    require_device(device);
-    this_thread.device = device;
-  });
-}
-
-hipError_t hipDeviceCanAccessPeer(int* can_access, int device, int peer) {
-  return entry_point([&](machine&) {
-    require_device(device);
-    require_device(peer);
-    output(can_access) = 0;
-  });
-}
 
 hipError_t hipGetDeviceProperties(hipDeviceProp_t* properties, int device) {
   return entry_point([&](machine& state) { output(properties) = describe(state, device); });

@@ -1,26 +1,24 @@
-// Entry points that launch and describe kernels.
+// Entry points that register and describe AMD kernels.
 #include <algorithm>
 
-#include "hip/modules.hpp"
+#include "amdgpu/bundle.hpp"
+#include "amdgpu/code_object.hpp"
+#include "runtime/modules.hpp"
 
 using namespace wavesim;
-using namespace wavesim::hip;
+using namespace wavesim::runtime;
 
 namespace {
 
-struct call_configuration {
-  dim3 grid;
-  dim3 block;
-  size_t lds_bytes;
-  hipStream_t queue;
+struct fat_binary_wrapper {
+  std::uint32_t magic;
+  std::uint32_t version;
+  const char* bundle;
 };
-
-// A stack, because evaluating the arguments of one launch may launch another.
-thread_local std::vector<call_configuration> configurations;
 
 int blocks_per_unit(const amdgpu::target& chip, const kernel& code, unsigned threads,
                     size_t dynamic_lds_bytes) {
-  if (threads > code.max_threads || dynamic_lds_bytes > max_lds_bytes) {
+  if (threads > code.max_threads || dynamic_lds_bytes > amdgpu::max_lds_bytes) {
     return 0;
   }
   const unsigned registers = round_up(std::max(code.vector_registers, 1u), chip.register_granule);
@@ -28,41 +26,40 @@ int blocks_per_unit(const amdgpu::target& chip, const kernel& code, unsigned thr
       chip.simds * std::min<unsigned>(chip.waves_per_simd, chip.registers_per_simd / registers);
   const unsigned by_waves = waves / ((threads + chip.wave_size - 1) / chip.wave_size);
   const unsigned lds_bytes = code.lds_bytes + dynamic_lds_bytes;
-  return lds_bytes == 0 ? by_waves : std::min(by_waves, max_lds_bytes / lds_bytes);
+  return lds_bytes == 0 ? by_waves : std::min(by_waves, amdgpu::max_lds_bytes / lds_bytes);
 }
 
 }  // namespace
 
+extern "C" void* __hipRegisterFatBinary(const void* wrapper) {
+  const char* bundle = static_cast<const fat_binary_wrapper*>(wrapper)->bundle;
+  return register_binary([bundle](machine& state) {
+    const amdgpu::target& chip = amdgpu::find_target(state.arch);
+    return std::make_shared<amdgpu::code_object>(amdgpu::find_code(bundle, chip.name), chip,
+                                                 state.memory);
+  });
+}
+
+extern "C" void __hipUnregisterFatBinary(void* handle) { unregister_binary(handle); }
+
+// The compiler passes more arguments to these two, which say nothing that the code object does not.
+extern "C" void __hipRegisterFunction(void* handle, const void* host_function, const char* name) {
+  register_name(handle, host_function, name);
+}
+
+extern "C" void __hipRegisterVar(void* handle, const void* host_variable, const char* name) {
+  register_name(handle, host_variable, name);
+}
+
 hipError_t __hipPushCallConfiguration(dim3 grid, dim3 block, size_t lds_bytes, hipStream_t queue) {
-  configurations.push_back({grid, block, lds_bytes, queue});
+  push_configuration(grid, block, lds_bytes, queue);
   return hipSuccess;
 }
 
 hipError_t __hipPopCallConfiguration(dim3* grid, dim3* block, size_t* lds_bytes,
                                      hipStream_t* queue) {
-  if (configurations.empty()) {
-    fault("a kernel was called without a launch configuration");
-  }
-  const call_configuration& last = configurations.back();
-  *grid = last.grid;
-  *block = last.block;
-  *lds_bytes = last.lds_bytes;
-  *queue = last.queue;
-  configurations.pop_back();
+  pop_configuration(grid, block, lds_bytes, queue);
   return hipSuccess;
-}
-
-hipError_t hipLaunchKernel(const void* function, dim3 grid, dim3 block, void** arguments,
-                           size_t lds_bytes, hipStream_t queue) {
-  return entry_point([&](machine& state) {
-    state.launch_kernel(find_stream(state, queue),
-                        {find_kernel(state, function),
-                         {grid.x, grid.y, grid.z},
-                         {block.x, block.y, block.z},
-                         lds_bytes,
-                         {}},
-                        arguments);
-  });
 }
 
 hipError_t hipFuncGetAttributes(hipFuncAttributes* attributes, const void* function) {
@@ -73,7 +70,7 @@ hipError_t hipFuncGetAttributes(hipFuncAttributes* attributes, const void* funct
     attributes->numRegs = code->vector_registers;
     attributes->sharedSizeBytes = code->lds_bytes;
     attributes->localSizeBytes = code->private_bytes;
-    attributes->maxDynamicSharedSizeBytes = max_lds_bytes - code->lds_bytes;
+    attributes->maxDynamicSharedSizeBytes = code->max_dynamic_lds_bytes;
   });
 }
 

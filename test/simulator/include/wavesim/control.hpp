@@ -67,6 +67,7 @@ struct control_table {
   void (*fail_allocation_after)(unsigned);
   void (*cancel_failures)();
   void (*set_hang_budget)(std::uint64_t);
+  void (*set_lanes_apart)(bool);
 };
 
 inline const control_table* control() {
@@ -136,6 +137,13 @@ inline void cancel_failures() {
 inline void set_hang_budget(std::uint64_t instructions) {
   if (active()) {
     detail::control()->set_hang_budget(instructions);
+  }
+}
+
+// Whether the lanes of a warp run one by one until they must meet. AMD's always run in step.
+inline void set_lanes_apart(bool apart) {
+  if (active()) {
+    detail::control()->set_lanes_apart(apart);
   }
 }
 

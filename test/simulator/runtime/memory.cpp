@@ -1,12 +1,9 @@
 // Allocation, memset and copy entry points.
+#include "runtime/memory.hpp"
+
 #include <cinttypes>
 
-#include "hip/api.hpp"
-
-using namespace wavesim;
-using namespace wavesim::hip;
-
-namespace {
+namespace wavesim::runtime {
 
 hipError_t allocate(void** pointer, size_t size, memory_kind kind, unsigned flags) {
   return entry_point([&](machine& state) {
@@ -21,14 +18,6 @@ const allocation& find_allocation(machine& state, const void* pointer) {
   require(block != nullptr);
   return *block;
 }
-
-void require_freeable(machine& state, const void* pointer) {
-  const allocation& block = find_allocation(state, pointer);
-  require(block.base == address_of(pointer) && block.kind != memory_kind::code &&
-          block.kind != memory_kind::registered);
-}
-
-enum class then { wait, go_on };
 
 hipError_t fill(void* target, std::uint32_t value, unsigned width, size_t count, hipStream_t handle,
                 then next) {
@@ -58,18 +47,23 @@ hipError_t copy(void* target, const void* source, size_t bytes, hipStream_t hand
   });
 }
 
+}  // namespace wavesim::runtime
+
+using namespace wavesim;
+using namespace wavesim::runtime;
+
+namespace {
+
+void require_freeable(machine& state, const void* pointer) {
+  const allocation& block = find_allocation(state, pointer);
+  require(block.base == address_of(pointer) && block.kind != memory_kind::code &&
+          block.kind != memory_kind::registered);
+}
+
 }  // namespace
 
 hipError_t hipMalloc(void** pointer, size_t size) {
   return allocate(pointer, size, memory_kind::device, 0);
-}
-
-hipError_t hipExtMallocWithFlags(void** pointer, size_t size, unsigned flags) {
-  return allocate(pointer, size, memory_kind::device, flags);
-}
-
-hipError_t hipHostMalloc(void** pointer, size_t size, unsigned flags) {
-  return allocate(pointer, size, memory_kind::pinned, flags);
 }
 
 hipError_t hipMallocManaged(void** pointer, size_t size, unsigned flags) {
@@ -89,7 +83,7 @@ hipError_t hipFree(void* pointer) {
 
 hipError_t hipHostFree(void* pointer) { return hipFree(pointer); }
 
-// HIP 5.2 has no graph nodes for stream-ordered allocation.
+// As in HIP 5.2, there are no graph nodes for stream-ordered allocation.
 hipError_t hipMallocAsync(void** pointer, size_t size, hipStream_t handle) {
   return entry_point([&](machine& state) {
     output(pointer) = nullptr;
@@ -138,28 +132,6 @@ hipError_t hipHostGetDevicePointer(void** device_pointer, void* host_pointer, un
   });
 }
 
-hipError_t hipPointerGetAttributes(hipPointerAttribute_t* attributes, const void* pointer) {
-  return entry_point([&](machine& state) {
-    output(attributes) = {};
-    const allocation& block = find_allocation(state, pointer);
-    const bool on_device = memory_map::is_device_address(block.base);
-    attributes->memoryType = on_device ? hipMemoryTypeDevice : hipMemoryTypeHost;
-    attributes->device = block.device;
-    attributes->devicePointer = const_cast<void*>(pointer);
-    attributes->hostPointer = on_device ? nullptr : attributes->devicePointer;
-    attributes->isManaged = block.kind == memory_kind::managed;
-    attributes->allocationFlags = block.flags;
-  });
-}
-
-hipError_t hipMemGetAddressRange(hipDeviceptr_t* base, size_t* size, hipDeviceptr_t pointer) {
-  return entry_point([&](machine& state) {
-    const allocation& block = find_allocation(state, pointer);
-    output(base) = reinterpret_cast<void*>(block.base);
-    output(size) = block.size;
-  });
-}
-
 hipError_t hipMemGetInfo(size_t* free, size_t* total) {
   return entry_point([&](machine& state) {
     if (free != nullptr) {
@@ -179,70 +151,12 @@ hipError_t hipMemsetAsync(void* target, int value, size_t bytes, hipStream_t han
   return fill(target, value, 1, bytes, handle, then::go_on);
 }
 
-hipError_t hipMemsetD8(hipDeviceptr_t target, unsigned char value, size_t count) {
-  return fill(target, value, 1, count, nullptr, then::wait);
-}
-
-hipError_t hipMemsetD8Async(hipDeviceptr_t target, unsigned char value, size_t count,
-                            hipStream_t handle) {
-  return fill(target, value, 1, count, handle, then::go_on);
-}
-
-hipError_t hipMemsetD16(hipDeviceptr_t target, unsigned short value, size_t count) {
-  return fill(target, value, 2, count, nullptr, then::wait);
-}
-
-hipError_t hipMemsetD16Async(hipDeviceptr_t target, unsigned short value, size_t count,
-                             hipStream_t handle) {
-  return fill(target, value, 2, count, handle, then::go_on);
-}
-
-hipError_t hipMemsetD32(hipDeviceptr_t target, int value, size_t count) {
-  return fill(target, value, 4, count, nullptr, then::wait);
-}
-
-hipError_t hipMemsetD32Async(hipDeviceptr_t target, int value, size_t count, hipStream_t handle) {
-  return fill(target, value, 4, count, handle, then::go_on);
-}
-
 hipError_t hipMemcpy(void* target, const void* source, size_t bytes, hipMemcpyKind /*kind*/) {
   return copy(target, source, bytes, nullptr, then::wait);
 }
 
-hipError_t hipMemcpyWithStream(void* target, const void* source, size_t bytes,
-                               hipMemcpyKind /*kind*/, hipStream_t handle) {
-  return copy(target, source, bytes, handle, then::wait);
-}
-
 hipError_t hipMemcpyAsync(void* target, const void* source, size_t bytes, hipMemcpyKind /*kind*/,
                           hipStream_t handle) {
-  return copy(target, source, bytes, handle, then::go_on);
-}
-
-hipError_t hipMemcpyHtoD(hipDeviceptr_t target, void* source, size_t bytes) {
-  return copy(target, source, bytes, nullptr, then::wait);
-}
-
-hipError_t hipMemcpyDtoH(void* target, hipDeviceptr_t source, size_t bytes) {
-  return copy(target, source, bytes, nullptr, then::wait);
-}
-
-hipError_t hipMemcpyDtoD(hipDeviceptr_t target, hipDeviceptr_t source, size_t bytes) {
-  return copy(target, source, bytes, nullptr, then::wait);
-}
-
-hipError_t hipMemcpyHtoDAsync(hipDeviceptr_t target, void* source, size_t bytes,
-                              hipStream_t handle) {
-  return copy(target, source, bytes, handle, then::go_on);
-}
-
-hipError_t hipMemcpyDtoHAsync(void* target, hipDeviceptr_t source, size_t bytes,
-                              hipStream_t handle) {
-  return copy(target, source, bytes, handle, then::go_on);
-}
-
-hipError_t hipMemcpyDtoDAsync(hipDeviceptr_t target, hipDeviceptr_t source, size_t bytes,
-                              hipStream_t handle) {
   return copy(target, source, bytes, handle, then::go_on);
 }
 

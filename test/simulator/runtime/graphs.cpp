@@ -2,10 +2,10 @@
 #include <algorithm>
 #include <utility>
 
-#include "hip/api.hpp"
+#include "runtime/api.hpp"
 
 using namespace wavesim;
-using namespace wavesim::hip;
+using namespace wavesim::runtime;
 
 namespace {
 
@@ -50,21 +50,10 @@ hipError_t hipStreamEndCapture(hipStream_t handle, hipGraph_t* result) {
   });
 }
 
-hipError_t hipStreamGetCaptureInfo(hipStream_t handle, hipStreamCaptureStatus* status,
-                                   unsigned long long* id) {
-  return entry_point([&](machine& state) {
-    const capture* session = find_stream(state, handle).capturing.get();
-    output(status) = session == nullptr     ? hipStreamCaptureStatusNone
-                     : session->invalidated ? hipStreamCaptureStatusInvalidated
-                                            : hipStreamCaptureStatusActive;
-    if (session != nullptr && id != nullptr) {
-      *id = session->id;
-    }
-  });
-}
-
 hipError_t hipStreamIsCapturing(hipStream_t handle, hipStreamCaptureStatus* status) {
-  return hipStreamGetCaptureInfo(handle, status, nullptr);
+  return entry_point([&](machine& state) {
+    output(status) = status_of(find_stream(state, handle).capturing.get());
+  });
 }
 
 hipError_t hipThreadExchangeStreamCaptureMode(hipStreamCaptureMode* mode) {
@@ -99,11 +88,6 @@ hipError_t hipGraphInstantiateWithFlags(hipGraphExec_t* result, hipGraph_t handl
     require(result != nullptr && flags == 0);
     *result = executable_handles::add(graph_handles::find(handle));
   });
-}
-
-hipError_t hipGraphInstantiate(hipGraphExec_t* result, hipGraph_t handle,
-                               hipGraphNode_t* /*error_node*/, char* /*log*/, size_t /*log_size*/) {
-  return hipGraphInstantiateWithFlags(result, handle, 0);
 }
 
 hipError_t hipGraphLaunch(hipGraphExec_t handle, hipStream_t target) {

@@ -1,13 +1,16 @@
 // Stream and event entry points.
 #include <algorithm>
 
-#include "hip/api.hpp"
+#include "runtime/api.hpp"
 
-namespace wavesim::hip {
+namespace wavesim::runtime {
 namespace {
 
 using stream_handles = handles<hipStream_t, stream, refusal::invalid_stream>;
 using event_handles = handles<hipEvent_t, event, refusal::invalid_handle>;
+
+// CUDA's other name for the null stream.
+const auto legacy_stream = reinterpret_cast<hipStream_t>(1);
 
 constexpr int least_priority = 1;
 constexpr int greatest_priority = -1;
@@ -25,7 +28,7 @@ const marker& host_view(hipEvent_t handle) {
 }  // namespace
 
 stream& find_stream(machine& state, hipStream_t handle) {
-  if (handle == nullptr) {
+  if (handle == nullptr || handle == legacy_stream) {
     return state.streams.default_stream(this_thread.device);
   }
   if (handle != hipStreamPerThread) {
@@ -50,10 +53,10 @@ void wait_for_device(machine& state, int device) {
   state.count_one(&counters::host_waits);
 }
 
-}  // namespace wavesim::hip
+}  // namespace wavesim::runtime
 
 using namespace wavesim;
-using namespace wavesim::hip;
+using namespace wavesim::runtime;
 
 hipError_t hipStreamCreateWithPriority(hipStream_t* handle, unsigned flags, int priority) {
   return entry_point([&](machine& state) {
@@ -104,13 +107,6 @@ hipError_t hipDeviceGetStreamPriorityRange(int* least, int* greatest) {
       *greatest = greatest_priority;
     }
   });
-}
-
-extern "C" int hipGetStreamDeviceId(hipStream_t handle) {
-  int device = -1;
-  static_cast<void>(
-      entry_point([&](machine& state) { device = find_stream(state, handle).device; }));
-  return device;
 }
 
 hipError_t hipStreamSynchronize(hipStream_t handle) {

@@ -1,14 +1,21 @@
-// What every HIP entry point shares: the lock, the last error, and handles.
+// What every entry point shares: the lock, the last error, and handles.
+//
+// This folder has the entry points that HIP and CUDA have alike. They are written in HIP's names,
+// which the project's mapping turns into CUDA's.
 #pragma once
 
+#if defined(__HIP_PLATFORM_AMD__)
 #include <hip/hip_runtime_api.h>
+#else
+#include <hip/hip_runtime.h>
+#endif
 
 #include <unordered_map>
 
 #include "core/fault.hpp"
 #include "core/machine.hpp"
 
-namespace wavesim::hip {
+namespace wavesim::runtime {
 
 struct thread_state {
   int device = 0;
@@ -20,14 +27,24 @@ inline thread_local thread_state this_thread;
 
 hipError_t to_error(refusal reason);
 
-// Runs an entry point's body. As in HIP 5, every call replaces the last error, even with success.
+// In HIP 5 every call replaces the last error, even with success. CUDA keeps it until it is read.
+#if defined(__HIP_PLATFORM_AMD__)
+inline constexpr bool success_clears_error = true;
+#else
+inline constexpr bool success_clears_error = false;
+#endif
+
+// Runs an entry point's body.
 template <class Body>
 hipError_t entry_point(Body body) {
   machine& state = machine::instance();
   const std::lock_guard lock(state.mutex);
   try {
     body(state);
-    return this_thread.last_error = hipSuccess;
+    if (success_clears_error) {
+      this_thread.last_error = hipSuccess;
+    }
+    return hipSuccess;
   } catch (refusal reason) {
     return this_thread.last_error = to_error(reason);
   }
@@ -66,6 +83,16 @@ class handles {
   }
 };
 
+inline void require_device(int device) {
+  require(device >= 0 && device < device_count, refusal::invalid_device);
+}
+
+inline hipStreamCaptureStatus status_of(const capture* session) {
+  return session == nullptr     ? hipStreamCaptureStatusNone
+         : session->invalidated ? hipStreamCaptureStatusInvalidated
+                                : hipStreamCaptureStatusActive;
+}
+
 // Understands the null stream and hipStreamPerThread.
 stream& find_stream(machine& state, hipStream_t handle);
 
@@ -73,4 +100,4 @@ stream& find_stream(machine& state, hipStream_t handle);
 void wait_for_stream(machine& state, stream& queue);
 void wait_for_device(machine& state, int device);
 
-}  // namespace wavesim::hip
+}  // namespace wavesim::runtime

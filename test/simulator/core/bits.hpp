@@ -1,4 +1,4 @@
-// Number types and bit tricks that the opcode families share.
+// Number types and bit tricks that the opcode families of both engines share.
 #pragma once
 
 #include <cstdint>
@@ -6,7 +6,7 @@
 #include <limits>
 #include <type_traits>
 
-namespace wavesim::amdgpu {
+namespace wavesim {
 
 using u8 = std::uint8_t;
 using u16 = std::uint16_t;
@@ -18,8 +18,14 @@ using i32 = std::int32_t;
 using i64 = std::int64_t;
 using half = _Float16;
 
+// Only its bits: it converts to float for any arithmetic.
+struct bfloat {
+  u16 bits;
+};
+
 template <class T>
-inline constexpr bool is_float = std::is_floating_point_v<T> || std::is_same_v<T, half>;
+inline constexpr bool is_float =
+    std::is_floating_point_v<T> || std::is_same_v<T, half> || std::is_same_v<T, bfloat>;
 
 template <class T>
 inline constexpr unsigned bit_count = 8 * sizeof(T);
@@ -52,6 +58,13 @@ void store(void* target, T value) {
 }
 
 constexpr u64 low_bits(unsigned count) { return count >= 64 ? ~u64{0} : (u64{1} << count) - 1; }
+
+template <class Action>
+void for_each_lane(u64 lanes, Action action) {
+  for (; lanes != 0; lanes &= lanes - 1) {
+    action(static_cast<unsigned>(__builtin_ctzll(lanes)));
+  }
+}
 
 constexpr i32 sign_extend(u32 value, unsigned bits) {
   return static_cast<i32>(value << (32 - bits)) >> (32 - bits);
@@ -104,4 +117,4 @@ T extract_field(T value, unsigned offset, unsigned width) {
   return static_cast<T>(static_cast<bits_of<T>>(value >> offset) << unused) >> unused;
 }
 
-}  // namespace wavesim::amdgpu
+}  // namespace wavesim

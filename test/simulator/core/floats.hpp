@@ -1,14 +1,17 @@
-// The hardware's rules for special floating-point values.
+// The parts of floating-point numbers, and rules for their special values.
 #pragma once
 
-#include "amdgpu/bits.hpp"
+#include "core/bits.hpp"
 
-namespace wavesim::amdgpu {
+namespace wavesim {
 
 template <class T>
 struct float_format {
   using bits = bits_of<T>;
-  static constexpr int mantissa_bits = sizeof(T) == 2 ? 10 : sizeof(T) == 4 ? 23 : 52;
+  static constexpr int mantissa_bits = std::is_same_v<T, bfloat> ? 7
+                                       : sizeof(T) == 2          ? 10
+                                       : sizeof(T) == 4          ? 23
+                                                                 : 52;
   static constexpr bits sign = bits{1} << (bit_count<T> - 1);
   static constexpr bits least_normal = bits{1} << mantissa_bits;
   static constexpr bits infinity = sign - least_normal;
@@ -73,4 +76,4 @@ T extreme(T a, T b) {
   return a_is_less == Largest ? b : a;
 }
 
-}  // namespace wavesim::amdgpu
+}  // namespace wavesim

@@ -1,19 +1,11 @@
-#include "hip/modules.hpp"
+#include "runtime/modules.hpp"
 
-#include "amdgpu/bundle.hpp"
-
-namespace wavesim::hip {
+namespace wavesim::runtime {
 namespace {
 
-struct fat_binary_wrapper {
-  std::uint32_t magic;
-  std::uint32_t version;
-  const char* bundle;
-};
-
 struct fat_binary {
-  const char* bundle;
-  std::shared_ptr<amdgpu::code_object> loaded;
+  std::function<std::shared_ptr<code_module>(machine&)> load;
+  std::shared_ptr<code_module> loaded;
 };
 
 struct registration {
@@ -32,22 +24,25 @@ const registration& find_loaded(machine& state, const void* host_address, refusa
   require(found != registrations().end(), unknown);
   fat_binary& binary = *found->second.owner;
   if (binary.loaded == nullptr) {
-    const amdgpu::target& chip = amdgpu::find_target(state.arch);
-    binary.loaded = std::make_shared<amdgpu::code_object>(
-        amdgpu::find_code(binary.bundle, chip.name), chip, state.memory);
+    binary.loaded = binary.load(state);
   }
   return found->second;
 }
 
-void add_registration(void* handle, const void* host_address, const char* name) {
-  const std::lock_guard lock(machine::instance().mutex);
-  registrations().insert({host_address, {static_cast<fat_binary*>(handle), name}});
-}
+struct call_configuration {
+  dim3 grid;
+  dim3 block;
+  size_t lds_bytes;
+  hipStream_t queue;
+};
+
+// A stack, because evaluating the arguments of one launch may launch another.
+thread_local std::vector<call_configuration> configurations;
 
 // Calls `action` with the device address of part of a variable.
 template <class Action>
 hipError_t with_variable(const void* variable, size_t offset, size_t bytes, Action action) {
-  amdgpu::symbol found{};
+  symbol found{};
   const hipError_t error = entry_point([&](machine& state) {
     found = find_variable(state, variable);
     require(offset <= found.size && bytes <= found.size - offset);
@@ -57,30 +52,19 @@ hipError_t with_variable(const void* variable, size_t offset, size_t bytes, Acti
 
 }  // namespace
 
-std::shared_ptr<const kernel> find_kernel(machine& state, const void* host_function) {
-  const registration& entry = find_loaded(state, host_function, refusal::invalid_function);
-  const auto& code = entry.owner->loaded;
-  return {code, &code->find_kernel(entry.name)};
-}
-
-amdgpu::symbol find_variable(machine& state, const void* host_variable) {
-  const registration& entry = find_loaded(state, host_variable, refusal::invalid_symbol);
-  return entry.owner->loaded->find_symbol(entry.name);
-}
-
-}  // namespace wavesim::hip
-
-using namespace wavesim;
-using namespace wavesim::hip;
-
-extern "C" void* __hipRegisterFatBinary(const void* wrapper) {
+void* register_binary(std::function<std::shared_ptr<code_module>(machine&)> load) {
   // Made now, the machine's exit handler runs after those of the program.
   machine::instance();
-  return new fat_binary{static_cast<const fat_binary_wrapper*>(wrapper)->bundle, nullptr};
+  return new fat_binary{std::move(load), nullptr};
 }
 
-// Queued launches and graphs keep the code object alive.
-extern "C" void __hipUnregisterFatBinary(void* handle) {
+void register_name(void* handle, const void* host_address, const char* name) {
+  const std::lock_guard lock(machine::instance().mutex);
+  registrations().insert({host_address, {static_cast<fat_binary*>(handle), name}});
+}
+
+// Queued launches and graphs keep the code alive.
+void unregister_binary(void* handle) {
   const std::lock_guard lock(machine::instance().mutex);
   auto& table = registrations();
   for (auto entry = table.begin(); entry != table.end();) {
@@ -89,13 +73,49 @@ extern "C" void __hipUnregisterFatBinary(void* handle) {
   delete static_cast<fat_binary*>(handle);
 }
 
-// The compiler passes more arguments to these two, which say nothing that the code object does not.
-extern "C" void __hipRegisterFunction(void* handle, const void* host_function, const char* name) {
-  add_registration(handle, host_function, name);
+void push_configuration(dim3 grid, dim3 block, size_t lds_bytes, hipStream_t queue) {
+  configurations.push_back({grid, block, lds_bytes, queue});
 }
 
-extern "C" void __hipRegisterVar(void* handle, const void* host_variable, const char* name) {
-  add_registration(handle, host_variable, name);
+void pop_configuration(dim3* grid, dim3* block, size_t* lds_bytes, hipStream_t* queue) {
+  if (configurations.empty()) {
+    fault("a kernel was called without a launch configuration");
+  }
+  const call_configuration& last = configurations.back();
+  *grid = last.grid;
+  *block = last.block;
+  *lds_bytes = last.lds_bytes;
+  *queue = last.queue;
+  configurations.pop_back();
+}
+
+std::shared_ptr<kernel> find_kernel(machine& state, const void* host_function) {
+  const registration& entry = find_loaded(state, host_function, refusal::invalid_function);
+  const auto& code = entry.owner->loaded;
+  return {code, &code->find_kernel(entry.name)};
+}
+
+symbol find_variable(machine& state, const void* host_variable) {
+  const registration& entry = find_loaded(state, host_variable, refusal::invalid_symbol);
+  return entry.owner->loaded->find_symbol(entry.name);
+}
+
+}  // namespace wavesim::runtime
+
+using namespace wavesim;
+using namespace wavesim::runtime;
+
+hipError_t hipLaunchKernel(const void* function, dim3 grid, dim3 block, void** arguments,
+                           size_t lds_bytes, hipStream_t queue) {
+  return entry_point([&](machine& state) {
+    state.launch_kernel(find_stream(state, queue),
+                        {find_kernel(state, function),
+                         {grid.x, grid.y, grid.z},
+                         {block.x, block.y, block.z},
+                         lds_bytes,
+                         {}},
+                        arguments);
+  });
 }
 
 hipError_t hipGetSymbolAddress(void** address, const void* variable) {

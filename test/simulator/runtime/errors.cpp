@@ -1,9 +1,9 @@
 // Error codes, their names, and the last error.
 #include <utility>
 
-#include "hip/api.hpp"
+#include "runtime/api.hpp"
 
-namespace wavesim::hip {
+namespace wavesim::runtime {
 namespace {
 
 struct error_entry {
@@ -12,7 +12,10 @@ struct error_entry {
   const char* name;
 };
 
-#define WAVESIM_ERROR(reason, code) {refusal::reason, code, #code}
+// Spells a code after the mapping has renamed it.
+#define WAVESIM_SPELL(code) WAVESIM_QUOTE(code)
+#define WAVESIM_QUOTE(code) #code
+#define WAVESIM_ERROR(reason, code) {refusal::reason, code, WAVESIM_SPELL(code)}
 constexpr error_entry errors[] = {
     WAVESIM_ERROR(invalid_value, hipErrorInvalidValue),
     WAVESIM_ERROR(invalid_configuration, hipErrorInvalidConfiguration),
@@ -35,7 +38,6 @@ constexpr error_entry errors[] = {
     WAVESIM_ERROR(capture_wrong_thread, hipErrorStreamCaptureWrongThread),
     WAVESIM_ERROR(captured_event, hipErrorCapturedEvent),
 };
-#undef WAVESIM_ERROR
 
 }  // namespace
 
@@ -48,9 +50,9 @@ hipError_t to_error(refusal reason) {
   return hipErrorUnknown;
 }
 
-}  // namespace wavesim::hip
+}  // namespace wavesim::runtime
 
-using namespace wavesim::hip;
+using namespace wavesim::runtime;
 
 hipError_t hipGetLastError() { return std::exchange(this_thread.last_error, hipSuccess); }
 
@@ -63,8 +65,8 @@ const char* hipGetErrorName(hipError_t code) {
       return entry.name;
     }
   }
-  return code == hipSuccess ? "hipSuccess" : "hipErrorUnknown";
+  return code == hipSuccess ? WAVESIM_SPELL(hipSuccess) : WAVESIM_SPELL(hipErrorUnknown);
 }
 
-// HIP 5.2 gives the name here too.
+// HIP 5.2 gives the name here too. CUDA has a sentence, which nothing should depend on.
 const char* hipGetErrorString(hipError_t code) { return hipGetErrorName(code); }

@@ -1,0 +1,116 @@
+// Entry points for memory, streams and graphs that CUDA lacks, or has in another form.
+#include "runtime/memory.hpp"
+
+using namespace wavesim;
+using namespace wavesim::runtime;
+
+hipError_t hipExtMallocWithFlags(void** pointer, size_t size, unsigned flags) {
+  return allocate(pointer, size, memory_kind::device, flags);
+}
+
+hipError_t hipHostMalloc(void** pointer, size_t size, unsigned flags) {
+  return allocate(pointer, size, memory_kind::pinned, flags);
+}
+
+hipError_t hipPointerGetAttributes(hipPointerAttribute_t* attributes, const void* pointer) {
+  return entry_point([&](machine& state) {
+    output(attributes) = {};
+    const allocation& block = find_allocation(state, pointer);
+    const bool on_device = memory_map::is_device_address(block.base);
+    attributes->memoryType = on_device ? hipMemoryTypeDevice : hipMemoryTypeHost;
+    attributes->device = block.device;
+    attributes->devicePointer = const_cast<void*>(pointer);
+    attributes->hostPointer = on_device ? nullptr : attributes->devicePointer;
+    attributes->isManaged = block.kind == memory_kind::managed;
+    attributes->allocationFlags = block.flags;
+  });
+}
+
+hipError_t hipMemGetAddressRange(hipDeviceptr_t* base, size_t* size, hipDeviceptr_t pointer) {
+  return entry_point([&](machine& state) {
+    const allocation& block = find_allocation(state, pointer);
+    output(base) = reinterpret_cast<void*>(block.base);
+    output(size) = block.size;
+  });
+}
+
+hipError_t hipMemsetD8(hipDeviceptr_t target, unsigned char value, size_t count) {
+  return fill(target, value, 1, count, nullptr, then::wait);
+}
+
+hipError_t hipMemsetD8Async(hipDeviceptr_t target, unsigned char value, size_t count,
+                            hipStream_t handle) {
+  return fill(target, value, 1, count, handle, then::go_on);
+}
+
+hipError_t hipMemsetD16(hipDeviceptr_t target, unsigned short value, size_t count) {
+  return fill(target, value, 2, count, nullptr, then::wait);
+}
+
+hipError_t hipMemsetD16Async(hipDeviceptr_t target, unsigned short value, size_t count,
+                             hipStream_t handle) {
+  return fill(target, value, 2, count, handle, then::go_on);
+}
+
+hipError_t hipMemsetD32(hipDeviceptr_t target, int value, size_t count) {
+  return fill(target, value, 4, count, nullptr, then::wait);
+}
+
+hipError_t hipMemsetD32Async(hipDeviceptr_t target, int value, size_t count, hipStream_t handle) {
+  return fill(target, value, 4, count, handle, then::go_on);
+}
+
+hipError_t hipMemcpyWithStream(void* target, const void* source, size_t bytes,
+                               hipMemcpyKind /*kind*/, hipStream_t handle) {
+  return copy(target, source, bytes, handle, then::wait);
+}
+
+hipError_t hipMemcpyHtoD(hipDeviceptr_t target, void* source, size_t bytes) {
+  return copy(target, source, bytes, nullptr, then::wait);
+}
+
+hipError_t hipMemcpyDtoH(void* target, hipDeviceptr_t source, size_t bytes) {
+  return copy(target, source, bytes, nullptr, then::wait);
+}
+
+hipError_t hipMemcpyDtoD(hipDeviceptr_t target, hipDeviceptr_t source, size_t bytes) {
+  return copy(target, source, bytes, nullptr, then::wait);
+}
+
+hipError_t hipMemcpyHtoDAsync(hipDeviceptr_t target, void* source, size_t bytes,
+                              hipStream_t handle) {
+  return copy(target, source, bytes, handle, then::go_on);
+}
+
+hipError_t hipMemcpyDtoHAsync(void* target, hipDeviceptr_t source, size_t bytes,
+                              hipStream_t handle) {
+  return copy(target, source, bytes, handle, then::go_on);
+}
+
+hipError_t hipMemcpyDtoDAsync(hipDeviceptr_t target, hipDeviceptr_t source, size_t bytes,
+                              hipStream_t handle) {
+  return copy(target, source, bytes, handle, then::go_on);
+}
+
+extern "C" int hipGetStreamDeviceId(hipStream_t handle) {
+  int device = -1;
+  static_cast<void>(
+      entry_point([&](machine& state) { device = find_stream(state, handle).device; }));
+  return device;
+}
+
+hipError_t hipGraphInstantiate(hipGraphExec_t* result, hipGraph_t handle,
+                               hipGraphNode_t* /*error_node*/, char* /*log*/, size_t /*log_size*/) {
+  return hipGraphInstantiateWithFlags(result, handle, 0);
+}
+
+hipError_t hipStreamGetCaptureInfo(hipStream_t handle, hipStreamCaptureStatus* status,
+                                   unsigned long long* id) {
+  return entry_point([&](machine& state) {
+    const capture* session = find_stream(state, handle).capturing.get();
+    output(status) = status_of(session);
+    if (session != nullptr && id != nullptr) {
+      *id = session->id;
+    }
+  });
+}

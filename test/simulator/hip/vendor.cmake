@@ -1,0 +1,27 @@
+# Makes the targets stand in for libamdhip64, with the AMDGPU engine.
+
+set(rocm_prefixes $ENV{ROCM_PATH} /opt/rocm)
+find_path(WAVESIM_HIP_INCLUDE hip/hip_runtime_api.h PATHS ${rocm_prefixes} PATH_SUFFIXES include
+  REQUIRED)
+find_library(WAVESIM_HIP_RUNTIME libamdhip64.so.5 PATHS ${rocm_prefixes} PATH_SUFFIXES lib REQUIRED)
+# The decoder reads the disassembler's text, which changes between LLVM versions.
+find_path(WAVESIM_LLVM_INCLUDE llvm-c/Disassembler.h HINTS /usr/lib/llvm-15/include REQUIRED)
+find_library(WAVESIM_LLVM LLVM-15 HINTS /usr/lib/llvm-15/lib REQUIRED)
+find_path(WAVESIM_MSGPACK_INCLUDE msgpack.hpp REQUIRED)
+
+file(GLOB engine_sources CONFIGURE_DEPENDS amdgpu/*.cpp)
+target_sources(engine PRIVATE ${engine_sources})
+target_include_directories(engine SYSTEM PRIVATE ${WAVESIM_LLVM_INCLUDE} ${WAVESIM_MSGPACK_INCLUDE})
+target_compile_definitions(engine PRIVATE MSGPACK_NO_BOOST WAVESIM_DEFAULT_ARCH="gfx90a")
+target_link_libraries(engine PUBLIC ${WAVESIM_LLVM})
+target_sources(check_opcodes PRIVATE tools/check_amdgpu.cpp)
+
+set_target_properties(runtime PROPERTIES OUTPUT_NAME amdhip64 SOVERSION 5)
+target_include_directories(runtime SYSTEM PRIVATE ${WAVESIM_HIP_INCLUDE})
+target_compile_definitions(runtime PRIVATE __HIP_PLATFORM_AMD__)
+
+execute_process(COMMAND ${CMAKE_NM} -D --defined-only ${WAVESIM_HIP_RUNTIME}
+  OUTPUT_VARIABLE table COMMAND_ERROR_IS_FATAL ANY)
+string(REGEX MATCHALL " T [A-Za-z0-9_]+@@hip_[0-9.]+" entries "${table}")
+list(TRANSFORM entries REPLACE "^ T " "")
+wavesim_write_exports(${version_script} ${stand_ins} ${entries})
