@@ -28,6 +28,9 @@ if [[ $HIP_PLATFORM == nvidia ]]; then
     -gencode=arch=compute_80,code=sm_80 -gencode=arch=compute_90,code=sm_90
   expect_failure "broken.cu(1): error" "$with_ptx" "$COMPILER" -arch=sm_90 -c broken.cu
   expect_failure "--arch must be" "$root/scripts/wavesim" --arch sm_9000 true
+  expect_failure "needs --arch sm_90" "$root/scripts/wavesim" --arch gfx90a --lanes-apart true
+  quietly "$COMPILER" -arch=sm_90 small.cu -o without_ptx
+  expect_failure "build it with scripts/with-ptx" on sm_90 ./without_ptx
 fi
 
 status=0

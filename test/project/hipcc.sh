@@ -9,8 +9,9 @@ if ! hipcc=$(command -v hipcc); then
   exit 77
 fi
 CUDA_PATH=$(dirname "$(dirname "$COMPILER")")
-export CUDA_PATH
-arch=-arch=sm_${TARGETS%%,*}
+# hipcc links to the shared runtime, and records no path to it.
+export CUDA_PATH LD_LIBRARY_PATH=$CUDA_PATH/lib64${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
+arch=-arch=sm_${TARGETS%%[,-]*}
 expected="500 even numbers add up to 250500"
 
 cp "$here/consumer/main.cpp" main.cu
