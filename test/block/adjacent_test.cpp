@@ -3,7 +3,10 @@
 
 #include "support/checks.hpp"
 
-#if !WAVEPRIM_NVIDIA
+#if WAVEPRIM_NVIDIA
+#include <cub/block/block_adjacent_difference.cuh>
+#include <cub/block/block_discontinuity.cuh>
+#else
 #include <iostream>  // The rocPRIM of ROCm 5.3 uses it without including it.
 #include <rocprim/block/block_adjacent_difference.hpp>
 #include <rocprim/block/block_discontinuity.hpp>
@@ -141,16 +144,31 @@ TEST(BlockAdjacent, PartialTilesEndAtTheLastItem) {
   check_partial<std::int16_t, 192, 2, false>();
 }
 
-#if !WAVEPRIM_NVIDIA
-
-__global__ void compare_with_peer(const int* input, int* ours, int* theirs) {
+/// The differences to the left and to the right, then the heads and the tails.
+__device__ void neighbours_with_peer(int (&items)[2], int (&results)[4][2]) {
+#if WAVEPRIM_NVIDIA
+  using differences = cub::BlockAdjacentDifference<int, 128>;
+  using flags = cub::BlockDiscontinuity<int, 128>;
+  __shared__ differences::TempStorage difference_storage[2];
+  __shared__ flags::TempStorage flag_storage;
+  differences{difference_storage[0]}.SubtractLeft(items, results[0], subtract{});
+  differences{difference_storage[1]}.SubtractRight(items, results[1], subtract{});
+  flags{flag_storage}.FlagHeadsAndTails(results[2], results[3], items, rises{});
+#else
   using differences = rocprim::block_adjacent_difference<int, 128>;
   using flags = rocprim::block_discontinuity<int, 128>;
-  __shared__ wp::block_adjacent<int, 128>::storage storage;
   __shared__ differences::storage_type difference_storage[2];
   __shared__ flags::storage_type flag_storage;
+  differences{}.subtract_left(items, results[0], subtract{}, difference_storage[0]);
+  differences{}.subtract_right(items, results[1], subtract{}, difference_storage[1]);
+  flags{}.flag_heads_and_tails(results[2], results[3], items, rises{}, flag_storage);
+#endif
+}
+
+__global__ void compare_with_peer(const int* input, int* ours, int* theirs) {
+  __shared__ wp::block_adjacent<int, 128>::storage storage;
   const wp::block_adjacent<int, 128> adjacent{storage};
-  const int items[2] = {input[2 * threadIdx.x], input[2 * threadIdx.x + 1]};
+  int items[2] = {input[2 * threadIdx.x], input[2 * threadIdx.x + 1]};
   int results[4][2];
   const auto save = [&](int* output) {
     for (int i = 0; i < 8; ++i) {
@@ -161,20 +179,16 @@ __global__ void compare_with_peer(const int* input, int* ours, int* theirs) {
   adjacent.difference_right(items, results[1], subtract{});
   adjacent.flag_heads_and_tails(items, results[2], results[3], rises{});
   save(ours);
-  differences{}.subtract_left(items, results[0], subtract{}, difference_storage[0]);
-  differences{}.subtract_right(items, results[1], subtract{}, difference_storage[1]);
-  flags{}.flag_heads_and_tails(results[2], results[3], items, rises{}, flag_storage);
+  neighbours_with_peer(items, results);
   save(theirs);
 }
 
-TEST(BlockAdjacent, AgreesWithRocprim) {
+TEST(BlockAdjacent, AgreesWithThePeer) {
   const device_array<int> input{random_runs<int>(256, 2)};
   const device_array<int> ours{1024};
   const device_array<int> theirs{1024};
   run(compare_with_peer, 1, 128, input.data(), ours.data(), theirs.data());
   EXPECT_TRUE(holds(ours, theirs.read()));
 }
-
-#endif
 
 }  // namespace

@@ -5,7 +5,9 @@
 #include "waveprim/block/run_length_decode.hpp"
 #include "waveprim/block/store.hpp"
 
-#if !WAVEPRIM_NVIDIA
+#if WAVEPRIM_NVIDIA
+#include <cub/block/block_histogram.cuh>
+#else
 #include <iostream>  // The rocPRIM of ROCm 5.3 uses it without including it.
 #include <rocprim/block/block_histogram.hpp>
 #endif
@@ -70,28 +72,28 @@ TEST(BlockHistogram, OverwritesAccumulatesAndDropsOutliers) {
   check_histogram<std::int64_t, 3, 9, 10>();
 }
 
-#if !WAVEPRIM_NVIDIA
-
 __global__ void count_with_peer(const std::uint8_t* input, unsigned* ours, unsigned* theirs) {
   using histogram = wp::block_histogram<std::uint8_t, 256, 256>;
   __shared__ histogram::storage storage;
   __shared__ unsigned counters[256];
   std::uint8_t samples[2] = {input[threadIdx.x], input[256 + threadIdx.x]};
   histogram{storage}.count(samples, ours);
+#if WAVEPRIM_NVIDIA
+  cub::BlockHistogram<std::uint8_t, 256, 2, 256>{}.Histogram(samples, counters);
+#else
   rocprim::block_histogram<std::uint8_t, 256, 2, 256>{}.histogram(samples, counters);
+#endif
   __syncthreads();
   theirs[threadIdx.x] = counters[threadIdx.x];
 }
 
-TEST(BlockHistogram, AgreesWithRocprim) {
+TEST(BlockHistogram, AgreesWithThePeer) {
   const device_array<std::uint8_t> input{random_items<std::uint8_t>(512)};
   const device_array<unsigned> ours{256};
   const device_array<unsigned> theirs{256};
   run(count_with_peer, 1, 256, input.data(), ours.data(), theirs.data());
   EXPECT_TRUE(holds(ours, theirs.read()));
 }
-
-#endif
 
 /// Decodes `windows` windows from `start` on. Outputs past the end keep what `output` held.
 template <int Threads, int Runs, class Size, class Tile, class T, class Length>

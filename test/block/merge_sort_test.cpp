@@ -3,7 +3,9 @@
 #include "support/checks.hpp"
 #include "support/merging.hpp"
 
-#if !WAVEPRIM_NVIDIA
+#if WAVEPRIM_NVIDIA
+#include <cub/block/block_merge_sort.cuh>
+#else
 #include <iostream>  // The rocPRIM of ROCm 5.3 uses it without including it.
 #include <rocprim/block/block_sort.hpp>
 #endif
@@ -95,33 +97,40 @@ TEST(BlockMergeSort, NoPaddingOutranksTheGreatestNan) {
   EXPECT_TRUE(holds(keys_alone, {1, 2, nan, -1}));
 }
 
-#if !WAVEPRIM_NVIDIA
-
 constexpr int peer_threads = 256;
 
-__global__ void sort_beside_rocprim(const int* input, int* ours, int* theirs) {
-  using our_sort = wp::block_merge_sort<int, peer_threads, 1>;
-  using their_sort = rocprim::block_sort<int, peer_threads>;
-  __shared__ our_sort::storage our_storage;
-  __shared__ their_sort::storage_type their_storage;
-  int our_key = input[threadIdx.x];
-  int their_key = our_key;
-  our_sort{our_storage}.sort(our_key);
-  their_sort{}.sort(their_key, their_storage);
-  ours[threadIdx.x] = our_key;
-  theirs[threadIdx.x] = their_key;
+__device__ int sort_with_peer(int key) {
+#if WAVEPRIM_NVIDIA
+  using peer = cub::BlockMergeSort<int, peer_threads, 1>;
+  __shared__ peer::TempStorage storage;
+  int keys[] = {key};
+  peer{storage}.Sort(keys, cuda::std::less<>{});
+  return keys[0];
+#else
+  using peer = rocprim::block_sort<int, peer_threads>;
+  __shared__ peer::storage_type storage;
+  peer{}.sort(key, storage);
+  return key;
+#endif
 }
 
-TEST(BlockMergeSort, EqualsRocprim) {
+__global__ void sort_beside_the_peer(const int* input, int* ours, int* theirs) {
+  using our_sort = wp::block_merge_sort<int, peer_threads, 1>;
+  __shared__ our_sort::storage our_storage;
+  int our_key = input[threadIdx.x];
+  our_sort{our_storage}.sort(our_key);
+  ours[threadIdx.x] = our_key;
+  theirs[threadIdx.x] = sort_with_peer(input[threadIdx.x]);
+}
+
+TEST(BlockMergeSort, EqualsThePeer) {
   for (const key_shape shape : key_shapes) {
     const device_array<int> input{make_keys<int>(peer_threads, shape)};
     const device_array<int> ours{input.size()};
     const device_array<int> theirs{input.size()};
-    run(sort_beside_rocprim, 1, peer_threads, input.data(), ours.data(), theirs.data());
+    run(sort_beside_the_peer, 1, peer_threads, input.data(), ours.data(), theirs.data());
     EXPECT_TRUE(holds(ours, theirs.read()));
   }
 }
-
-#endif
 
 }  // namespace

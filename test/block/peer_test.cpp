@@ -1,8 +1,5 @@
-// The warp and block collectives beside rocPRIM's, in one kernel and on the same data.
-#include <iostream>  // The rocPRIM of ROCm 5.3 uses it without including it.
-
-#include <rocprim/block/block_shuffle.hpp>
-#include <rocprim/rocprim.hpp>
+// The warp and block collectives beside rocPRIM's or CUB's, in one kernel and on the same data.
+#include "peer.hpp"
 
 #include "support/checks.hpp"
 #include "waveprim/waveprim.hpp"
@@ -61,61 +58,55 @@ template <int Logical, class T, class Operator>
 __global__ __launch_bounds__(threads) void warps(const T* input, int given, recorder<T> keep,
                                                  Operator op) {
   constexpr int width = Logical == wp::whole_wave ? wp::wave_size() : Logical;
-  using reduce = rocprim::warp_reduce<T, width, true>;
-  using scan = rocprim::warp_scan<T, width>;
-  __shared__ typename reduce::storage_type reducing[threads / width];
-  __shared__ typename scan::storage_type scanning[threads / width];
-  const int warp = wp::warp_id<width>();
+  using their_warp = peer::warp<T, width>;
+  __shared__ typename their_warp::storage storage[threads / width];
+  const their_warp other{storage[wp::warp_id<width>()]};
   const int lane = wp::lane_id<width>();
   const int valid = given % width + 1;
   const T value = input[threadIdx.x];
   const T initial = input[threads];
   const bool flag = (threadIdx.x * given) % 7 == 3;
-  T theirs = value;
 
-  reduce{}.reduce(value, theirs, reducing[warp], op);
-  keep(wp::warp_reduce<width>(value, op), theirs);
-  reduce{}.reduce(value, theirs, valid, reducing[warp], op);
-  keep(wp::warp_reduce<width>(value, op, wp::valid(valid)), theirs, lane == 0);
-  // rocPRIM gives a segment's result to its first lane alone.
-  reduce{}.head_segmented_reduce(value, theirs, flag, reducing[warp], op);
-  keep(wp::warp_head_segmented_reduce<width>(value, flag, op), theirs, flag || lane == 0);
+  // A peer may give the result of a warp, or of a segment, to its first lane alone.
+  keep(wp::warp_reduce<width>(value, op), other.reduce(value, op),
+       peer::reduces_to_all_lanes || lane == 0);
+  keep(wp::warp_reduce<width>(value, op, wp::valid(valid)), other.reduce(value, op, valid),
+       lane == 0);
+  keep(wp::warp_head_segmented_reduce<width>(value, flag, op),
+       other.head_segmented_reduce(value, flag, op), flag || lane == 0);
   const bool after_tail = wp::warp_shuffle_up<width>(flag, 1) || lane == 0;
-  reduce{}.tail_segmented_reduce(value, theirs, flag, reducing[warp], op);
-  keep(wp::warp_tail_segmented_reduce<width>(value, flag, op), theirs, after_tail);
+  keep(wp::warp_tail_segmented_reduce<width>(value, flag, op),
+       other.tail_segmented_reduce(value, flag, op), after_tail);
 
   T our_total = value;
   T their_total = value;
-  scan{}.inclusive_scan(value, theirs, their_total, scanning[warp], op);
-  keep(wp::warp_inclusive_scan<width>(value, op, wp::total_to(&our_total)), theirs);
+  keep(wp::warp_inclusive_scan<width>(value, op, wp::total_to(&our_total)),
+       other.inclusive_scan(value, op, their_total));
   keep(our_total, their_total);
-  scan{}.exclusive_scan(value, theirs, initial, scanning[warp], op);
-  keep(wp::warp_exclusive_scan<width>(value, initial, op), theirs);
+  keep(wp::warp_exclusive_scan<width>(value, initial, op),
+       other.exclusive_scan(value, initial, op));
 
-  keep(wp::warp_broadcast<width>(value, valid - 1),
-       scan{}.broadcast(value, valid - 1, scanning[warp]));
-  keep(wp::warp_shuffle<width>(value, lane * given),
-       rocprim::warp_shuffle(value, lane * given % width, width));
-  keep(wp::warp_shuffle_up<width>(value, given), rocprim::warp_shuffle_up(value, given, width));
-  keep(wp::warp_shuffle_down<width>(value, given), rocprim::warp_shuffle_down(value, given, width));
-  keep(wp::warp_shuffle_xor<width>(value, valid - 1),
-       rocprim::warp_shuffle_xor(value, valid - 1, width));
+  keep(wp::warp_broadcast<width>(value, valid - 1), other.broadcast(value, valid - 1));
+  keep(wp::warp_shuffle<width>(value, lane * given), other.shuffle(value, lane * given % width));
+  keep(wp::warp_shuffle_up<width>(value, given), other.shuffle_up(value, given));
+  keep(wp::warp_shuffle_down<width>(value, given), other.shuffle_down(value, given));
+  keep(wp::warp_shuffle_xor<width>(value, valid - 1), other.shuffle_xor(value, valid - 1));
 }
 
 __global__ void votes(const std::uint64_t* input, int valid, recorder<std::uint64_t> keep) {
   const bool vote = input[threadIdx.x] % (valid * 4) == 0;
   const wp::lane_mask ours = wp::warp_ballot(vote);
-  const auto theirs = rocprim::ballot(vote);
-  keep(ours.bits(), theirs);
-  keep(ours.count(), rocprim::bit_count(theirs));
-  keep(ours.rank(), rocprim::masked_bit_count(theirs));
-  keep(wp::warp_any(vote), rocprim::detail::warp_any(vote) != 0);
-  keep(wp::warp_all(!vote), rocprim::detail::warp_all(!vote) != 0);
-  keep(wp::lane_id(), rocprim::lane_id());
-  keep(wp::warp_id(), rocprim::warp_id());
+  const peer::votes theirs = peer::take_votes(vote);
+  keep(ours.bits(), theirs.bits);
+  keep(ours.count(), theirs.count);
+  keep(ours.rank(), theirs.rank);
+  keep(wp::warp_any(vote), theirs.any);
+  keep(wp::warp_all(!vote), theirs.none);
+  keep(wp::lane_id(), peer::lane_id());
+  keep(wp::warp_id(), peer::warp_id());
 }
 
-TEST(BesideRocprim, WarpOperations) {
+TEST(BesideThePeer, WarpOperations) {
   expect_agreement<int>(warps<wp::whole_wave, int, wp::plus>, wp::plus{});
   expect_agreement<digits>(warps<wp::whole_wave, digits, join_digits>, join_digits{});
   expect_agreement<digits>(warps<16, digits, join_digits>, join_digits{});
@@ -125,14 +116,7 @@ TEST(BesideRocprim, WarpOperations) {
 template <class T, class Operator>
 __global__ __launch_bounds__(threads) void blocks(const T* input, int given, recorder<T> keep,
                                                   Operator op) {
-  using their_load =
-      rocprim::block_load<T, threads, items, rocprim::block_load_method::block_load_transpose>;
-  using their_store =
-      rocprim::block_store<T, threads, items, rocprim::block_store_method::block_store_transpose>;
-  using their_exchange = rocprim::block_exchange<T, threads, items>;
-  using their_scan = rocprim::block_scan<T, threads>;
-  using their_reduce = rocprim::block_reduce<T, threads>;
-  using their_shuffle = rocprim::block_shuffle<T, threads>;
+  using other = peer::block<T, threads, items>;
   __shared__ typename wp::block_load<T, threads, items>::storage loading;
   __shared__ typename wp::block_store<T, threads, items>::storage storing;
   __shared__ typename wp::block_exchange<T, threads, items>::storage exchanging;
@@ -149,61 +133,61 @@ __global__ __launch_bounds__(threads) void blocks(const T* input, int given, rec
   T ours[items];
   T theirs[items];
 
-  // Each of our calls ends with a barrier, which also parts rocPRIM's uses of its storage.
-  their_load{}.load(input, tile, valid, initial);
+  // Each of our calls ends with a barrier, which also parts the peer's uses of its storage.
+  other::load(input, tile, valid, initial);
   wp::block_load<T, threads, items>{loading}.load(input, ours, wp::valid(valid),
                                                   wp::pad_with(initial));
   keep.tiles(ours, tile);
 
-  // rocPRIM gives a block's result to thread 0 alone.
-  their_reduce{}.reduce(tile, theirs[0], op);
+  // The peers give a block's result to thread 0 alone.
+  theirs[0] = other::reduce(tile, op);
   keep(reduce.reduce(tile, op), theirs[0], threadIdx.x == 0);
-  their_reduce{}.reduce(tile[0], theirs[0], given * 4, op);
+  theirs[0] = other::reduce(tile[0], op, given * 4);
   keep(reduce.reduce(tile[0], op, wp::valid(given * 4)), theirs[0], threadIdx.x == 0);
-  their_scan{}.inclusive_scan(tile, theirs, op);
+  other::inclusive_scan(tile, theirs, op);
   scan.inclusive(tile, ours, op);
   keep.tiles(ours, theirs);
-  their_scan{}.exclusive_scan(tile, theirs, initial, op);
+  other::exclusive_scan(tile, theirs, initial, op);
   scan.exclusive(tile, ours, initial, op);
   keep.tiles(ours, theirs);
 
   wp::striped<T, items> stripes;
-  their_exchange{}.blocked_to_striped(tile, theirs);
+  other::blocked_to_striped(tile, theirs);
   exchange.rearrange(tile, stripes);
   keep.tiles(stripes, theirs);
   wp::warp_striped<T, items> warp_stripes;
-  their_exchange{}.blocked_to_warp_striped(tile, theirs);
+  other::blocked_to_warp_striped(tile, theirs);
   exchange.rearrange(tile, warp_stripes);
   keep.tiles(warp_stripes, theirs);
   unsigned ranks[items];
   for (int i = 0; i < items; ++i) {
     ranks[i] = (threadIdx.x * items + i) * (2 * given + 1) % (threads * items);
   }
-  their_exchange{}.scatter_to_blocked(tile, theirs, ranks);
+  other::scatter_to_blocked(tile, theirs, ranks);
   exchange.scatter(tile, ours, ranks);
   keep.tiles(ours, theirs);
 
   ours[0] = theirs[0] = initial;
-  their_shuffle{}.offset(tile[0], theirs[0], -given);
+  other::offset(tile[0], theirs[0], -given);
   shuffle.offset(tile[0], ours[0], -given);
   keep(ours[0], theirs[0]);
-  their_shuffle{}.rotate(tile[0], theirs[0], given);
+  other::rotate(tile[0], theirs[0], given);
   keep(shuffle.rotate(tile[0], given), theirs[0]);
   ours[0] = theirs[0] = initial;
-  their_shuffle{}.up(tile, theirs);
+  other::up(tile, theirs);
   shuffle.shift_up(tile, ours);
   keep.tiles(ours, theirs);
-  their_shuffle{}.down(tile, theirs);
+  other::down(tile, theirs);
   shuffle.shift_down(tile, ours);
   keep.tiles(ours, theirs);
 
   wp::block_store<T, threads, items>{storing}.store(tile, keep.ours + keep.next * threads,
                                                     wp::valid(valid));
   // Last, since it rearranges the tile.
-  their_store{}.store(keep.theirs + keep.next * threads, tile, valid);
+  other::store(keep.theirs + keep.next * threads, tile, valid);
 }
 
-TEST(BesideRocprim, BlockCollectives) {
+TEST(BesideThePeer, BlockCollectives) {
   expect_agreement<int>(blocks<int, wp::plus>, wp::plus{});
   expect_agreement<digits>(blocks<digits, join_digits>, join_digits{});
 }

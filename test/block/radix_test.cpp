@@ -6,7 +6,9 @@
 #include "waveprim/block/radix_sort.hpp"
 #include "waveprim/block/store.hpp"
 
-#if !WAVEPRIM_NVIDIA
+#if WAVEPRIM_NVIDIA
+#include <cub/block/block_radix_sort.cuh>
+#else
 #include <iostream>  // The rocPRIM of ROCm 5.3 uses it without including it.
 #include <rocprim/rocprim.hpp>
 #endif
@@ -179,20 +181,29 @@ TEST(BlockRadixRank, RanksAndDigitStarts) {
   expect_ranked<wp::blocked, 33, 1, 1>(false);
 }
 
-#if !WAVEPRIM_NVIDIA
+__device__ void sort_with_peer(float (&keys)[2], int (&values)[2], bool descending) {
+#if WAVEPRIM_NVIDIA
+  using peer = cub::BlockRadixSort<float, 128, 2, int>;
+  __shared__ peer::TempStorage storage;
+  descending ? peer{storage}.SortDescending(keys, values) : peer{storage}.Sort(keys, values);
+#else
+  using peer = rocprim::block_radix_sort<float, 128, 2, int>;
+  __shared__ peer::storage_type storage;
+  descending ? peer{}.sort_desc(keys, values, storage) : peer{}.sort(keys, values, storage);
+#endif
+}
+
 template <bool Ours>
 __global__ void beside_the_peer(float* keys, int* values, bool descending) {
-  using ours = wp::block_radix_sort<float, 128, 2, int>;
-  using peer = rocprim::block_radix_sort<float, 128, 2, int>;
-  __shared__ std::conditional_t<Ours, ours::storage, peer::storage_type> storage;
   float(&my_keys)[2] = reinterpret_cast<float(*)[2]>(keys)[threadIdx.x];
   int(&my_values)[2] = reinterpret_cast<int(*)[2]>(values)[threadIdx.x];
   if constexpr (Ours) {
+    using ours = wp::block_radix_sort<float, 128, 2, int>;
+    __shared__ ours::storage storage;
     descending ? ours{storage}.sort_by_key(my_keys, my_values, wp::descending)
                : ours{storage}.sort_by_key(my_keys, my_values);
   } else {
-    descending ? peer{}.sort_desc(my_keys, my_values, storage)
-               : peer{}.sort(my_keys, my_values, storage);
+    sort_with_peer(my_keys, my_values, descending);
   }
 }
 
@@ -208,6 +219,5 @@ TEST(BlockRadixSort, EqualsThePeer) {
     EXPECT_TRUE(holds(values[0], values[1].read()));
   }
 }
-#endif
 
 }  // namespace

@@ -3,7 +3,9 @@
 #include "support/checks.hpp"
 #include "support/merging.hpp"
 
-#if !WAVEPRIM_NVIDIA
+#if WAVEPRIM_NVIDIA
+#include <cub/warp/warp_merge_sort.cuh>
+#else
 #include <iostream>  // The rocPRIM of ROCm 5.3 uses it without including it.
 #include <rocprim/warp/warp_sort.hpp>
 #endif
@@ -110,29 +112,35 @@ TEST(WarpSort, AnErraticComparatorLosesNoKey) {
   EXPECT_TRUE(std::is_permutation(result.begin(), result.end(), keys.begin()));
 }
 
-#if !WAVEPRIM_NVIDIA
+__device__ void sort_with_peer(int (&keys)[2]) {
+#if WAVEPRIM_NVIDIA
+  using peer = cub::WarpMergeSort<int, 2, 32>;
+  __shared__ peer::TempStorage storage[threads / 32];
+  peer{storage[threadIdx.x / 32]}.Sort(keys, cuda::std::less<>{});
+#else
+  rocprim::warp_sort<int, 32>{}.sort(keys);
+#endif
+}
 
-__global__ void sort_beside_rocprim(const int* input, int* ours, int* theirs) {
+__global__ void sort_beside_the_peer(const int* input, int* ours, int* theirs) {
   int our_keys[2] = {input[2 * threadIdx.x], input[2 * threadIdx.x + 1]};
   int their_keys[2] = {our_keys[0], our_keys[1]};
   wp::warp_sort<32>(our_keys);
-  rocprim::warp_sort<int, 32>{}.sort(their_keys);
+  sort_with_peer(their_keys);
   for (int i = 0; i < 2; ++i) {
     ours[2 * threadIdx.x + i] = our_keys[i];
     theirs[2 * threadIdx.x + i] = their_keys[i];
   }
 }
 
-TEST(WarpSort, EqualsRocprim) {
+TEST(WarpSort, EqualsThePeer) {
   for (const key_shape shape : key_shapes) {
     const device_array<int> input{make_keys<int>(2 * threads, shape)};
     const device_array<int> ours{input.size()};
     const device_array<int> theirs{input.size()};
-    run(sort_beside_rocprim, 1, threads, input.data(), ours.data(), theirs.data());
+    run(sort_beside_the_peer, 1, threads, input.data(), ours.data(), theirs.data());
     EXPECT_TRUE(holds(ours, theirs.read()));
   }
 }
-
-#endif
 
 }  // namespace

@@ -7,7 +7,9 @@
 #include "waveprim/warp/load.hpp"
 #include "waveprim/warp/store.hpp"
 
-#if !WAVEPRIM_NVIDIA
+#if WAVEPRIM_NVIDIA
+#include <cub/warp/warp_exchange.cuh>
+#else
 #include <iostream>  // The rocPRIM of ROCm 5.3 uses it without including it.
 #include <rocprim/warp/warp_exchange.hpp>
 #endif
@@ -134,13 +136,21 @@ TEST(WarpTiles, LogicalWarpsThatDiverge) {
   check_tiles<int, 3, 1>();
 }
 
-#if !WAVEPRIM_NVIDIA
+__device__ void stripe_with_peer(const int (&row)[4], int (&stripe)[4]) {
+#if WAVEPRIM_NVIDIA
+  using peer = cub::WarpExchange<int, 4, 16>;
+  __shared__ peer::TempStorage shared[threads / 16];
+  peer{shared[threadIdx.x / 16]}.BlockedToStriped(row, stripe);
+#else
+  using peer = rocprim::warp_exchange<int, 4, 16>;
+  __shared__ peer::storage_type shared[threads / 16];
+  peer{}.blocked_to_striped(row, stripe, shared[threadIdx.x / 16]);
+#endif
+}
 
 __global__ void exchange_both_ways(const int* input, int* ours, int* theirs) {
   using exchange = wp::warp_exchange<int, 4, 16>;
-  using peer = rocprim::warp_exchange<int, 4, 16>;
   __shared__ exchange::storage shared[threads / 16];
-  __shared__ peer::storage_type peer_shared[threads / 16];
   int row[4];
   int peer_stripe[4];
   wp::striped<int, 4> stripe;
@@ -148,21 +158,19 @@ __global__ void exchange_both_ways(const int* input, int* ours, int* theirs) {
     row[i] = input[threadIdx.x * 4 + i];
   }
   exchange{shared[threadIdx.x / 16]}.rearrange(row, stripe);
-  peer{}.blocked_to_striped(row, peer_stripe, peer_shared[threadIdx.x / 16]);
+  stripe_with_peer(row, peer_stripe);
   for (int i = 0; i < 4; ++i) {
     ours[threadIdx.x * 4 + i] = stripe[i];
     theirs[threadIdx.x * 4 + i] = peer_stripe[i];
   }
 }
 
-TEST(WarpTiles, StripesAreThoseOfRocprim) {
+TEST(WarpTiles, StripesAreThoseOfThePeer) {
   const device_array<int> input{random_items<int>(threads * 4)};
   const device_array<int> ours{input.size()};
   const device_array<int> theirs{input.size()};
   run(exchange_both_ways, 1, threads, input.data(), ours.data(), theirs.data());
   EXPECT_TRUE(holds(ours, theirs.read()));
 }
-
-#endif
 
 }  // namespace
