@@ -35,7 +35,7 @@ struct selection_job : counting_job {
     tile.mark(kept, loaded, selector);
     Tile::repack(loaded);
     kept.rank(shared.totals, [&] { tile.release_input(); });
-    const auto before = static_cast<std::int64_t>(link(kept.total));
+    const auto before = static_cast<std::int64_t>(link(kept.total, tile.may_alias));
 
     using shape = typename Tile::shape;
     const auto at = [&](int row, int i) { return loaded.at(row, i); };

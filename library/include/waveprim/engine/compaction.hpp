@@ -63,8 +63,8 @@ struct compaction_tile {
     }
   }
 
-  /// Precedes the link of a job that may work in place: once this tile's count is out, later tiles
-  /// may overwrite its input.
+  /// A job that may work in place calls this, passes a barrier and gives `may_alias` to its link:
+  /// once this tile's count is out, later tiles may overwrite its input.
   WAVEPRIM_DEVICE void release_input() const {
     if (may_alias) {
       platform::finish_loads();
@@ -140,11 +140,11 @@ struct compaction_kernel {
     const std::int64_t length = std::int64_t{cut.whole_tiles} * Shape::size + cut.rest;
     const chain tiles = chain::join(grid, shared.ticket, cut);
     const auto finish = [&](const tally& all) { job.finish(all, length); };
-    const auto link = [&](const auto& own) {
+    const auto link = [&](const auto& own, bool hand_over = false) {
       auto look_back = [&](const tally& total) {
         auto&& add = job.adder();
         const auto none = [&] { return detail::empty_fold<tally>(add); };
-        return tiles.link(total, add, none, finish).value;
+        return tiles.link(total, add, none, finish, hand_over).value;
       };
       return detail::uniform(
           detail::share_prefix<Shape::threads>(shared.prefix, own, look_back).value);

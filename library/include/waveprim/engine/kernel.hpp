@@ -37,6 +37,9 @@ struct tile_shape {
         platform::finish_loads();
       }
       platform::block_barrier();
+      if (grid.may_alias && grid.blocks > 1 && platform::thread_rank() == 0) {
+        platform::release_loads();
+      }
       return detail::uniform(actual);
     } else {
       return grid.capacity;

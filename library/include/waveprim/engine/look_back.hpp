@@ -64,10 +64,15 @@ class tile_chain {
 
   /// The first wave calls with the tile's total, and gets the fold of all that comes before the
   /// tile. `start_value()` gives that for tile 0; one thread of the grid calls `finish(total)`.
+  /// If tiles `hand_over` their input, for later ones to overwrite, each has passed `finish_loads`
+  /// and a barrier.
   template <class Operator, class Start, class Finish>
-  WAVEPRIM_DEVICE running<T> link(const T& total, Operator& op, Start start_value,
-                                  Finish finish) const {
+  WAVEPRIM_DEVICE running<T> link(const T& total, Operator& op, Start start_value, Finish finish,
+                                  bool hand_over = false) const {
     const bool leads = warp::lane() == 0;
+    if (hand_over && has_slots_) {
+      platform::release_loads();
+    }
     running<T> before = detail::empty_fold<T>(op);
     if (tile_ == 0) {
       before = start_value();
@@ -76,6 +81,9 @@ class tile_chain {
         slots_.publish(tile_, signal_status::partial, total);
       }
       before = {Reproducible ? fold_forward(op) : fold_backward(op), true};
+      if (hand_over) {
+        platform::relay_loads(warp{}.members());
+      }
     }
     if (leads) {
       const T inclusive = before.before(total, op);

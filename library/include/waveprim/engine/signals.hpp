@@ -22,12 +22,16 @@ struct ticket {
   unsigned epoch;
 };
 
-/// One thread of each block calls, once.
+/// Thread 0 of each block calls, once.
 WAVEPRIM_DEVICE ticket draw_ticket(const grid_state& grid) {
   const std::uint64_t word = platform::fetch_add_relaxed(grid.words.data, 1);
   const ticket drawn{static_cast<unsigned>(word), static_cast<unsigned>(word >> 32)};
   if (drawn.number == grid.blocks - 1) {
     platform::store_relaxed(grid.words.data, std::uint64_t{drawn.epoch + 1} << 32);
+    // This block may overwrite a length that the others have read.
+    if (grid.may_alias) {
+      platform::acquire_loads();
+    }
   }
   return drawn;
 }

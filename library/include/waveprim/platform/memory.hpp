@@ -6,16 +6,18 @@
 namespace waveprim::detail::platform {
 
 // All are relaxed and at device scope, on unsigned words of 32 or 64 bits. A word carries its own
-// flag, so nothing needs a fence, which on MI300 would write back or invalidate a whole L2.
+// flag, so nothing needs a fence, which on MI300 would write back or invalidate a whole L2. Loads
+// and stores are for global memory only.
 
 template <class Word>
 WAVEPRIM_DEVICE Word load_relaxed(const Word* word) {
 #if WAVEPRIM_NVIDIA
+  const std::size_t address = __cvta_generic_to_global(word);
   Word value;
   if constexpr (sizeof(Word) == 4) {
-    asm volatile("ld.relaxed.gpu.u32 %0, [%1];" : "=r"(value) : "l"(word) : "memory");
+    asm volatile("ld.relaxed.gpu.global.u32 %0, [%1];" : "=r"(value) : "l"(address) : "memory");
   } else {
-    asm volatile("ld.relaxed.gpu.u64 %0, [%1];" : "=l"(value) : "l"(word) : "memory");
+    asm volatile("ld.relaxed.gpu.global.u64 %0, [%1];" : "=l"(value) : "l"(address) : "memory");
   }
   return value;
 #elif __has_builtin(__scoped_atomic_load_n)
@@ -28,10 +30,11 @@ WAVEPRIM_DEVICE Word load_relaxed(const Word* word) {
 template <class Word>
 WAVEPRIM_DEVICE void store_relaxed(Word* word, std::common_type_t<Word> value) {
 #if WAVEPRIM_NVIDIA
+  const std::size_t address = __cvta_generic_to_global(word);
   if constexpr (sizeof(Word) == 4) {
-    asm volatile("st.relaxed.gpu.u32 [%0], %1;" : : "l"(word), "r"(value) : "memory");
+    asm volatile("st.relaxed.gpu.global.u32 [%0], %1;" : : "l"(address), "r"(value) : "memory");
   } else {
-    asm volatile("st.relaxed.gpu.u64 [%0], %1;" : : "l"(word), "l"(value) : "memory");
+    asm volatile("st.relaxed.gpu.global.u64 [%0], %1;" : : "l"(address), "l"(value) : "memory");
   }
 #elif __has_builtin(__scoped_atomic_load_n)
   __scoped_atomic_store_n(word, value, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE);
@@ -152,15 +155,38 @@ WAVEPRIM_DEVICE const Second& second_argument([[maybe_unused]] const Second& cop
 #endif
 }
 
-/// Returns once this thread's earlier loads have their values, so that another block may be told
-/// that it can overwrite what they read.
+// Before one block overwrites what another has read: each thread of the reader calls
+// `finish_loads`, they pass a barrier, and the one that signals calls `release_loads` first. The
+// thread that sees the signal calls `acquire_loads`. AMD waits for the values, which needs no
+// fence. PTX's memory model orders a block's accesses at its barrier, and those of two blocks only
+// through a release and an acquire.
+
 WAVEPRIM_DEVICE void finish_loads() {
-#if WAVEPRIM_NVIDIA
-  __threadfence();
-#elif defined(__GFX12__)
+#if defined(__GFX12__)
   asm volatile("s_wait_loadcnt 0\n\ts_wait_kmcnt 0" : : : "memory");
-#elif WAVEPRIM_DEVICE_PASS
+#elif !WAVEPRIM_NVIDIA && WAVEPRIM_DEVICE_PASS
   asm volatile("s_waitcnt vmcnt(0) lgkmcnt(0)" : : : "memory");
+#endif
+}
+
+// Fences that work one way only need sm_90 and CUDA 12.8.
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900 && CUDART_VERSION >= 12080
+WAVEPRIM_DEVICE void release_loads() { asm volatile("fence.release.gpu;" : : : "memory"); }
+WAVEPRIM_DEVICE void acquire_loads() { asm volatile("fence.acquire.gpu;" : : : "memory"); }
+#elif defined(__CUDA_ARCH__)
+WAVEPRIM_DEVICE void release_loads() { asm volatile("fence.acq_rel.gpu;" : : : "memory"); }
+WAVEPRIM_DEVICE void acquire_loads() { release_loads(); }
+#else
+WAVEPRIM_DEVICE void release_loads() {}
+WAVEPRIM_DEVICE void acquire_loads() {}
+#endif
+
+/// The lanes in `members` have each seen signals, and one of them is about to signal for them all.
+WAVEPRIM_DEVICE void relay_loads([[maybe_unused]] std::uint64_t members) {
+#if WAVEPRIM_NVIDIA
+  acquire_loads();
+  __syncwarp(static_cast<unsigned>(members));
+  release_loads();
 #endif
 }
 
