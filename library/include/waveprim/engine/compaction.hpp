@@ -10,6 +10,7 @@
 #include "waveprim/engine/look_back.hpp"
 #include "waveprim/engine/marks.hpp"
 #include "waveprim/engine/selectors.hpp"
+#include "waveprim/platform/tuning.hpp"
 
 namespace waveprim::detail {
 
@@ -20,8 +21,9 @@ template <class Iterator>
 constexpr int compaction_items(unsigned staged_bytes) {
   constexpr unsigned loaded = fetch_traits<Iterator>::bytes;
   constexpr int neighbours = fetch_traits<Iterator>::neighbours;
-  const int items =
-      lesser(staged_items(greater_of(staged_bytes, 1U)), items_in(128, greater_of(loaded, 1U), 48));
+  const unsigned staged = greater_of(staged_bytes, 1U);
+  const int fitting = items_in(platform::most_compacted_bytes, staged, staged_items(staged));
+  const int items = lesser(fitting, items_in(128, greater_of(loaded, 1U), 48));
   return neighbours == 1 ? lesser(items, 16)
                          : (items < neighbours ? items : items / neighbours * neighbours);
 }
@@ -119,6 +121,12 @@ struct compaction_kernel {
   using chain =
       tile_chain<Shape, tally, Job::is_reproducible, is_integer<tally> ? 40 : 8 * sizeof(tally)>;
   static_assert(max_length >> 40 == 0);
+
+  // Larger items or tallies need registers that the tile's size does not tell.
+  static constexpr bool is_light = sizeof(range_item_t<Input>) <= 16 && sizeof(tally) <= 16;
+  static constexpr unsigned thread_bytes = Shape::items * fetch_traits<iterator_t<Input>>::bytes;
+  static constexpr int resident_blocks =
+      is_light ? platform::resident_compactions(Shape::threads, thread_bytes) : 0;
 
   struct storage {
     typename Job::template storage<Shape> job;

@@ -124,9 +124,16 @@ struct indexes_itself : std::false_type {};
 template <class Kernel>
 struct indexes_itself<Kernel, std::enable_if_t<Kernel::indexes_itself>> : std::true_type {};
 
+/// A kernel may set `resident_blocks`: how many should find registers on a multiprocessor at once.
+template <class Kernel, class = void>
+inline constexpr int resident_blocks = 0;
+template <class Kernel>
+inline constexpr int resident_blocks<Kernel, std::void_t<decltype(Kernel::resident_blocks)>> =
+    Kernel::resident_blocks;
+
 /// Every kernel is an object whose `run` gets the block's LDS. Its members are the arguments.
 template <class Kernel>
-WAVEPRIM_KERNEL(Kernel::shape::threads)
+WAVEPRIM_KERNEL(Kernel::shape::threads, resident_blocks<Kernel>)
 void run_kernel(grid_state grid, Kernel kernel) {
   __shared__ typename Kernel::storage shared;
   platform::assume_block_is_row<Kernel::shape::threads>();

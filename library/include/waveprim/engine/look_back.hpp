@@ -135,8 +135,8 @@ class tile_chain {
   WAVEPRIM_DEVICE window read_window(unsigned end) const {
     const unsigned slot = greater_of<unsigned>(end + warp::lane(), warp::width) - warp::width;
     reading seen = slots_.peek(slot);
-    while (warp{}.ballot(seen.status == signal_status::empty) != 0) {
-      platform::back_off();
+    for (unsigned polls = 0; warp{}.ballot(seen.status == signal_status::empty) != 0; ++polls) {
+      platform::back_off(polls);
       seen = slots_.peek(slot);
     }
     const std::uint64_t anchors = warp{}.ballot(seen.status == signal_status::inclusive);

@@ -8,6 +8,7 @@
 #include "waveprim/block/image.hpp"
 #include "waveprim/engine/radix_route.hpp"
 #include "waveprim/engine/radix_state.hpp"
+#include "waveprim/platform/tuning.hpp"
 
 namespace waveprim::detail {
 
@@ -37,6 +38,10 @@ struct radix_pass_kernel {
   using ranker = digit_ranker<Shape::threads, Shape::items>;
   using owners = digit_owners<Shape::threads, radix_digits>;
   using rows = striped_rows<Shape::threads, Shape::items>;
+
+  static constexpr platform::radix_tuning tuned = platform::radix_tuning_for(staging::item_bytes);
+  static constexpr int resident_blocks =
+      Shape::threads == tuned.threads && Shape::items == tuned.items ? tuned.resident_blocks : 0;
 
   static constexpr std::size_t image_bytes = staging::keys ? staging::item_bytes * Shape::size : 1;
 

@@ -4,20 +4,18 @@
 #include "waveprim/block/radix_sort.hpp"
 #include "waveprim/engine/radix_count.hpp"
 #include "waveprim/engine/radix_pass.hpp"
+#include "waveprim/platform/tuning.hpp"
 
 namespace waveprim::detail {
 
-/// Large tiles make long runs and few look-back words. Where items have up to 4 bytes, two tiles
-/// with their tables fill 64 KB of LDS. Wider ones leave no room for a second, so their block gets
-/// twice the waves, unless a block is held to 48 KB because several share a larger LDS.
 template <class Key, class Value, class... Options>
 struct radix_shape {
-  static constexpr std::size_t bytes = radix_staging<Key, Value>::item_bytes;
-  static constexpr bool is_alone = bytes > 4 && platform::max_static_shared_bytes > 48 * 1024UL;
-  static constexpr std::size_t thread_bytes = bytes <= 4 ? 60 : (is_alone ? 48 : 88);
-  static constexpr int items =
-      bytes == 0 ? 4 : (bytes == 1 ? 24 : items_in(thread_bytes, bytes, 15));
-  using type = typename chosen_shape<(is_alone ? 1024 : 512), items, Options...>::type;
+  static constexpr platform::radix_tuning tuned =
+      platform::radix_tuning_for(radix_staging<Key, Value>::item_bytes);
+  using type = typename chosen_shape<tuned.threads, tuned.items, Options...>::type;
+  using lone_type = typename chosen_shape<tuned.threads * tuned.lone_spread,
+                                          tuned.items / tuned.lone_spread, Options...>::type;
+  static_assert(lone_type::size == type::size);
 };
 
 /// Makes a sort use the counts that otherwise only a billion items get, so that tests reach them.
@@ -94,7 +92,8 @@ class radix_plan {
       runnable<pass_kernel>::refuse(work);
       return true;
     } else if constexpr (radix_staging<key, value>::values) {
-      using kernel = radix_tile_kernel<shape, KeyRoute, ValueRoute, encoder>;
+      using lone_shape = typename radix_shape<key, value, Options...>::lone_type;
+      using kernel = radix_tile_kernel<lone_shape, KeyRoute, ValueRoute, encoder>;
       if (keys.input.size() > shape::size) {
         return false;
       }

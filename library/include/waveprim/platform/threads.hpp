@@ -2,6 +2,7 @@
 #pragma once
 
 #include "waveprim/platform/target.hpp"
+#include "waveprim/platform/tuning.hpp"
 
 namespace waveprim::detail::platform {
 
@@ -55,10 +56,12 @@ WAVEPRIM_DEVICE void wave_barrier([[maybe_unused]] std::uint64_t members) {
 #endif
 }
 
-/// Yields between polls. Besides easing the memory system, early MI100s hang without it.
-WAVEPRIM_DEVICE void back_off() {
+/// Yields between polls, perhaps for longer after `earlier` ones. Besides easing the memory system,
+/// early MI100s hang without it.
+WAVEPRIM_DEVICE void back_off([[maybe_unused]] unsigned earlier = 0) {
 #if WAVEPRIM_NVIDIA
-  __nanosleep(100);
+  const unsigned doublings = earlier < back_off_doublings ? earlier : back_off_doublings;
+  __nanosleep(first_back_off_nanoseconds << doublings);
 #else
   __builtin_amdgcn_s_sleep(2);
 #endif
