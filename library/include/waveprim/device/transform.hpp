@@ -25,6 +25,19 @@ struct copy_kernel {
   WAVEPRIM_DEVICE void run(const grid_state& grid, storage& shared) const {
     const auto part = portion<Shape>::mine(grid, input);
     if (part.is_tile) {
+      if constexpr (constexpr int length = tile::rows::length;
+                    platform::wide_access_needs_alignment && length > 1) {
+        const auto source = input.begin() + part.start;
+        const auto target = output.begin() + part.start;
+        if (!detail::has_aligned_rows<length>(source) ||
+            !detail::has_aligned_rows<length>(target)) {
+          detail::copy_narrow<Shape::threads, Shape::items>(
+              platform::thread_rank(), whole_tile{},
+              [&](unsigned place) { return detail::read(source, place); },
+              [&](unsigned place, const auto& item) { detail::write(target, place, item); });
+          return;
+        }
+      }
       const auto items = tile::load(shared, input.begin() + part.start);
       tile::store(shared, output.begin() + part.start,
                   [&](auto& results, int row, int i) { results.set(row, i, items.at(row, i)); });

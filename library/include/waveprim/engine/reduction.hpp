@@ -132,6 +132,18 @@ struct reduction_kernel {
                    op);
       platform::block_barrier();
     } else {
+      if constexpr (platform::wide_access_needs_alignment && !Reproducible && rows::length > 1 &&
+                    std::is_same_v<Count, whole_tile>) {
+        if (!detail::has_aligned_rows<rows::length>(items)) {
+          running<T> fold = detail::empty_fold<T>(op);
+          detail::copy_narrow<threads, Shape::items>(
+              platform::thread_rank(), count,
+              [&](unsigned place) { return detail::read(items, place); },
+              [&](unsigned, const auto& item) { fold.append(detail::convert<T>(item), op); });
+          total.append(fold.value, op);
+          return;
+        }
+      }
       auto loaded = rows::load(items, count, warp_staging<0>{});
       detail::fold_rows<rows::count, rows::length, rows::stride>(total, loaded,
                                                                  after(rows::offset(), count), op);

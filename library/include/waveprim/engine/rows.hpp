@@ -30,6 +30,26 @@ struct fetch_traits<zip_iterator<Bases...>> {
   static constexpr unsigned neighbours = widest_unit((fetch_traits<Bases>::neighbours | ...));
 };
 
+/// Whether rows of `Length` items from `first` on are one access each, in every array behind it. If
+/// not, each of a warp's accesses is spread over all the lines of a row, so a kernel that may take
+/// its items in any order does better with `copy_narrow`.
+template <int Length, class Iterator>
+WAVEPRIM_DEVICE bool has_aligned_rows([[maybe_unused]] const Iterator& first) {
+  if constexpr (is_instance<transform_iterator, Iterator>) {
+    return detail::has_aligned_rows<Length>(first.base);
+  } else if constexpr (is_instance<zip_iterator, Iterator>) {
+    bool all = true;
+    detail::for_each_index<std::tuple_size<decltype(first.bases)>::value>([&](auto member) {
+      all &= detail::has_aligned_rows<Length>(waveprim::get<decltype(member)::value>(first.bases));
+    });
+    return all;
+  } else if constexpr (is_contiguous<Iterator>) {
+    return detail::takes_packets<widest_unit(sizeof(*first) * Length)>(first);
+  } else {
+    return true;
+  }
+}
+
 /// LDS that a warp may use while it loads, with room for items of `ItemBytes`.
 template <unsigned ItemBytes>
 struct warp_staging {

@@ -7,6 +7,8 @@
 #include "waveprim/core/bytes.hpp"
 #include "waveprim/core/counts.hpp"
 #include "waveprim/core/tile.hpp"
+#include "waveprim/platform/registers.hpp"
+#include "waveprim/platform/tuning.hpp"
 #include "waveprim/warp/lanes.hpp"
 
 namespace waveprim::detail {
@@ -90,6 +92,7 @@ WAVEPRIM_DEVICE void copy_wide(unsigned rank, unsigned bytes, Source source, Tar
   constexpr unsigned rounds = divide_up(MaxBytes, Threads * wide_bytes);
   // All loads go out before the first store waits for one.
   packet<wide_bytes> pieces[rounds];
+  platform::start_unset(pieces);
   WAVEPRIM_UNROLL
   for (unsigned round = 0; round < rounds; ++round) {
     const unsigned offset = (round * Threads + rank) * wide_bytes;
@@ -107,6 +110,37 @@ WAVEPRIM_DEVICE void copy_wide(unsigned rank, unsigned bytes, Source source, Tar
   WAVEPRIM_NO_UNROLL
   for (unsigned end = rank; end < bytes % wide_bytes; end += Threads) {
     *target(bytes - 1 - end) = *source(bytes - 1 - end);
+  }
+}
+
+/// `Threads` threads pass on the first `count` of `Threads * Items` items that are not aligned for
+/// wide accesses: `put(place, get(place))`, with neighbouring threads on neighbouring places. Each
+/// item takes a register, however narrow, so they go in batches.
+template <unsigned Threads, int Items, class Count, class Get, class Put>
+WAVEPRIM_DEVICE void copy_narrow(unsigned rank, Count count, Get get, Put put) {
+  constexpr int batches = divide_up(Items, platform::narrow_loads_in_flight);
+  constexpr int batch = divide_up(Items, batches);
+  // Hidden, or the places of a load would stay in registers until the store.
+  const unsigned first = platform::opaque(rank) % Threads;
+  const unsigned present = count_of(Threads * Items, count);
+  constexpr bool is_whole = std::is_same_v<Count, whole_tile> && Items % batch == 0;
+  WAVEPRIM_NO_UNROLL
+  for (unsigned done = 0; done < Threads * Items; done += Threads * batch) {
+    const int left = static_cast<int>(present - done - first);
+    striped<decltype(get(0U)), batch> items;
+    platform::start_unset(items);
+    WAVEPRIM_UNROLL
+    for (unsigned i = 0; i < batch; ++i) {
+      if (is_whole || is_within(i * Threads, left)) {
+        items[i] = get(done + first + i * Threads);
+      }
+    }
+    WAVEPRIM_UNROLL
+    for (unsigned i = 0; i < batch; ++i) {
+      if (is_whole || is_within(i * Threads, left)) {
+        put(done + first + i * Threads, items[i]);
+      }
+    }
   }
 }
 

@@ -49,20 +49,24 @@ WAVEPRIM_DEVICE void fill_image(unsigned rank, Iterator input, tile_image<T, Ite
           rank, count_of(Threads * Items, count) * sizeof(T),
           [&](unsigned offset) { return bytes + offset; },
           [&](unsigned offset) { return image.at(offset); });
-      return;
+    } else if constexpr (platform::wide_access_needs_alignment) {
+      detail::copy_narrow<Threads, Items>(
+          rank, count, [&](unsigned place) -> T { return detail::read(input, place); },
+          [&](unsigned place, const T& item) { image.set(place, item); });
     }
-  }
-  striped<T, Items> items;
-  WAVEPRIM_UNROLL
-  for (unsigned i = 0; i < Items; ++i) {
-    if (is_within(i * Threads + rank, count)) {
-      items[i] = detail::convert<T>(detail::read(input, i * Threads + rank));
+  } else {
+    striped<T, Items> items;
+    WAVEPRIM_UNROLL
+    for (unsigned i = 0; i < Items; ++i) {
+      if (is_within(i * Threads + rank, count)) {
+        items[i] = detail::convert<T>(detail::read(input, i * Threads + rank));
+      }
     }
-  }
-  WAVEPRIM_UNROLL
-  for (unsigned i = 0; i < Items; ++i) {
-    if (is_within(i * Threads + rank, count)) {
-      image.set(i * Threads + rank, items[i]);
+    WAVEPRIM_UNROLL
+    for (unsigned i = 0; i < Items; ++i) {
+      if (is_within(i * Threads + rank, count)) {
+        image.set(i * Threads + rank, items[i]);
+      }
     }
   }
 }

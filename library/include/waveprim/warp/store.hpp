@@ -39,13 +39,17 @@ WAVEPRIM_DEVICE void drain_image(unsigned rank, Iterator output, tile_image<T, I
           rank, count_of(Threads * Items, count) * sizeof(T),
           [&](unsigned offset) { return image.at(offset); },
           [&](unsigned offset) { return bytes + offset; });
-      return;
+    } else if constexpr (platform::wide_access_needs_alignment) {
+      detail::copy_narrow<Threads, Items>(
+          rank, count, [&](unsigned place) { return image.get(place); },
+          [&](unsigned place, const T& item) { detail::write(output, place, item); });
     }
-  }
-  WAVEPRIM_UNROLL
-  for (unsigned i = 0; i < Items; ++i) {
-    if (is_within(i * Threads + rank, count)) {
-      detail::write(output, i * Threads + rank, image.get(i * Threads + rank));
+  } else {
+    WAVEPRIM_UNROLL
+    for (unsigned i = 0; i < Items; ++i) {
+      if (is_within(i * Threads + rank, count)) {
+        detail::write(output, i * Threads + rank, image.get(i * Threads + rank));
+      }
     }
   }
 }
