@@ -43,6 +43,6 @@ if(HIP_PLATFORM STREQUAL "amd")
   # The lane moves that an AMD GPU newer than the library would get.
   waveprim_add_test(portable_warp SOURCES warp/lanes_test.cpp warp/reduce_scan_test.cpp)
   target_compile_definitions(portable_warp_test PRIVATE WAVEPRIM_PORTABLE_LANES)
-
-  add_subdirectory(simulator/tests)
 endif()
+
+add_subdirectory(simulator/tests)

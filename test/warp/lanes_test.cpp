@@ -85,6 +85,8 @@ void check_votes() {
         want.active |= present && value % 2 == 0 && mine % 2 == 0 ? bit : 0;
         want.any |= present && value % 29 == 0 ? 1 : 0;
       }
+      // NVIDIA does not promise that the lanes of one branch run it together.
+      want.active &= wavesim::lanes_apart() ? std::uint64_t{1} << lane : ~std::uint64_t{0};
       want.all = 1 - want.any;
       want.elected = want.active != 0 && __builtin_ctzll(want.active) == lane ? 1 : 0;
     }

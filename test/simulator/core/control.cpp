@@ -58,6 +58,9 @@ constexpr detail::control_table make_control_table() {
   table.set_lanes_apart = [](bool apart) {
     when_idle([&](machine& state) { state.rules.lanes_apart = apart; });
   };
+  table.get_lanes_apart = [](bool* result) {
+    locked([&](machine& state) { *result = state.rules.lanes_apart; });
+  };
   return table;
 }
 

@@ -102,15 +102,6 @@ TEST(poison, fresh_memory_lds_and_registers_are_not_zero) {
   EXPECT_EQ(results.read(), (std::vector<unsigned>{0xa5a5a5a5, 0xcbcbcbcb, 0xdeadbeef}));
 }
 
-template <class Action>
-void expect_fault(const char* pattern, Action action) {
-  const auto run = [&] {
-    action();
-    check(hipDeviceSynchronize());
-  };
-  EXPECT_EXIT(run(), ::testing::ExitedWithCode(70), std::string("wavesim: ") + pattern);
-}
-
 __global__ void write_bytes(char* bytes) { bytes[blockIdx.x * threads + threadIdx.x] = 1; }
 
 __global__ void write_lds(unsigned offset) {

@@ -96,7 +96,7 @@ template <class T, class Result>
   const device_array<T> a(inputs[0]), b(inputs[1]), c(inputs[2]);
   const device_array<Result> output(count);
   std::uint64_t pointers[] = {bits(a.data()), bits(b.data()), bits(c.data()), bits(output.data())};
-  char stateless_function = 0;
+  std::uint64_t stateless_function = 0;  // nvcc gives even an empty lambda a pointer.
   void* arguments[] = {&pointers[0], &pointers[1], &pointers[2],
                        &pointers[3], &count,       &stateless_function};
   check(hipLaunchKernel(kernel, uniform ? count : (count + 127) / 128, uniform ? 1 : 128, arguments,

@@ -60,6 +60,15 @@ inline int wave_size() {
   return size;
 }
 
+template <class Action>
+void expect_fault(const char* pattern, Action action) {
+  const auto run = [&] {
+    action();
+    check(hipDeviceSynchronize());
+  };
+  EXPECT_EXIT(run(), ::testing::ExitedWithCode(70), std::string("wavesim: ") + pattern);
+}
+
 class scoped_schedule {
  public:
   explicit scoped_schedule(const schedule& wanted) { set_schedule(wanted); }

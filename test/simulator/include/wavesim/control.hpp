@@ -68,6 +68,7 @@ struct control_table {
   void (*cancel_failures)();
   void (*set_hang_budget)(std::uint64_t);
   void (*set_lanes_apart)(bool);
+  void (*get_lanes_apart)(bool*);
 };
 
 inline const control_table* control() {
@@ -141,6 +142,14 @@ inline void set_hang_budget(std::uint64_t instructions) {
 }
 
 // Whether the lanes of a warp run one by one until they must meet. AMD's always run in step.
+inline bool lanes_apart() {
+  bool result = false;
+  if (active()) {
+    detail::control()->get_lanes_apart(&result);
+  }
+  return result;
+}
+
 inline void set_lanes_apart(bool apart) {
   if (active()) {
     detail::control()->set_lanes_apart(apart);
