@@ -10,7 +10,7 @@ waveprim_add_test(block SOURCES block/reduce_scan_test.cpp block/shuffle_test.cp
 foreach(name tiles sort)
   waveprim_add_test(warp_${name} SOURCES warp/${name}_test.cpp PEER APART)
 endforeach()
-foreach(name adjacent counting radix merge_sort top_k)
+foreach(name adjacent counting radix merge_sort top_k peer)
   waveprim_add_test(block_${name} SOURCES block/${name}_test.cpp PEER APART)
 endforeach()
 waveprim_add_test(context SOURCES runtime/context_test.cpp)
@@ -38,8 +38,6 @@ waveprim_add_test(large SOURCES device/large_test.cpp SLOW)
 add_subdirectory(project)
 
 if(HIP_PLATFORM STREQUAL "amd")
-  waveprim_add_test(block_peer SOURCES block/peer_test.cpp PEER)
-
   # The lane moves that an AMD GPU newer than the library would get.
   waveprim_add_test(portable_warp SOURCES warp/lanes_test.cpp warp/reduce_scan_test.cpp)
   target_compile_definitions(portable_warp_test PRIVATE WAVEPRIM_PORTABLE_LANES)
