@@ -31,7 +31,7 @@ TEST_P(BesideThePeer, GivesTheSameOutput) {
   const std::set<std::size_t> sizes =
       is_streaming(GetParam())
           ? support::sizes_around({3584, 4096, 5120, 10240}, {12288, 12289, 40960, 40961})
-          : std::set<std::size_t>{0, 1, 2, 257, 7680, 13'001};
+          : std::set<std::size_t>{0, 1, 2, 257, WAVEPRIM_NVIDIA ? 6144 : 7680, 13'001};
   for (const std::size_t size : sizes) {
     comparison::trial run{size, size % 4};
     GetParam().prepare(run);

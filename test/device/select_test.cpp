@@ -56,7 +56,7 @@ TEST(Select, ByPredicateAroundEveryEdge) {
   check_select_if<int>(sizes_around({5120}, {past_a_million}));
   check_select_if<std::uint8_t>(sizes_around({12288}));
   check_select_if<std::int16_t>(sizes_around({10240}));
-  check_select_if<digits>(sizes_around({3584}));
+  check_select_if<digits>(sizes_around({3072, 3584}));
 }
 
 TEST(Select, APredicateSeesOnlyRealRecords) {

@@ -18,15 +18,15 @@ T high_product(T a, T b) {
   return wider<T>{a} * b >> bit_count<T>;
 }
 
-// The sum, and then the carry or borrow.
+// The sum, and then the carry. A subtraction adds the complement, so its flag is set when it does
+// not borrow. PTX's manual reads as the opposite, but nvcc's own 128-bit division relies on this.
 template <bool Subtracts, class T>
 words<plane_count<T> + 1> with_carry(T a, T b, u32 carry) {
-  const wider<T> exact = Subtracts ? wider<T>{a} - b - carry : wider<T>{a} + b + carry;
+  const wider<T> exact = wider<T>{a} + (Subtracts ? ~b : b) + carry;
   words<plane_count<T> + 1> result{};
   for (unsigned word = 0; word < result.size(); ++word) {
     result[word] = exact >> 32 * word;
   }
-  result.back() &= 1;
   return result;
 }
 
@@ -38,7 +38,7 @@ void emit_with_carry(decoder& in, data_type type, const value& sum, const value&
               ? handler_of([](u64 x, u64 y, u32 c) { return with_carry<Subtracts>(x, y, c); })
               : handler_of([](u32 x, u32 y, u32 c) { return with_carry<Subtracts>(x, y, c); }),
           {sum, gives_carry ? translation.carry_flag() : translation.temporary(1)},
-          {a, b, takes_carry ? translation.carry_flag() : translation.constant(0, 1)});
+          {a, b, takes_carry ? translation.carry_flag() : translation.constant(Subtracts, 1)});
 }
 
 template <bool Subtracts, bool TakesCarry>

@@ -40,8 +40,10 @@ struct for_each_kernel {
   static constexpr bool gives_objects = is_mutable<iterator>::value;
 
   // Neighbouring indices go to neighbouring lanes, so that the function's own accesses coalesce.
-  // The compiler can join its accesses to neighbouring objects only if those are whole words.
-  static constexpr bool is_striped = is_generated<iterator> || (gives_objects && alignof(item) < 4);
+  // The compiler can join its accesses to neighbouring objects only if those are whole words, and
+  // if the GPU takes wide accesses at any address.
+  static constexpr bool can_join = alignof(item) >= 4 && !platform::wide_access_needs_alignment;
+  static constexpr bool is_striped = is_generated<iterator> || (gives_objects && !can_join);
   using tile = elementwise_tile<Shape, iterator, discard_iterator, (is_striped ? 1 : wide_bytes)>;
   using storage = typename tile::storage;
 
