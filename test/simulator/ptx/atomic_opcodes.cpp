@@ -32,6 +32,26 @@ T atomic_sum(T a, T b) {
   }
 }
 
+// Only global memory's adder flushes denormals, and a generic address may lead to either.
+void add_floats(warp& state, const instruction& decoded, u32 lanes) {
+  const auto keeping = [](float held, float a, float) { return atomic_sum<false>(held, a); };
+  const auto flushing = [](float held, float a, float) { return atomic_sum<true>(held, a); };
+  const argument<u64> base(state, decoded, 0);
+  u32 in_shared = 0;
+  for_each_lane(lanes, [&](unsigned lane) {
+    const memory_space space = decoded.space == memory_space::generic
+                                   ? space_of(base[lane] + decoded.offset)
+                                   : decoded.space;
+    in_shared |= u32{space == memory_space::shared} << lane;
+  });
+  if (in_shared != 0) {
+    change_memory<float, decltype(keeping)>(state, decoded, in_shared);
+  }
+  if (in_shared != lanes) {
+    change_memory<float, decltype(flushing)>(state, decoded, lanes & ~in_shared);
+  }
+}
+
 template <bool Returns>
 void atomic(decoder& in) {
   const memory_space space = take_space(in);
@@ -42,26 +62,26 @@ void atomic(decoder& in) {
   const value first = in.source(type);
   const bool compares = in.take("cas");
   const value second = compares ? in.source(type) : first;
+  const auto emit = [&](handler execute) {
+    emit_access(in, execute, space, address, {result}, {first, second}).polls =
+        Returns && space != memory_space::shared;
+  };
   // `change` takes what the memory held and the two operands.
   const auto define = [&](auto change, auto... types) {
-    with_type<decltype(types)...>(in, type, [&](auto number) {
-      emit_access(in, change_memory<decltype(number), decltype(change)>, space, address, {result},
-                  {first, second})
-          .polls = Returns && space != memory_space::shared;
-    });
+    with_type<decltype(types)...>(
+        in, type, [&](auto number) { emit(change_memory<decltype(number), decltype(change)>); });
   };
   const auto on_integers = [&](auto change) { define(change, u32{}, i32{}, u64{}, i64{}); };
 
   if (compares) {
     define([](auto held, auto expected, auto next) { return held == expected ? next : held; },
            u16{}, u32{}, u64{});
-  } else if (type == type_of<float> && space != memory_space::shared && in.take("add")) {
-    // Only global memory's adder flushes denormals.
-    define([](float held, float a, float) { return atomic_sum<true>(held, a); }, float{});
+  } else if (type == type_of<float> && in.take("add")) {
+    emit(add_floats);
   } else if (in.take("add")) {
     in.ignore({"noftz"});
     define([](auto held, auto a, auto) { return atomic_sum<false>(held, a); }, u32{}, i32{}, u64{},
-           float{}, double{}, half{}, bfloat{}, pair_of<half>{}, pair_of<bfloat>{});
+           double{}, half{}, bfloat{}, pair_of<half>{}, pair_of<bfloat>{});
   } else if (in.take("exch")) {
     on_integers([](auto, auto a, auto) { return a; });
   } else if (in.take("min")) {

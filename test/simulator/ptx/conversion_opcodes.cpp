@@ -34,10 +34,18 @@ To float_to_integer(float_mode mode, From number) {
   return saturate<To, exact>(round_to_whole(widen(as_operand(mode, number)), mode.direction));
 }
 
+// A conversion flushes only on its single-precision side.
+template <class T>
+float_mode mode_for(float_mode mode) {
+  mode.flushes &= std::is_same_v<T, float>;
+  return mode;
+}
+
 template <class To, class From>
 To to_float(float_mode mode, From number) {
   if constexpr (is_float<From>) {
-    return as_result(mode, round_to<To>(widen(as_operand(mode, number)), mode.direction));
+    const auto wide = widen(as_operand(mode_for<From>(mode), number));
+    return as_result(mode_for<To>(mode), round_to<To>(wide, mode.direction));
   } else {
     using wide = std::conditional_t<sizeof(From) == 8, exact, double>;
     return as_result(mode, round_to<To>(static_cast<wide>(number), mode.direction));

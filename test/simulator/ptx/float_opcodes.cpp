@@ -26,8 +26,18 @@ T compute(float_mode mode, T first, Rest... rest) {
     return {compute<Operation>(mode, first.low, rest.low...),
             compute<Operation>(mode, first.high, rest.high...)};
   } else if constexpr (sizeof(T) == 2) {
-    const double exact = stateless<Operation>()(double{widen(as_operand(mode, first))},
-                                                double{widen(as_operand(mode, rest))}...);
+    double exact = stateless<Operation>()(double{widen(as_operand(mode, first))},
+                                          double{widen(as_operand(mode, rest))}...);
+    if constexpr (std::is_same_v<T, bfloat> && sizeof...(Rest) == 2) {
+      // An addend too small for a double still decides a tie, so take the odd neighbour.
+      const auto toward = [&](rounding direction) {
+        return compute_rounded<Operation>(direction, double{widen(first)}, double{widen(rest)}...);
+      };
+      if (const double below = toward(rounding::down), above = toward(rounding::up);
+          below < above) {
+        exact = to_bits(below) % 2 != 0 ? below : above;
+      }
+    }
     return as_result(mode, round_to<T>(exact, mode.direction));
   } else if (mode.direction == rounding::nearest) {
     return as_result<T>(mode,

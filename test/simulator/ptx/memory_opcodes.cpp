@@ -131,6 +131,10 @@ void convert_address(decoder& in) {
 }
 
 void test_space(decoder& in) {
+  // Constants lie in global memory here, so no address tells.
+  if (in.take("const")) {
+    in.refuse("space in");
+  }
   const memory_space space = take_space(in);
   lanewise(in, [](setting wanted, u64 address) {
     return space_of(address) == static_cast<memory_space>(wanted.bits);

@@ -118,11 +118,21 @@ const symbol& code_file::find_symbol(const std::string& name) {
   const symbol& placed = symbols_[name] = {block.base, block.size, false};
   std::fill_n(block.data, block.size, std::byte{0});
   const unsigned width = declared->type.bits / 8;
+  const auto evaluate = [&](const operand& value) {
+    return value.shape == operand::form::name
+               ? find_symbol(std::string(value.name)).address + value.number
+               : literal_bits(value, declared->type);
+  };
   for (std::size_t i = 0; i < declared->initial_values.size(); ++i) {
     const operand& value = declared->initial_values[i];
-    const u64 bits = value.shape == operand::form::name
-                         ? find_symbol(std::string(value.name)).address + value.number
-                         : literal_bits(value, declared->type);
+    if (value.shape == operand::form::group || i >= declared->elements) {
+      fault("unknown initial value of " + demangle(name));
+    }
+    u64 bits = evaluate(value);
+    // A packed struct holds an address byte by byte.
+    if (!value.parts.empty() && bits != 0) {
+      bits = (evaluate(value.parts[0]) & bits) >> __builtin_ctzll(bits);
+    }
     std::memcpy(block.data + i * width, &bits, width);
   }
   return placed;

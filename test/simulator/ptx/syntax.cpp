@@ -253,9 +253,18 @@ class reader {
       result.shape = is_single ? operand::form::single : operand::form::real;
       result.number = std::strtoull(take().data() + 2, nullptr, 16);
       result.number ^= u64{is_negative} << (is_single ? 31 : 63);
-    } else if (token_.find('.') != std::string_view::npos) {
+    } else if (prefix != "0x" && prefix != "0X" &&
+               token_.find_first_of(".eE") != std::string_view::npos) {
+      // The sign of an exponent ends the token, but not the number.
+      char* end = nullptr;
+      const double magnitude = std::strtod(token_.data(), &end);
+      if (end < token_.data() + token_.size()) {
+        refuse();
+      }
+      rest_ = end;
+      advance();
       result.shape = operand::form::real;
-      result.number = to_bits(std::strtod(take().data(), nullptr)) ^ u64 { is_negative } << 63;
+      result.number = to_bits(is_negative ? -magnitude : magnitude);
     } else {
       result.shape = operand::form::integer;
       result.number = is_negative ? -take_integer() : take_integer();
@@ -275,6 +284,11 @@ class reader {
     }
     if (token_ == "-" || at_number()) {
       result = read_number();
+      // An initial value such as "0xff00(name)" is a mask, with the address as its one part.
+      if (accept("(")) {
+        result.parts.push_back(read_operand());
+        expect(")");
+      }
     } else {
       result.is_negated = accept("!");
       // Global variables have one address, generic or not.

@@ -93,6 +93,11 @@ translator::translator(code_file& file, const function& kernel_source,
     }
   }
   code.shared_bytes = round_up(code.shared_bytes, shared_granule);
+  for (const auto& [declared, address] : shared_variables_) {
+    if (declared->elements == 0) {
+      code.shared_bytes = round_up(code.shared_bytes, declared->alignment);
+    }
+  }
   code.frame_bytes = round_up(code.frame_bytes, frame_granule);
 }
 

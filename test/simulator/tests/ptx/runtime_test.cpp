@@ -1,4 +1,6 @@
 // Memory, faults and counters on the PTX engine, and where CUDA's runtime differs from HIP's.
+#include <cuda_bf16.h>
+
 #include <algorithm>
 #include <numeric>
 
@@ -13,6 +15,12 @@ namespace wavesim::testing {
 __device__ int table[4] = {1, 2, 3, 4};
 __device__ int* table_entry = &table[2];
 __constant__ float factor = 0.5f;
+
+struct __attribute__((packed)) tagged_pointer {
+  char tag;
+  int* pointer;
+};
+__device__ tagged_pointer tagged = {7, &table[1]};
 
 namespace {
 
@@ -35,6 +43,44 @@ TEST(modules, device_variables) {
   std::vector<int> values(4);
   check(cudaMemcpyFromSymbol(values.data(), table, sizeof table));
   EXPECT_EQ(values, (std::vector<int>{1, 2, 450, 4}));
+}
+
+__global__ void follow_tagged(int* result) { *result = tagged.tag + *tagged.pointer; }
+
+TEST(modules, an_address_in_a_packed_variable) {
+  const device_array<int> result(1);
+  follow_tagged<<<1, 1>>>(result.data());
+  EXPECT_EQ(result.read()[0], 9);
+}
+
+__global__ void use_rare_forms(double* results, float one) {
+  asm("mov.f64 %0, 1e3;" : "=d"(results[0]));
+  asm("mov.f64 %0, -2.5e-1;" : "=d"(results[1]));
+
+  u16 pattern = 0;
+  float wide = 0;
+  asm("cvt.rn.ftz.f16.f32 %0, %1;" : "=h"(pattern) : "f"(one * 0x1p-20f));
+  asm("cvt.ftz.f32.f16 %0, %1;" : "=f"(wide) : "h"(pattern));
+  results[2] = wide;
+
+  // 17 * 17 lies halfway between two bfloats.
+  const __nv_bfloat16 root = one * 17;
+  results[3] = __bfloat162float(__hfma(root, root, __nv_bfloat16(one * 1e-30f)));
+
+  __shared__ float total;
+  extern __shared__ __align__(128) char aligned_rest[];
+  void* generic[] = {&total, aligned_rest};
+  total = 0;
+  asm volatile("" : "+l"(generic[0]), "+l"(generic[1]) : : "memory");
+  atomicAdd(static_cast<float*>(generic[0]), 0x1p-140f);
+  results[4] = total;
+  results[5] = reinterpret_cast<std::uintptr_t>(generic[1]) % 128;
+}
+
+TEST(modules, rare_forms_of_literals_rounding_and_shared_memory) {
+  const device_array<double> results(6);
+  use_rare_forms<<<1, 1, 16>>>(results.data(), 1);
+  EXPECT_EQ(results.read(), (std::vector<double>{1000, -0.25, 0x1p-20, 290, 0x1p-140, 0}));
 }
 
 template <class T>
