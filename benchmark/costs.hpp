@@ -28,4 +28,7 @@ costs count_costs(const definition& which, std::size_t items);
 /// The targets and guards that `counted` breaks. Sizes that have none break none.
 std::vector<std::string> missed_targets(const definition& which, const costs& counted);
 
+/// Whether docs/ lists that limit as missed by the case.
+bool is_known_miss(const definition& which, const std::string& limit);
+
 }  // namespace comparison

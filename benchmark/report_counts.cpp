@@ -65,7 +65,7 @@ std::vector<row> report_counts(const std::vector<definition>& cases, std::size_t
     rows.push_back({which.name, counted.match, as_json(counted.ours, counted.scratch_bytes),
                     counted.peer ? as_json(*counted.peer, counted.peer_scratch_bytes) : "null"});
   }
-  std::printf("These are the simulator's counts, not time.\n");
+  std::printf("These are the simulator's counts%s, not time.\n", WAVEPRIM_NVIDIA ? " of PTX" : "");
   return rows;
 }
 

@@ -9,6 +9,7 @@
 
 #if WAVEPRIM_NVIDIA
 #include <cub/device/device_radix_sort.cuh>
+#include <cub/device/device_segmented_sort.cuh>
 #else
 #include <rocprim/device/device_radix_sort.hpp>
 #endif
@@ -121,9 +122,9 @@ void segmented_case(trial& run) {
   float* sorted = run.peer_only<float>(run.items);
   run.peer = [=](void* scratch, std::size_t& bytes, hipStream_t stream) {
 #if WAVEPRIM_NVIDIA
-    return cub::DeviceSegmentedRadixSort::SortKeys(
-        scratch, bytes, input.data(), sorted, peer_size(input), peer_size(offsets) - 1,
-        offsets.data(), offsets.data() + 1, 0, 32, stream);
+    return cub::DeviceSegmentedSort::SortKeys(scratch, bytes, input.data(), sorted,
+                                              peer_size(input), peer_size(offsets) - 1,
+                                              offsets.data(), offsets.data() + 1, stream);
 #else
     return rocprim::segmented_radix_sort_keys(scratch, bytes, input.data(), sorted,
                                               peer_size(input), peer_size(offsets) - 1,

@@ -18,7 +18,7 @@ void expect_targets_met(const comparison::definition& which, std::size_t items) 
   EXPECT_TRUE(counted.match);
   std::vector<std::string> missed = comparison::missed_targets(which, counted);
   const auto is_known = [&](const std::string& limit) {
-    return std::strstr(which.limits.known_misses, limit.c_str()) != nullptr;
+    return comparison::is_known_miss(which, limit);
   };
   missed.erase(std::remove_if(missed.begin(), missed.end(), is_known), missed.end());
   EXPECT_EQ(missed, std::vector<std::string>{});

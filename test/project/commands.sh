@@ -31,6 +31,9 @@ if [[ $HIP_PLATFORM == nvidia ]]; then
   expect_failure "needs --arch sm_90" "$root/scripts/wavesim" --arch gfx90a --lanes-apart true
   quietly "$COMPILER" -arch=sm_90 small.cu -o without_ptx
   expect_failure "build it with scripts/with-ptx" on sm_90 ./without_ptx
+  expect_failure "use --arch sm_90" on gfx90a ./without_ptx
+else
+  expect_failure "built for AMD" on sm_90 "$BINARIES/benchmark/compare_no_sorts"
 fi
 
 status=0

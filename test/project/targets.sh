@@ -17,6 +17,27 @@ if [[ $HIP_PLATFORM == nvidia ]]; then
       "-I$root/hipify/mapping" -cubin "$here/one_of_each.cpp" -o "$target.cubin"
     grep -qa run_kernel "$target.cubin" || fail "no kernel was compiled for $target"
   done
+
+  # A predicate from another file may need more registers than a kernel would choose to have.
+  cat >hungry.cu <<'END'
+__device__ bool is_kept(int rounds) {
+  double values[40];
+  for (int i = 0; i < 40; ++i) values[i] = rounds + i;
+  for (; rounds > 0; --rounds)
+    for (int i = 0; i < 40; ++i) values[i] = values[i] * values[(i + 7) % 40] + 1;
+  return values[0] > 3;
+}
+END
+  cat >caller.cu <<'END'
+#include "waveprim/device/select.hpp"
+__device__ bool is_kept(int rounds);
+struct keeps { __device__ bool operator()(int item) const { return is_kept(item); } };
+waveprim::status call(waveprim::context& ctx, waveprim::span<int> items, int* count) {
+  return waveprim::select_if(ctx, items, items, count, keeps{});
+}
+END
+  quietly "$COMPILER" -std=c++17 -arch=sm_90 -rdc=true -dlink "-I$root/library/include" \
+    "-I$root/hipify/mapping" hungry.cu caller.cu -o linked.o
   exit
 fi
 

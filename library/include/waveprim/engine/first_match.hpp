@@ -85,6 +85,9 @@ struct first_match_kernel {
     if (!is_alone) {
       if (leads) {
         queue.leave();
+        if (grid.may_alias) {
+          platform::release_loads();  // The index may overwrite the length that this block read.
+        }
         const ticket drawn = shared.drawn = draw_ticket(grid);
         slots{grid, grid.blocks, drawn.epoch}.publish(blockIdx.x, signal_status::inclusive,
                                                       shared.lowest);

@@ -44,15 +44,19 @@
 #pragma nv_diag_suppress 1407
 #endif
 
-// ptxas leaves registers for that many `blocks` on an SM, or decides by itself for 0.
-#if !WAVEPRIM_NVIDIA
-#define WAVEPRIM_KERNEL(threads, blocks) WAVEPRIM_LOCAL __global__ __launch_bounds__(threads)
-#elif __CUDACC_VER_MAJOR__ < 13
-// nvcc 12 copies the attribute to a static stub, where GCC warns. nvcc 13 adds `static` itself.
-#define WAVEPRIM_KERNEL(threads, blocks) static __global__ __launch_bounds__(threads, blocks)
+// ptxas leaves registers for that many `blocks` on an SM, or decides by itself for 0. With -rdc, a
+// function from another file may need more registers than that leaves, and would not link.
+#if WAVEPRIM_NVIDIA && !defined(__CUDACC_RDC__)
+#define WAVEPRIM_BOUNDS(threads, blocks) __launch_bounds__(threads, blocks)
 #else
-#define WAVEPRIM_KERNEL(threads, blocks) \
-  WAVEPRIM_LOCAL __global__ __launch_bounds__(threads, blocks)
+#define WAVEPRIM_BOUNDS(threads, blocks) __launch_bounds__(threads)
+#endif
+
+#if WAVEPRIM_NVIDIA && __CUDACC_VER_MAJOR__ < 13
+// nvcc 12 copies the attribute to a static stub, where GCC warns. nvcc 13 adds `static` itself.
+#define WAVEPRIM_KERNEL(threads, blocks) static __global__ WAVEPRIM_BOUNDS(threads, blocks)
+#else
+#define WAVEPRIM_KERNEL(threads, blocks) WAVEPRIM_LOCAL __global__ WAVEPRIM_BOUNDS(threads, blocks)
 #endif
 
 namespace waveprim::detail::platform {
