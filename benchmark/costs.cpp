@@ -27,7 +27,7 @@ constexpr std::pair<const char*, const char*> nvidia_misses[] = {
     {"reduce_by_key/i64_i64/", "registers"},
     {"scan_axis/", "private memory"},
     {"scan_axis/f32/32513x129/", "narrow accesses"},
-    {"segmented_inclusive_scan/i32/1000_listed", "private memory"},
+    {"segmented_inclusive_scan/i32/1000_listed", "private memory, narrow accesses"},
     {"segmented_reduce/i32/1000_listed", "registers"},
     {"segmented_reduce/i32/1_to_16_listed", "registers"},
     {"segmented_top_k/", "private memory"},
