@@ -83,8 +83,11 @@ class reader {
     token_ = {first, static_cast<std::size_t>(rest_ - first)};
   }
 
+  // All the text from the token on, which ends in a zero byte.
+  const char* here() const { return token_.data(); }
+
   [[noreturn]] void refuse() const {
-    fault("unknown PTX at: " + std::string(token_.data(), std::strcspn(token_.data(), "\n")));
+    fault("unknown PTX at: " + std::string(here(), std::strcspn(here(), "\n")));
   }
 
   std::string_view take() {
@@ -116,9 +119,9 @@ class reader {
     if (!at_number()) {
       refuse();
     }
-    const std::string_view digits = take();
-    return digits.substr(0, 2) == "0b" ? std::strtoull(digits.data() + 2, nullptr, 2)
-                                       : std::strtoull(digits.data(), nullptr, 0);
+    const char* digits = here();
+    return take().substr(0, 2) == "0b" ? std::strtoull(digits + 2, nullptr, 2)
+                                       : std::strtoull(digits, nullptr, 0);
   }
 
   void skip_line() {
@@ -257,7 +260,7 @@ class reader {
                token_.find_first_of(".eE") != std::string_view::npos) {
       // The sign of an exponent ends the token, but not the number.
       char* end = nullptr;
-      const double magnitude = std::strtod(token_.data(), &end);
+      const double magnitude = std::strtod(here(), &end);
       if (end < token_.data() + token_.size()) {
         refuse();
       }
