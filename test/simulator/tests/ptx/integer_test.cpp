@@ -52,12 +52,14 @@ TEST_WITH_LAMBDAS(integers, wide_products_and_carries) {
 }
 
 // The instruction on the operands a, b and c.
+// NOLINTBEGIN(bugprone-macro-parentheses): asm takes only a bare string.
 #define PTX_WORD(instruction)                                 \
   [](u32 x, u32 y, u32 z) {                                   \
     u32 result;                                               \
     asm(instruction : "=r"(result) : "r"(x), "r"(y), "r"(z)); \
     return result;                                            \
   }(a, b, c)
+// NOLINTEND(bugprone-macro-parentheses)
 
 // Builds a result one bit at a time.
 template <class Bit>
