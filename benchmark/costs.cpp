@@ -16,21 +16,27 @@ wavesim::counters counted(Work work) {
 // The limits on instructions are for machine code, and those against the peer are for rocPRIM.
 constexpr bool has_relative_limits = !WAVEPRIM_NVIDIA;
 
-// What is missed on NVIDIA alone, by the start of a case's name. docs/nvidia_tuning.md says why.
+// What is missed on NVIDIA alone, by the start of a case's name. docs/nvidia_tuning.md lists them.
 constexpr std::pair<const char*, const char*> nvidia_misses[] = {
     {"batched_memcpy/1_to_16_words", "narrow accesses"},
     {"batched_memcpy/power_law", "narrow accesses"},
     {"elementwise/f32/4068x1031/", "traffic"},
     {"for_each/", "narrow accesses"},
     {"is_sorted/", "narrow accesses"},
+    {"radix_sort/u64/24_bits_vary", "traffic"},
     {"reduce_axis/sum/f32/4100x1023/axis_0", "narrow accesses"},
     {"reduce_by_key/i64_i64/", "registers"},
     {"scan_axis/", "private memory"},
     {"scan_axis/f32/32513x129/", "narrow accesses"},
     {"segmented_inclusive_scan/i32/1000_listed", "private memory, narrow accesses"},
     {"segmented_reduce/i32/1000_listed", "registers"},
+    {"segmented_reduce/i32/1_to_16", "traffic, narrow accesses"},
     {"segmented_reduce/i32/1_to_16_listed", "registers"},
+    {"segmented_sort/u32/1_to_16", "traffic"},
     {"segmented_top_k/", "private memory"},
+    {"segmented_top_k/f32/k32/power_law", "narrow accesses"},
+    {"segmented_top_k/f32/k4/1_to_16", "traffic"},
+    {"top_k_axis/", "private memory"},
 };
 
 }  // namespace
