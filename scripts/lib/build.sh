@@ -23,7 +23,13 @@ nvidia_gpu() {
     awk -F. 'NR == 1 && /^[0-9]+\.[0-9]+$/ { print "sm_" $1 $2 }'
 }
 
-has_nvcc() { command -v "${CUDACXX:-nvcc}" >/dev/null || [[ -x /usr/local/cuda/bin/nvcc ]]; }
+find_nvcc() { command -v "${CUDACXX:-nvcc}" || command -v /usr/local/cuda/bin/nvcc; }
+has_nvcc() { find_nvcc >/dev/null; }
+
+# nvcc is asked, since the one on the PATH may be a wrapper that lives elsewhere.
+cuda_folder() {
+  "$(find_nvcc)" --dryrun -E -x cu /dev/null 2>&1 | sed -n 's/^#\$ TOP=//p' | xargs -d '\n' realpath
+}
 
 # Sets `platform`, and `gpu` to the architecture of a real GPU of that platform, if there is one.
 choose_platform() {
@@ -92,6 +98,19 @@ build() {
   say "Building ${*:-everything} in $build_dir"
   quietly cmake --build "$build_dir" --parallel "$jobs" --target "${@:-all}" ||
     fail "the build failed"
+}
+
+# select_tests [NAME...]: sets `selection` to the options that make ctest run only these.
+# shellcheck disable=SC2034 # The commands use selection.
+select_tests() {
+  local name known
+  selection=()
+  (($#)) || return 0
+  known=$(ctest --test-dir "$build_dir" --show-only | sed -n 's/^ *Test *#[0-9]*: \([^.]*\).*/\1/p')
+  for name in "$@"; do
+    grep -qxF -- "$name" <<<"$known" || fail "no test is named '$name': try $(uniq <<<"$known" | xargs)"
+  done
+  selection=(--tests-regex "^($(IFS='|' && echo "$*"))(\.|$)")
 }
 
 # run_on ARCH PROGRAM [ARGS...]

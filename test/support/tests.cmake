@@ -7,7 +7,7 @@ if(test_device STREQUAL "gpu")
 elseif(HIP_PLATFORM STREQUAL "nvidia")
   set(test_places sm_90)
 else()
-  set(test_places gfx90a gfx1030)
+  set(test_places ${AMDGPU_TARGETS})
 endif()
 
 # The command prefix that runs a program on `place`.
