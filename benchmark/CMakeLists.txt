@@ -25,8 +25,7 @@ function(add_comparison name)
 endfunction()
 
 add_comparison(compare comparison_cases comparison_sorts)
-add_comparison(compare_no_sorts comparison_cases)
 add_comparison(compare_headline)
 
-# rocPRIM's sorts take minutes to compile, so they are built only for what needs them.
-set_target_properties(compare comparison_sorts PROPERTIES EXCLUDE_FROM_ALL ON)
+# The peer's side of these takes minutes to compile, so they are built only for what needs them.
+set_target_properties(compare comparison_cases comparison_sorts PROPERTIES EXCLUDE_FROM_ALL ON)

@@ -46,6 +46,9 @@ TEST_P(BesideThePeer, GivesTheSameOutput) {
 
 class WhenSmall : public BesideThePeer {};
 
+// Only sorts have targets at that size, and not every program has a sort.
+GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(WhenSmall);
+
 TEST_P(WhenSmall, MeetsItsTargets) { expect_targets_met(GetParam(), comparison::small_items); }
 
 class AtFullSize : public BesideThePeer {};

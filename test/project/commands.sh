@@ -16,7 +16,7 @@ expect_failure "whole number" "$root/scripts/gpu-check" --limit soon sanitize
 expect_failure "unknown option" "$root/scripts/hip-on-cuda" --fast
 expect_failure "no such program" "$root/scripts/wavesim" ./missing
 first=${places[0]} last=${places[-1]}
-expect_failure "no case has" on "$first" "$BINARIES/benchmark/compare_no_sorts" "$first" 10 nothing
+expect_failure "no case has" on "$first" "$BINARIES/test/project/compare_few" "$first" 10 nothing
 
 if [[ $HIP_PLATFORM == nvidia ]]; then
   with_ptx=$root/scripts/with-ptx
@@ -33,14 +33,14 @@ if [[ $HIP_PLATFORM == nvidia ]]; then
   expect_failure "build it with scripts/with-ptx" on sm_90 ./without_ptx
   expect_failure "use --arch sm_90" on gfx90a ./without_ptx
 else
-  expect_failure "built for AMD" on sm_90 "$BINARIES/benchmark/compare_no_sorts"
+  expect_failure "built for AMD" on sm_90 "$BINARIES/test/project/compare_few"
 fi
 
 status=0
 on "$first" sh -c 'exit 7' || status=$?
 expect_equal "$status" 7 "the exit status through wavesim"
 
-quietly on "$last" "$BINARIES/benchmark/compare_no_sorts" "$last" 1000 min rows.json
+quietly on "$last" "$BINARIES/test/project/compare_few" "$last" 1000 reduce rows.json
 cat >check.cmake <<'CMAKE'
 file(READ rows.json rows)
 string(JSON name GET "${rows}" 0 case)
@@ -51,4 +51,4 @@ string(JSON instructions TYPE "${rows}" 0 peer instructions)
 string(JSON no_peer TYPE "${rows}" 1 peer)
 message("${name} ${items} ${match} ${launches} ${instructions} ${no_peer}")
 CMAKE
-expect_equal "$(cmake -P check.cmake 2>&1)" "arg_min/i32 1000 ON 1 NUMBER NULL" "the JSON"
+expect_equal "$(cmake -P check.cmake 2>&1)" "reduce/sum/i32 1000 ON 1 NUMBER NULL" "the JSON"
