@@ -31,9 +31,9 @@ file(GLOB core_sources CONFIGURE_DEPENDS core/*.cpp)
 add_library(engine OBJECT ${core_sources})
 target_include_directories(engine PUBLIC . include)
 # These have hot loops of unknown length, which -O2 does not vectorise.
-set_source_files_properties(core/access.cpp core/counters.cpp amdgpu/dispatch.cpp
-  amdgpu/lds_opcodes.cpp amdgpu/memory_opcodes.cpp ptx/access.cpp ptx/memory_opcodes.cpp
-  PROPERTIES COMPILE_OPTIONS -O3)
+set_source_files_properties(core/access.cpp core/counters.cpp core/races.cpp
+  amdgpu/dispatch.cpp amdgpu/lds_opcodes.cpp amdgpu/memory_opcodes.cpp ptx/access.cpp
+  ptx/memory_opcodes.cpp PROPERTIES COMPILE_OPTIONS -O3)
 
 set(version_script ${PROJECT_BINARY_DIR}/exports.map)
 set(stand_ins ${PROJECT_BINARY_DIR}/unknown_entry_points.cpp)

@@ -1,5 +1,6 @@
 #include "amdgpu/access.hpp"
 
+#include "amdgpu/ordering.hpp"
 #include "core/counters.hpp"
 
 namespace wavesim::amdgpu {
@@ -7,7 +8,8 @@ namespace {
 
 // Only atomics must be aligned.
 access_kind kind_of(const instruction& decoded) {
-  return {decoded.width, decoded.reads, decoded.writes, decoded.reads && decoded.writes};
+  return {decoded.width, decoded.reads, decoded.writes, decoded.reads && decoded.writes,
+          decoded.is_coherent};
 }
 
 void refuse_host_call(u64 address) {
@@ -22,7 +24,12 @@ void resolve_global(wave& state, const instruction& decoded, lane_addresses& acc
   if (access.count != 0) {
     refuse_host_call(access.address[0]);
   }
-  state.context->checks.resolve_global(kind_of(decoded), access);
+  access_checks& checks = state.context->checks;
+  checks.resolve_global(kind_of(decoded), access);
+  if (checks.weak != nullptr) {
+    note_issue(state, decoded, decoded.writes || decoded.is_coherent ? nullptr : &access);
+    checks.weaken(kind_of(decoded), access);
+  }
 }
 
 void resolve_lds(wave& state, const instruction& decoded, lane_addresses& access) {
@@ -35,9 +42,13 @@ void resolve_lds(wave& state, const instruction& decoded, lane_addresses& access
 void resolve_private(wave& state, const instruction& decoded, lane_addresses& access) {
   access_checks::resolve_segment("private memory", kind_of(decoded), access, state.scratch.data(),
                                  state.private_bytes, state.private_bytes);
+  if (state.context->checks.weak != nullptr) {
+    note_issue(state, decoded, nullptr);
+  }
 }
 
-const std::byte* resolve_scalar_load(wave& state, u64 address, unsigned bytes) {
+const std::byte* resolve_scalar_load(wave& state, const instruction& decoded, u64 address,
+                                     unsigned bytes) {
   // Scalar loads move whole words, in powers of two. The compiler rounds an aligned load of a byte
   // up to one word, and of three words up to four, knowing that the hardware will not object.
   const unsigned needed = bytes == 4 ? 1 : bytes == 16 ? 12 : bytes;
@@ -47,11 +58,15 @@ const std::byte* resolve_scalar_load(wave& state, u64 address, unsigned bytes) {
   if (block == nullptr || !block->contains(address, needed)) {
     throw wave_fault{checks.memory.explain(address, bytes)};
   }
-  if (block->kind != memory_kind::arguments) {
-    checks.counts.bytes_read += bytes;
-    checks.counts.line_bytes += line_size * lines_in_range(address, bytes);
+  if (block->kind == memory_kind::arguments) {
+    return block->at(address);
   }
-  return block->at(address);
+  checks.counts.bytes_read += bytes;
+  checks.counts.line_bytes += line_size * lines_in_range(address, bytes);
+  lane_addresses access;
+  access.add(0, address_of(block->at(address)));
+  checks.weaken({bytes, true, false, false, decoded.is_coherent}, access);
+  return access.data(0);
 }
 
 }  // namespace wavesim::amdgpu

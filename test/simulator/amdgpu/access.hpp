@@ -11,6 +11,7 @@ void resolve_global(wave& state, const instruction& decoded, lane_addresses& acc
 void resolve_lds(wave& state, const instruction& decoded, lane_addresses& access);
 void resolve_private(wave& state, const instruction& decoded, lane_addresses& access);
 
-const std::byte* resolve_scalar_load(wave& state, u64 address, unsigned bytes);
+const std::byte* resolve_scalar_load(wave& state, const instruction& decoded, u64 address,
+                                     unsigned bytes);
 
 }  // namespace wavesim::amdgpu

@@ -122,13 +122,11 @@ void define_register_indexing() {
 }  // namespace
 
 void define_control_opcodes() {
-  // Every access completes at once and there are no caches, so waits and flushes have no effect.
+  // LDS and scalar accesses complete at once, and the scalar cache goes with the vector one.
   define_bare(
-      "s_nop s_waitcnt s_waitcnt_vscnt s_waitcnt_vmcnt s_waitcnt_expcnt s_waitcnt_lgkmcnt "
-      "s_waitcnt_depctr s_wait_idle s_clause s_inst_prefetch s_setprio s_wakeup s_icache_inv "
-      "s_dcache_inv s_dcache_inv_vol s_dcache_wb s_dcache_wb_vol s_gl1_inv s_incperflevel "
-      "s_decperflevel v_nop buffer_wbinvl1 buffer_wbinvl1_vol buffer_wbl2 buffer_invl2 "
-      "buffer_gl0_inv buffer_gl1_inv",
+      "s_nop s_waitcnt_expcnt s_waitcnt_lgkmcnt s_waitcnt_depctr s_wait_idle s_clause "
+      "s_inst_prefetch s_setprio s_wakeup s_icache_inv s_dcache_inv s_dcache_inv_vol s_dcache_wb "
+      "s_dcache_wb_vol s_gl1_inv s_incperflevel s_decperflevel v_nop",
       do_nothing);
   define_bare("s_endpgm",
               [](wave& state, const instruction&) { state.state = wave_state::finished; });

@@ -25,6 +25,7 @@ auto& opcode_table() {
 void define_all_opcodes() {
   define_scalar_opcodes();
   define_control_opcodes();
+  define_ordering_opcodes();
   define_integer_opcodes();
   define_float_opcodes();
   define_conversion_opcodes();
@@ -94,7 +95,7 @@ instruction decode(const target& chip, const std::byte* code) {
   if (found == opcode_table().end()) {
     text.unknown("opcode " + text.mnemonic);
   }
-  instruction result;
+  instruction result{};
   result.size = line.size;
   result.counted_as = found->second.counted_as;
   found->second.bind(text, result);

@@ -41,8 +41,7 @@ class amdgpu_kernel final : public kernel {
 
 class amdgpu_dispatch final : public dispatch {
  public:
-  amdgpu_dispatch(const amdgpu_kernel& launched, const launch& what, memory_map& memory,
-                  counters& counts);
+  amdgpu_dispatch(const amdgpu_kernel& launched, const launch& what, access_checks& checks);
   ~amdgpu_dispatch() override { context.checks.memory.release(arguments_.base); }
   std::unique_ptr<block_slot> make_slot() override;
   void start_wave(wave& state, unsigned index, const extent& block_index) const;
@@ -93,7 +92,7 @@ class amdgpu_slot final : public block_slot {
   }
 
   void start(const extent& block_index) override {
-    std::fill(lds_.begin(), lds_.end(), lds_poison);
+    owner_.context.checks.fill_lds(lds_);
     for (unsigned index = 0; index < waves_.size(); ++index) {
       owner_.start_wave(*waves_[index], index, block_index);
     }
@@ -167,6 +166,8 @@ amdgpu_kernel::amdgpu_kernel(code_object& owner, const kernel_metadata& metadata
   lds_bytes = setup.lds_bytes;
   private_bytes = setup.private_bytes;
   max_dynamic_lds_bytes = max_lds_bytes - lds_bytes;
+  // From gfx10, a block may span the two compute units of a work-group processor.
+  waves_share_cache = code.chip().generation < 10 || (setup.resources_1 >> 29 & 1) == 0;
   for (const kernel_metadata::argument& argument : metadata.arguments) {
     if (argument.kind.rfind("hidden_", 0) == 0) {
       hidden_arguments.push_back(argument);
@@ -201,15 +202,16 @@ void amdgpu_kernel::check_limits(const launch& work) const {
 
 std::unique_ptr<dispatch> amdgpu_kernel::begin(const launch& work,
                                                const surroundings& around) const {
-  return std::make_unique<amdgpu_dispatch>(*this, work, around.memory, around.counts);
+  return std::make_unique<amdgpu_dispatch>(*this, work, around.checks);
 }
 
 amdgpu_dispatch::amdgpu_dispatch(const amdgpu_kernel& launched, const launch& what,
-                                 memory_map& memory, counters& counts)
+                                 access_checks& checks)
     : program(launched),
       work(what),
-      context{launched.code.chip(), {memory, counts}},
-      arguments_(memory.allocate(packet_bytes + round_up(what.arguments.size(), argument_granule),
+      context{launched.code.chip(), checks},
+      arguments_(
+          checks.memory.allocate(packet_bytes + round_up(what.arguments.size(), argument_granule),
                                  memory_kind::arguments, 0)) {
   write_packet(arguments_.data);
   std::byte* values = arguments_.data + packet_bytes;
@@ -302,6 +304,7 @@ void amdgpu_dispatch::set_scalars(wave& state, unsigned index, const extent& blo
 void amdgpu_dispatch::start_wave(wave& state, unsigned index, const extent& block_index) const {
   state.pc = state.last_pc = program.entry;
   state.indexes_registers = false;
+  state.in_flight.clear();
   state.scratch.assign(std::size_t{state.private_bytes} * state.lanes, std::byte{memory_poison});
   set_scalars(state, index, block_index);
   const unsigned first_thread = index * state.lanes;

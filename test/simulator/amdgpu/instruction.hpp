@@ -108,7 +108,8 @@ struct alignas(64) instruction {
   u8 width = 0;  // Bytes for each lane.
   bool reads = false;
   bool writes = false;
-  bool polls = false;
+  bool polls : 1;
+  bool is_coherent : 1;
   i32 offset = 0;  // Also the immediate of branches and other scalar instructions.
   i32 second_offset = 0;
   transfer_function transfer = nullptr;

@@ -1,4 +1,5 @@
 // Global, flat, buffer and scalar memory instructions.
+#include "amdgpu/ordering.hpp"
 #include "amdgpu/transfers.hpp"
 #include "amdgpu/vector.hpp"
 
@@ -12,6 +13,8 @@ void complete(wave& state, const instruction& decoded, lane_addresses& access, r
   decoded.transfer(state, decoded, access);
   if (decoded.polls && resolve != resolve_private && access.count != 0) {
     state.state = wave_state::polling;
+  } else if (state.state == wave_state::running && state.context->checks.turn_is_over()) {
+    state.state = wave_state::yielding;
   }
 }
 
@@ -80,14 +83,6 @@ void access_buffer(wave& state, const instruction& decoded) {
   complete(state, decoded, access, resolve_private);
 }
 
-// Returns whether the instruction goes past the nearest cache, or returns an atomic's old value.
-bool take_cache_policy(assembly& text) {
-  text.take_flag("slc");
-  text.take_flag("dlc");
-  text.take_flag("scc");
-  return text.take_flag("glc");
-}
-
 void take_data(assembly& text, instruction& decoded) {
   operand& data = decoded.sources[data_source];
   data = text.take_operand(value_type::b32);
@@ -99,9 +94,9 @@ void take_data(assembly& text, instruction& decoded) {
 void bind_flat(assembly& text, instruction& decoded, const transfer& kind, bool is_global) {
   kind.bind(decoded);
   decoded.execute = is_global ? access_global : access_flat;
-  decoded.polls = take_cache_policy(text) && kind.reads;
+  const bool returns = take_cache_policy(text, decoded) || !kind.writes;
   decoded.offset = text.take_number("offset");
-  if (!kind.writes || decoded.polls) {
+  if (returns) {
     decoded.result = text.take_result(value_type::b32);
   }
   decoded.sources[address_source] = text.take_operand(value_type::b64);
@@ -116,7 +111,7 @@ void bind_flat(assembly& text, instruction& decoded, const transfer& kind, bool 
 void bind_buffer(assembly& text, instruction& decoded, const transfer& kind) {
   kind.bind(decoded);
   decoded.execute = access_buffer;
-  const bool returns = take_cache_policy(text) ? kind.reads : !kind.writes;
+  const bool returns = take_cache_policy(text, decoded) || !kind.writes;
   decoded.offset = text.take_number("offset");
   text.take_flag("offen");
   take_data(text, decoded);
@@ -138,7 +133,7 @@ void load_scalars(wave& state, const instruction& decoded) {
   const u64 address =
       state.read<u64>(decoded.sources[base_source]) + scalar_load_offset(state, decoded);
   std::memcpy(&state.scalars[decoded.result.index],
-              resolve_scalar_load(state, address & ~u64{3}, decoded.width), decoded.width);
+              resolve_scalar_load(state, decoded, address & ~u64{3}, decoded.width), decoded.width);
 }
 
 // Words past the descriptor's size read as zero.
@@ -153,7 +148,7 @@ void load_scalars_from_buffer(wave& state, const instruction& decoded) {
   std::memset(&state.scalars[decoded.result.index], 0, decoded.width);
   if (bytes != 0) {
     std::memcpy(&state.scalars[decoded.result.index],
-                resolve_scalar_load(state, base + offset, bytes), bytes);
+                resolve_scalar_load(state, decoded, base + offset, bytes), bytes);
   }
 }
 
@@ -167,7 +162,7 @@ void define_scalar_loads(const std::string& stem, handler execute) {
                     decoded.sources[base_source] = text.take_operand(value_type::b64);
                     decoded.sources[address_source] = text.take_operand(value_type::b32);
                     decoded.offset = text.take_number("offset");
-                    take_cache_policy(text);
+                    take_cache_policy(text, decoded);
                   });
   }
 }

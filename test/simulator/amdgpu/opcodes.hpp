@@ -18,6 +18,7 @@ std::vector<std::string> split_names(std::string_view names);
 
 void define_scalar_opcodes();
 void define_control_opcodes();
+void define_ordering_opcodes();
 void define_integer_opcodes();
 void define_float_opcodes();
 void define_conversion_opcodes();

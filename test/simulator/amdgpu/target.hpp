@@ -21,6 +21,7 @@ struct target {
   unsigned registers_per_simd;
   unsigned register_granule;
   unsigned l2_bytes;
+  bool has_several_l2_caches = false;  // Which keep stores from each other, as on MI300.
 };
 
 inline constexpr target targets[] = {

@@ -1,6 +1,7 @@
 // The state that instructions act on.
 #pragma once
 
+#include <deque>
 #include <vector>
 
 #include "amdgpu/instruction.hpp"
@@ -21,7 +22,14 @@ inline constexpr u64 host_call_address = u64{0x3'0000} << 32;
 // What all waves of a launch share.
 struct launch_context {
   const target& chip;
-  access_checks checks;
+  access_checks& checks;
+};
+
+// A vector memory instruction that the wave has not waited for.
+struct issued_access {
+  const instruction* load = nullptr;  // If it is a plain global load.
+  u64 time = 0;
+  lane_addresses access;
 };
 
 struct wave {
@@ -61,8 +69,9 @@ struct wave {
   launch_context* context = nullptr;
   std::byte* lds = nullptr;
   u32 lds_bytes = 0;
-  u32 private_bytes = 0;           // For each lane.
-  std::vector<std::byte> scratch;  // One lane after another.
+  u32 private_bytes = 0;                // For each lane.
+  std::vector<std::byte> scratch;       // One lane after another.
+  std::deque<issued_access> in_flight;  // Only kept when memory is weak.
 
   alignas(64) u32 vectors[vector_register_count * max_lanes];
 };

@@ -1,5 +1,6 @@
 #include "core/access.hpp"
 
+#include <algorithm>
 #include <cinttypes>
 
 #include "core/counters.hpp"
@@ -151,6 +152,20 @@ const allocation* access_checks::find_allocation(u64 address) {
   return found;
 }
 
+void access_checks::fill_lds(std::vector<std::byte>& lds) const {
+  if (twin != nullptr && twin->is_on_twin()) {
+    fill_with_garbage(lds.data(), lds.size(), counts.blocks << 32);
+  } else {
+    std::fill(lds.begin(), lds.end(), lds_poison);
+  }
+}
+
+void access_checks::note_use(access_kind kind, const allocation& block) const {
+  if (twin != nullptr && kind.writes) {
+    twin->before_write(block);
+  }
+}
+
 void access_checks::resolve_global(access_kind kind, lane_addresses& access) {
   if (access.count == 0) {
     return;
@@ -160,8 +175,10 @@ void access_checks::resolve_global(access_kind kind, lane_addresses& access) {
   const allocation* block = find_allocation(access.address[0]);
   if (block == nullptr || block->kind != memory_kind::arguments) {
     count_global(counts, kind, access);
+    turn.global_accesses_left -= turn_is_over() ? 0 : 1;
   }
   if (block != nullptr && all_within(access, block->base, block->size, kind.width)) {
+    note_use(kind, *block);
     access.to_host = address_of(block->data) - block->base;
     return;
   }
@@ -171,6 +188,7 @@ void access_checks::resolve_global(access_kind kind, lane_addresses& access) {
     if (block == nullptr || !block->contains(address, kind.width)) {
       throw wave_fault{memory.explain(address, kind.width), access.lane[i]};
     }
+    note_use(kind, *block);
     address = address_of(block->at(address));
   }
   access.to_host = 0;
@@ -181,6 +199,9 @@ void access_checks::resolve_lds(access_kind kind, lane_addresses& access, std::b
                                 bool pairs_lanes) {
   detect_contiguous(access, kind.width);
   check_segment("LDS", size, kind, access);
+  if (turn.history != nullptr) {
+    turn.history->note(turn.wave, kind, access);
+  }
   if (!access.is_contiguous) {
     count_bank_conflicts(counts.lds_bank_conflicts, kind, access, pairs_lanes);
   }

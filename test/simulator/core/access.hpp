@@ -3,59 +3,22 @@
 
 #include <array>
 
-#include "core/bits.hpp"
-#include "core/memory.hpp"
+#include "core/lanes.hpp"
+#include "core/races.hpp"
+#include "core/twin.hpp"
+#include "core/weak_memory.hpp"
 #include "wavesim/control.hpp"
 
 namespace wavesim {
 
-inline constexpr unsigned max_lanes = 64;
+inline constexpr std::byte lds_poison{0xcb};
 
-// The lanes that take part in an access, in rising order, and where each one goes.
-struct lane_addresses {
-  lane_addresses() = default;
-  explicit lane_addresses(u64 active);
-
-  void add(unsigned which, u64 where) {
-    lanes |= u64{1} << which;
-    lane[count] = which;
-    address[count++] = where;
-  }
-
-  template <class Address>
-  void fill(Address address_of_lane) {
-    const std::size_t total = count;
-    u64* target = address;
-    if (is_dense) {
-#pragma GCC ivdep
-      for (std::size_t i = 0; i < (total & ~31u); ++i) {
-        target[i] = address_of_lane(i);
-      }
-    } else {
-      for (std::size_t i = 0; i < total; ++i) {
-        target[i] = address_of_lane(lane[i]);
-      }
-    }
-  }
-
-  // Valid once the addresses have been resolved.
-  std::byte* data(unsigned i) const { return reinterpret_cast<std::byte*>(address[i] + to_host); }
-
-  u64 lanes = 0;
-  unsigned count = 0;
-  bool is_dense = false;       // The first 32 or all 64 lanes.
-  bool is_contiguous = false;  // Dense, and each lane follows the last in memory.
-  int register_offset = 0;     // From the first value of a read2 or write2 to this one.
-  u64 to_host = 0;
-  u8 lane[max_lanes];
-  alignas(64) u64 address[max_lanes];
-};
-
-struct access_kind {
-  unsigned width;  // Bytes for each lane.
-  bool reads;
-  bool writes;
-  bool needs_alignment;
+// What the scheduler lends to the wave whose turn it is. The pointers are null outside their modes.
+struct turn_setting {
+  unsigned wave = 0;
+  lds_history* history = nullptr;
+  const weak_memory::view* view = nullptr;
+  u64 global_accesses_left = ~u64{0};
 };
 
 // Serves one launch. Each resolve_ call checks the accesses, counts them, and makes their data()
@@ -74,11 +37,36 @@ class access_checks {
                               const std::byte* first, u64 size, u64 stride);
 
   const allocation* find_allocation(u64 address);
+  // As a block finds it.
+  void fill_lds(std::vector<std::byte>& lds) const;
+
+  // For after resolve_global: with weak memory, data() then leads to what the wave sees.
+  void weaken(access_kind kind, lane_addresses& access) const {
+    if (weak != nullptr) {
+      weak->redirect(*turn.view, kind, access);
+    }
+  }
+  // The wave's fences, which do nothing unless memory is weak. See weak_memory.
+  void write_back() const { order(&weak_memory::write_back); }
+  void finish_stores() const { order(&weak_memory::finish_stores); }
+  void invalidate() const { order(&weak_memory::invalidate); }
+
+  bool turn_is_over() const { return turn.global_accesses_left == 0; }
 
   memory_map& memory;
   counters& counts;
+  weak_memory* weak = nullptr;
+  twin_launch* twin = nullptr;
+  turn_setting turn;
 
  private:
+  void order(void (weak_memory::*action)(const weak_memory::view&)) const {
+    if (weak != nullptr) {
+      (weak->*action)(*turn.view);
+    }
+  }
+  void note_use(access_kind kind, const allocation& block) const;
+
   // Nothing is freed while a kernel runs, so these stay valid.
   std::array<allocation, 4> recent_allocations_{};
   unsigned next_to_replace_ = 0;

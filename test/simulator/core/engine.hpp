@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "core/memory.hpp"
+#include "core/access.hpp"
 #include "core/random.hpp"
 #include "wavesim/control.hpp"
 
@@ -25,7 +25,6 @@ inline constexpr unsigned max_block_threads = 1024;
 inline constexpr unsigned largest_lds_bytes = 227 * 1024;
 
 inline constexpr std::uint32_t register_poison = 0xdeadbeef;
-inline constexpr std::byte lds_poison{0xcb};
 
 class kernel;
 
@@ -39,15 +38,15 @@ struct launch {
 
 // What a running launch uses of the machine.
 struct surroundings {
-  memory_map& memory;
-  counters& counts;
+  access_checks& checks;
   random_source& random;
   bool lanes_apart;
 };
 
 enum class wave_state {
   running,
-  polling,  // Slept, or read something that another wave may be about to change.
+  yielding,  // An engine's note to itself that the turn is over.
+  polling,   // Slept, or read something that another wave may be about to change.
   at_barrier,
   finished,
 };
@@ -62,7 +61,8 @@ class block_slot {
  public:
   virtual ~block_slot() = default;
   virtual void start(const extent& block_index) = 0;
-  // Runs at most `steps` instructions. May throw a wave_fault.
+  // Runs at most `steps` instructions, and none once the checks say that the turn is over. May
+  // throw a wave_fault.
   virtual slice run(unsigned wave_index, unsigned steps) = 0;
   // The instruction that the wave ran last, for reports.
   virtual std::string position(unsigned wave_index) const = 0;
@@ -98,6 +98,7 @@ class kernel {
   unsigned lds_bytes = 0;
   unsigned private_bytes = 0;
   unsigned max_dynamic_lds_bytes = 0;
+  bool waves_share_cache = true;  // Those of one block.
 };
 
 struct symbol {

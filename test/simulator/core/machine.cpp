@@ -32,12 +32,19 @@ Number number_setting(const char* name, Number fallback, Number least) {
   return value;
 }
 
+bool is_on(const char* name) { return number_setting<unsigned>(name, 0, 0) != 0; }
+
 scheduling initial_rules() {
-  return {{number_setting<std::uint64_t>("WAVESIM_SEED", 1, 0),
-           number_setting<unsigned>("WAVESIM_RESIDENT", default_resident_blocks, 1),
-           block_order::forward},
-          number_setting<std::uint64_t>("WAVESIM_HANG_BUDGET", default_hang_budget, 1),
-          number_setting<unsigned>("WAVESIM_LANES_APART", 0, 0) != 0};
+  scheduling rules{};
+  rules.plan = {number_setting<std::uint64_t>("WAVESIM_SEED", 1, 0),
+                number_setting<unsigned>("WAVESIM_RESIDENT", default_resident_blocks, 1),
+                block_order::forward};
+  rules.hang_budget = number_setting<std::uint64_t>("WAVESIM_HANG_BUDGET", default_hang_budget, 1);
+  rules.lanes_apart = is_on("WAVESIM_LANES_APART");
+  rules.checks_races = is_on("WAVESIM_CHECK_RACES");
+  rules.is_weak = is_on("WAVESIM_WEAK_MEMORY");
+  rules.is_hostile = is_on("WAVESIM_HOSTILE");
+  return rules;
 }
 
 }  // namespace
@@ -63,8 +70,9 @@ machine::machine()
     : arch(text_setting("WAVESIM_ARCH", WAVESIM_DEFAULT_ARCH)),
       rules(initial_rules()),
       random(rules.plan.seed),
+      memory(rules.checks_races),
       streams(random),
-      prints_statistics_(number_setting<unsigned>("WAVESIM_STATS", 0, 0) != 0) {}
+      prints_statistics_(is_on("WAVESIM_STATS")) {}
 
 void machine::finish_at_exit() {
   const std::lock_guard lock(mutex);
@@ -144,6 +152,15 @@ std::uint64_t machine::device_line_bytes(const void* pointer, std::uint64_t byte
   return on_host ? 0 : line_size * lines_in_range(address_of(pointer), bytes);
 }
 
+void machine::on_memory_and_twin(const std::function<void()>& action) {
+  action();
+  if (rules.checks_races) {
+    memory.swap_twins();
+    action();
+    memory.swap_twins();
+  }
+}
+
 void machine::fill(stream& queue, void* target, std::uint32_t value, unsigned width,
                    std::uint64_t count) {
   if (count == 0) {
@@ -153,14 +170,16 @@ void machine::fill(stream& queue, void* target, std::uint32_t value, unsigned wi
   const std::uint64_t bytes = count * width;
   check_range(target, bytes);
   streams.submit(queue, work_kind::memset, [=] {
-    std::byte* data = resolve(target, bytes, "memset");
-    if (width == 1) {
-      std::memset(data, static_cast<int>(value), bytes);
-    } else {
-      for (std::uint64_t at = 0; at < bytes; at += width) {
-        std::memcpy(data + at, &value, width);
+    on_memory_and_twin([&] {
+      std::byte* data = resolve(target, bytes, "memset");
+      if (width == 1) {
+        std::memset(data, static_cast<int>(value), bytes);
+      } else {
+        for (std::uint64_t at = 0; at < bytes; at += width) {
+          std::memcpy(data + at, &value, width);
+        }
       }
-    }
+    });
     counters cost;
     cost.memsets = 1;
     cost.line_bytes = device_line_bytes(target, bytes);
@@ -186,8 +205,20 @@ bool machine::copy(stream& queue, void* target, const void* source, std::uint64_
   cost.copies = 1;
   cost.line_bytes = device_line_bytes(target, bytes) + device_line_bytes(source, bytes);
   streams.submit(queue, work_kind::copy, [=, staged = std::move(staged)] {
-    std::memmove(resolve(target, bytes, "copy"),
-                 staged.empty() ? resolve(source, bytes, "copy") : staged.data(), bytes);
+    const auto move = [&] {
+      std::memmove(resolve(target, bytes, "copy"),
+                   staged.empty() ? resolve(source, bytes, "copy") : staged.data(), bytes);
+    };
+    const allocation* from = memory.find(address_of(source));
+    const allocation* to = memory.find(address_of(target));
+    if (to != nullptr && to->twin != nullptr) {
+      on_memory_and_twin(move);
+    } else {
+      move();
+      if (from != nullptr) {
+        check_against_twin(*from, address_of(source), bytes);
+      }
+    }
     count(cost);
   });
   return pageable_target && !captured;

@@ -1,6 +1,7 @@
 // The simulated machine: all state that entry points share, and the work that they queue.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <mutex>
 #include <optional>
@@ -54,6 +55,7 @@ class machine {
  private:
   machine();
   void finish_at_exit();
+  void on_memory_and_twin(const std::function<void()>& action);
   void check_range(const void* pointer, std::uint64_t bytes) const;
   std::byte* resolve(const void* pointer, std::uint64_t bytes, const char* operation) const;
   std::uint64_t device_line_bytes(const void* pointer, std::uint64_t bytes) const;

@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "core/fault.hpp"
+#include "core/twin.hpp"
 
 namespace wavesim {
 namespace {
@@ -41,10 +42,18 @@ const allocation& memory_map::allocate(std::uint64_t size, memory_kind kind, int
       fault("the device address space is used up");
     }
   }
+  allocation made{base, size, data, kind, device, flags};
   if (kind == memory_kind::device) {
     used_[device] += size;
   }
-  return live_[base] = allocation{base, size, data, kind, device, flags};
+  if (kind == memory_kind::device && keeps_twins_) {
+    made.twin = static_cast<std::byte*>(std::aligned_alloc(alignment, padded));
+    if (made.twin == nullptr) {
+      fault("the host has no memory for a second copy of an allocation");
+    }
+    fill_with_garbage(made.twin, padded, base);
+  }
+  return live_[base] = made;
 }
 
 void memory_map::register_host(void* data, std::uint64_t size, int device, unsigned flags) {
@@ -64,6 +73,7 @@ void memory_map::release(std::uint64_t base) {
   }
   if (block.kind != memory_kind::registered) {
     std::free(block.data);
+    std::free(block.twin);
   }
   if (block.kind != memory_kind::arguments) {
     recently_freed_.push_front(block);
@@ -73,6 +83,18 @@ void memory_map::release(std::uint64_t base) {
   }
   live_.erase(found);
   ++generation_;
+}
+
+void memory_map::swap_twins() {
+  for (auto& [base, block] : live_) {
+    if (block.twin != nullptr) {
+      std::swap(block.data, block.twin);
+    }
+  }
+}
+
+void memory_map::set_last_writer(std::uint64_t base, const std::string& kernel) {
+  live_.at(base).last_writer = &*writers_.insert(kernel).first;
 }
 
 const allocation* memory_map::last_at_or_below(std::uint64_t address) const {

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <deque>
 #include <map>
+#include <set>
 #include <string>
 
 namespace wavesim {
@@ -22,6 +23,9 @@ struct allocation {
   memory_kind kind = memory_kind::device;
   int device = 0;
   unsigned flags = 0;
+  // See core/twin.hpp.
+  std::byte* twin = nullptr;
+  const std::string* last_writer = nullptr;
 
   bool contains(std::uint64_t address, std::uint64_t bytes) const {
     return bytes <= size && address - base <= size - bytes;
@@ -33,6 +37,8 @@ struct allocation {
 // a stale pointer cannot land in a newer allocation. Host-visible memory has its host address.
 class memory_map {
  public:
+  explicit memory_map(bool keeps_twins = false) : keeps_twins_(keeps_twins) {}
+
   const allocation& allocate(std::uint64_t size, memory_kind kind, int device, unsigned flags = 0);
   void register_host(void* data, std::uint64_t size, int device, unsigned flags);
   void release(std::uint64_t base);
@@ -40,6 +46,10 @@ class memory_map {
   // The live allocation that holds this byte, if any.
   const allocation* find(std::uint64_t address) const;
   static bool is_device_address(std::uint64_t address);
+
+  // Makes each twin the memory that is in use, or the other way round.
+  void swap_twins();
+  void set_last_writer(std::uint64_t base, const std::string& kernel);
 
   // Says in words why an access is not allowed.
   std::string explain(std::uint64_t address, std::uint64_t bytes) const;
@@ -52,6 +62,8 @@ class memory_map {
  private:
   const allocation* last_at_or_below(std::uint64_t address) const;
 
+  const bool keeps_twins_;
+  std::set<std::string> writers_;
   std::map<std::uint64_t, allocation> live_;
   std::deque<allocation> recently_freed_;
   std::uint64_t next_offset_ = 0;

@@ -10,6 +10,9 @@ struct scheduling {
   schedule plan;
   std::uint64_t hang_budget;
   bool lanes_apart;
+  bool checks_races;
+  bool is_weak;
+  bool is_hostile;
 };
 
 // Runs the launch to its end, or ends the process with a report. Returns what it cost.

@@ -47,12 +47,26 @@ memory_space take_space(decoder& in) {
   return in.take("local") ? memory_space::local : memory_space::generic;
 }
 
-bool take_ordering(decoder& in) {
-  in.ignore(
-      {"weak", "release", "cta", "cluster", "gpu", "sys", "nc", "ca", "cs", "lu", "wb", "wt"});
+ordering take_ordering(decoder& in) {
+  in.ignore({"weak", "gpu", "sys", "nc", "ca", "cs", "lu", "wb"});
   in.ignore_starting_with("L1::");
   in.ignore_starting_with("L2::");
-  return in.take_one_of({"volatile", "relaxed", "acquire", "acq_rel", "cg", "cv"}).has_value();
+  const bool is_wide = !in.take_one_of({"cta", "cluster"});
+  const bool does_both = in.take_one_of({"acq_rel", "sc"}).has_value();
+  const bool acquires = in.take("acquire") || does_both;
+  const bool releases = in.take("release") || does_both;
+  const bool is_strong =
+      in.take_one_of({"volatile", "relaxed", "cg", "cv", "wt"}) || acquires || releases;
+  return {is_strong, is_strong && is_wide, acquires && is_wide, releases && is_wide};
+}
+
+void release(warp& state, const instruction& /*decoded*/, u32 /*lanes*/) {
+  state.block->checks.write_back();
+  state.block->checks.finish_stores();
+}
+
+void acquire(warp& state, const instruction& /*decoded*/, u32 /*lanes*/) {
+  state.block->checks.invalidate();
 }
 
 instruction& emit_access(decoder& in, handler execute, memory_space space,
@@ -76,6 +90,7 @@ void resolve(warp& state, memory_space space, access_kind kind, lane_addresses& 
   }
   if (space == memory_space::global) {
     block.checks.resolve_global(kind, access);
+    block.checks.weaken(kind, access);
     return;
   }
   // The other spaces have 32-bit addresses.
@@ -100,6 +115,7 @@ lane_addresses locate(warp& state, const instruction& decoded, u32 lanes, access
   const argument<u64> base(state, decoded, 0);
   access.fill([&, offset = i64{decoded.offset}](unsigned lane) { return base[lane] + offset; });
   state.has_polled |= decoded.polls;
+  kind.is_coherent = decoded.is_coherent;
   resolve(state, decoded.space, kind, access);
   return access;
 }

@@ -20,9 +20,32 @@ constexpr memory_space space_of(u64 generic_address) {
 // Generic if the modifiers name none. Constants lie in global memory.
 memory_space take_space(decoder& in);
 
-// Drops what only a weak memory or a cache would mind. Returns true if the access is one by which a
-// thread may watch another.
-bool take_ordering(decoder& in);
+// What the modifiers of an access or a fence promise beyond its own block.
+struct ordering {
+  bool watches;  // A thread may watch another by it, if only in its block.
+  bool is_coherent;
+  bool acquires;
+  bool releases;
+};
+
+ordering take_ordering(decoder& in);
+
+void release(warp& state, const instruction& decoded, u32 lanes);
+void acquire(warp& state, const instruction& decoded, u32 lanes);
+
+// Puts the fences of `order` around the access that `emit` adds and returns.
+template <class Emit>
+void emit_in_order(decoder& in, ordering order, Emit emit) {
+  if (order.releases) {
+    in.emit(release, {}, {});
+  }
+  instruction& access = emit();
+  access.polls = order.watches && access.space != memory_space::shared;
+  access.is_coherent = order.is_coherent;
+  if (order.acquires) {
+    in.emit(acquire, {}, {});
+  }
+}
 
 // Emits an access. Its first two sources are the address.
 instruction& emit_access(decoder& in, handler execute, memory_space space,

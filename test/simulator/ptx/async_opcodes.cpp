@@ -1,5 +1,7 @@
 // Copies into shared memory that do not wait, and the barriers that count their bytes. Here a copy
 // is done at once.
+#include <utility>
+
 #include "ptx/access.hpp"
 
 namespace wavesim::ptx {
@@ -106,6 +108,8 @@ void copy_bulk(warp& state, const instruction& decoded, u32 lanes) {
   constexpr unsigned width = 16;
   const argument<u64> target(state, decoded, 0), source(state, decoded, 2);
   const argument<u32> bytes(state, decoded, 4), barrier_address(state, decoded, 5);
+  // Its own barrier orders such a copy, and the race check knows only the block's.
+  lds_history* const history = std::exchange(state.block->checks.turn.history, nullptr);
   for_each_lane(lanes, [&](unsigned lane) {
     if (bytes[lane] % width != 0) {
       throw wave_fault{format("a bulk copy of %u bytes", bytes[lane]), static_cast<int>(lane)};
@@ -120,6 +124,7 @@ void copy_bulk(warp& state, const instruction& decoded, u32 lanes) {
     with_barrier(state, lane, barrier_address[lane],
                  [&](byte_barrier& barrier) { barrier.change(-i64{bytes[lane]}, 0); });
   });
+  state.block->checks.turn.history = history;
 }
 
 value whole_address(decoder& in) {

@@ -55,7 +55,8 @@ void add_floats(warp& state, const instruction& decoded, u32 lanes) {
 template <bool Returns>
 void atomic(decoder& in) {
   const memory_space space = take_space(in);
-  take_ordering(in);
+  ordering order = take_ordering(in);
+  order.watches = Returns;
   const data_type type = in.take_type();
   const value result = Returns ? in.target(type) : in.translation.temporary(type.words());
   const address_operand address = in.address();
@@ -63,8 +64,9 @@ void atomic(decoder& in) {
   const bool compares = in.take("cas");
   const value second = compares ? in.source(type) : first;
   const auto emit = [&](handler execute) {
-    emit_access(in, execute, space, address, {result}, {first, second}).polls =
-        Returns && space != memory_space::shared;
+    emit_in_order(in, order, [&]() -> instruction& {
+      return emit_access(in, execute, space, address, {result}, {first, second});
+    });
   };
   // `change` takes what the memory held and the two operands.
   const auto define = [&](auto change, auto... types) {

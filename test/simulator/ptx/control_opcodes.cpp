@@ -1,5 +1,5 @@
 // Branches, the barriers of a block, and what only orders or delays.
-#include "ptx/opcodes.hpp"
+#include "ptx/access.hpp"
 
 namespace wavesim::ptx {
 namespace {
@@ -59,7 +59,7 @@ void read_tally(warp& state, const instruction& decoded, u32 lanes) {
   const u32 result = decoded.option == number_of_votes ? tally.votes
                      : decoded.option == all_voted     ? tally.votes == tally.threads
                                                        : tally.votes != 0;
-  for_each_lane(lanes, [&](unsigned lane) { state.write(decoded.targets[0])[lane] = result; });
+  state.give(decoded.targets[0], lanes, result);
 }
 
 template <bool IsAligned>
@@ -85,10 +85,23 @@ void barrier(decoder& in) {
   in.emit(read_tally, {result}, {}).option = in.require_one_of({"popc", "and", "or"});
 }
 
-// Every access completes at once here, and one kernel ends before the next begins.
+// membar, and a fence that names no semantics, work both ways.
 void fence(decoder& in) {
-  in.ignore({"cta", "cluster", "gl", "gpu", "sys", "sc", "acq_rel", "acquire", "release", "proxy",
-             "async", "shared::cta", "global", "mbarrier_init", "launch_dependents", "wait"});
+  const bool orders_proxies = in.take("proxy");
+  in.ignore({"gl", "async", "shared::cta", "global", "mbarrier_init"});
+  const bool is_wide = !in.take_one_of({"cta", "cluster"}) && !orders_proxies;
+  const ordering order = take_ordering(in);
+  const bool releases = is_wide && (order.releases || !order.acquires);
+  const bool acquires = is_wide && (order.acquires || !order.releases);
+  emit_control(in, releases ? release : do_nothing);
+  if (acquires) {
+    emit_control(in, acquire);
+  }
+}
+
+// One kernel ends before the next begins.
+void order_grids(decoder& in) {
+  in.require_one_of({"launch_dependents", "wait"});
   emit_control(in, do_nothing);
 }
 
@@ -109,7 +122,7 @@ void add_control_opcodes(opcode_table& table) {
       {"barrier", barrier<false>},
       {"membar", fence},
       {"fence", fence},
-      {"griddepcontrol", fence},
+      {"griddepcontrol", order_grids},
       {"nanosleep", sleep},
   });
 }

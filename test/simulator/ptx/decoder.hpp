@@ -24,7 +24,7 @@ class decoder {
   bool take(std::string_view modifier);
   std::optional<unsigned> take_one_of(std::initializer_list<std::string_view> choices);
   unsigned require_one_of(std::initializer_list<std::string_view> choices);
-  // Drops those that change nothing in a simulator without caches or weak memory.
+  // Drops those that change nothing in the simulator.
   void ignore(std::initializer_list<std::string_view> modifiers);
   void ignore_starting_with(std::string_view prefix);
   data_type take_type();

@@ -11,13 +11,12 @@ constexpr u32 turns_before_giving_way = 1024;
 
 struct ptx_dispatch final : dispatch {
   ptx_dispatch(const program& launched, const launch& what, const surroundings& where)
-      : code(launched), work(what), around(where), checks(where.memory, where.counts) {}
+      : code(launched), work(what), around(where) {}
   std::unique_ptr<block_slot> make_slot() override;
 
   const program& code;
   const launch& work;
   const surroundings around;
-  access_checks checks;
 };
 
 class ptx_slot final : public block_slot {
@@ -25,7 +24,7 @@ class ptx_slot final : public block_slot {
   explicit ptx_slot(ptx_dispatch& owner)
       : owner_(owner),
         code_(owner.code),
-        block_{owner.checks, code_, owner.work.arguments,
+        block_{owner.around.checks, code_, owner.work.arguments,
                std::vector<std::byte>(code_.shared_bytes + owner.work.dynamic_lds_bytes)},
         warps_((volume(owner.work.block) + warp_lanes - 1) / warp_lanes),
         // Not make_unique, which would touch every register.
@@ -33,7 +32,7 @@ class ptx_slot final : public block_slot {
         frames_(warps_.size() * warp_lanes * code_.frame_bytes) {}
 
   void start(const extent& block_index) override {
-    std::fill(block_.shared.begin(), block_.shared.end(), lds_poison);
+    block_.checks.fill_lds(block_.shared);
     std::fill(frames_.begin(), frames_.end(), std::byte{memory_poison});
     block_.tallies = {};
     for (u32 index = 0; index < warps_.size(); ++index) {
@@ -65,7 +64,8 @@ class ptx_slot final : public block_slot {
     steps = std::min<unsigned>(steps, low_bits(count_bits));
     u64 by_class = 0;
     wave_state result = wave_state::running;
-    for (; steps > 0 && !state.has_polled; --steps) {
+    const access_checks& checks = block_.checks;
+    for (; steps > 0 && !state.has_polled && !checks.turn_is_over(); --steps) {
       if (state.position >= state.choose_at && !choose_lanes(state)) {
         result = stop(state);
         break;
@@ -81,7 +81,7 @@ class ptx_slot final : public block_slot {
         current.execute(state, current, lanes);
       }
     }
-    counters& counts = owner_.around.counts;
+    counters& counts = checks.counts;
     unsigned done = 0;
     for (u64* total :
          {&counts.vector_instructions, &counts.scalar_instructions, &counts.lds_instructions,

@@ -16,13 +16,6 @@ instruction& emit_meeting(decoder& in, meeting_handler finish, const std::vector
   return result;
 }
 
-void give(warp& state, plane_index target, u32 lanes, u32 result) {
-  u32* values = state.write(target);
-  for (u32 lane = 0; lane < warp_lanes; ++lane) {
-    values[lane] = (lanes >> lane & 1) != 0 ? result : values[lane];
-  }
-}
-
 enum shuffle_mode : unsigned { up, down, butterfly, indexed };
 
 template <shuffle_mode Mode>
@@ -70,11 +63,11 @@ enum vote_mode : unsigned { all_agree, any_agrees, unanimous, ballot };
 template <vote_mode Mode>
 void finish_vote(warp& state, const instruction& decoded, u32 lanes, const meeting& all) {
   const u32 votes = all.members & ~members_with(all, 0, 0);
-  give(state, decoded.targets[0], lanes,
-       Mode == all_agree    ? votes == all.members
-       : Mode == any_agrees ? votes != 0
-       : Mode == unanimous  ? votes == 0 || votes == all.members
-                            : votes);
+  state.give(decoded.targets[0], lanes,
+             Mode == all_agree    ? votes == all.members
+             : Mode == any_agrees ? votes != 0
+             : Mode == unanimous  ? votes == 0 || votes == all.members
+                                  : votes);
 }
 
 void vote(decoder& in) {
@@ -108,7 +101,7 @@ void finish_reduction(warp& state, const instruction& decoded, u32 lanes, const 
   for_each_lane(all.members & (all.members - 1), [&](unsigned lane) {
     total = stateless<Operation>()(total, static_cast<T>(all.low.lanes[lane]));
   });
-  give(state, decoded.targets[0], lanes, total);
+  state.give(decoded.targets[0], lanes, total);
 }
 
 void reduce(decoder& in) {
@@ -143,7 +136,7 @@ void elect(decoder& in) {
 void running_lanes(decoder& in) {
   in.require_one_of({"b32"});
   const auto execute = [](warp& state, const instruction& decoded, u32 lanes) {
-    give(state, decoded.targets[0], lanes, lanes);
+    state.give(decoded.targets[0], lanes, lanes);
   };
   in.emit(execute, {in.target(type_of<u32>)}, {});
 }

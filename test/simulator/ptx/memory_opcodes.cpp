@@ -39,11 +39,8 @@ struct transfer {
     const lane_addresses access = locate(state, decoded, 1, {width, true, false, true});
     for (unsigned piece = 0; piece < Count; ++piece) {
       // NOLINTNEXTLINE(bugprone-signed-char-misuse): it is a number.
-      const u32 word = load<Piece>(access.data(0) + piece * sizeof(Piece));
-      u32* target = state.write(decoded.targets[piece]);
-      for (u32 lane = 0; lane < warp_lanes; ++lane) {
-        target[lane] = (lanes >> lane & 1) != 0 ? word : target[lane];
-      }
+      state.give(decoded.targets[piece], lanes,
+                 load<Piece>(access.data(0) + piece * sizeof(Piece)));
     }
   }
 
@@ -91,7 +88,7 @@ std::vector<operand> items_of(decoder& in, const operand& written) {
 
 void load_values(decoder& in) {
   const memory_space space = take_space(in);
-  const bool watches = take_ordering(in);
+  const ordering order = take_ordering(in);
   const data_type type = in.take_type();
   std::vector<value> targets;
   for (const operand& item : items_of(in, in.next())) {
@@ -100,15 +97,17 @@ void load_values(decoder& in) {
   const address_operand address = in.address();
   with_transfer(in, type, targets.size(), [&](auto moves) {
     const bool is_argument = address.space == memory_space::parameter;
-    emit_access(in, is_argument ? moves.load_argument : moves.load_planes, space, address, targets,
-                {})
-        .polls = watches && space != memory_space::shared;
+    emit_in_order(in, order, [&]() -> instruction& {
+      return emit_access(in, is_argument ? moves.load_argument : moves.load_planes, space, address,
+                         targets, {});
+    });
   });
 }
 
 void store_values(decoder& in) {
   const memory_space space = take_space(in);
-  take_ordering(in);
+  ordering order = take_ordering(in);
+  order.watches = false;
   const data_type type = in.take_type();
   const address_operand address = in.address();
   std::vector<value> sources;
@@ -116,7 +115,9 @@ void store_values(decoder& in) {
     sources.push_back(in.source(item, type));
   }
   with_transfer(in, type, sources.size(), [&](auto moves) {
-    emit_access(in, moves.store_planes, space, address, {}, sources);
+    emit_in_order(in, order, [&]() -> instruction& {
+      return emit_access(in, moves.store_planes, space, address, {}, sources);
+    });
   });
 }
 

@@ -48,6 +48,7 @@ struct instruction {
   u8 target_count = 0;
   u8 source_count = 0;
   bool polls = false;
+  bool is_coherent = false;
   u32 option = 0;  // The opcode's own: a rounding mode, a width, where a branch goes.
   i32 offset = 0;  // Of an address.
   std::array<plane_index, 4> targets{};

@@ -41,6 +41,13 @@ struct warp {
   }
   u32* write(plane_index index) const { return registers[index].lanes; }
 
+  void give(plane_index target, u32 lanes, u32 result) const {
+    u32* values = write(target);
+    for (u32 lane = 0; lane < warp_lanes; ++lane) {
+      values[lane] = (lanes >> lane & 1) != 0 ? result : values[lane];
+    }
+  }
+
   // The lanes in which a predicate holds.
   u32 holding(plane_index predicate) const {
     const u32* values = read(predicate);
