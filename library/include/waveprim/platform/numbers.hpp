@@ -239,10 +239,11 @@ WAVEPRIM_DEVICE unsigned bit_field(unsigned word, unsigned shift, unsigned width
 template <int Bit>
 WAVEPRIM_DEVICE unsigned spread_bit(unsigned word) {
 #if !WAVEPRIM_NVIDIA && WAVEPRIM_DEVICE_PASS
-  // Given shifts instead, clang extracts the bit a second time in order to test the result.
-  unsigned spread;
-  asm("v_bfe_i32 %0, %1, %2, 1" : "=v"(spread) : "v"(word), "n"(Bit));
-  return spread;
+  // Knowing the width, clang would extract the bit a second time in order to test the result. The
+  // asm is empty because an instruction there would not get the waits that gfx942 and gfx11 need.
+  unsigned width = 1;
+  asm("" : "+s"(width));
+  return __builtin_amdgcn_sbfe(word, Bit, width);
 #else
   return static_cast<unsigned>(static_cast<int>(word << (31 - Bit)) >> 31);
 #endif

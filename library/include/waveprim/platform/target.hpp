@@ -67,14 +67,11 @@ enum class lane_moves { portable, cdna, rdna };
 // The host pass sees the widest wave, so that any logical width parses there.
 #if WAVEPRIM_NVIDIA
 inline constexpr int wave_lanes = 32;
-#elif !WAVEPRIM_DEVICE_PASS || defined(__GFX8__) || defined(__GFX9__)
+#elif !WAVEPRIM_DEVICE_PASS || defined(__GFX6__) || defined(__GFX7__) || defined(__GFX8__) || \
+    defined(__GFX9__)
 inline constexpr int wave_lanes = 64;
-#elif defined(__GFX10__) || defined(__GFX11__) || defined(__GFX12__)
-inline constexpr int wave_lanes = 32;
-#elif defined(__AMDGCN_WAVEFRONT_SIZE)
-inline constexpr int wave_lanes = __AMDGCN_WAVEFRONT_SIZE;
 #elif defined(__AMDGCN__) && !defined(__SPIRV__)
-inline constexpr int wave_lanes = 32;  // Only families newer than those above get here.
+inline constexpr int wave_lanes = 32;  // HIP has no wave64 from gfx10 on.
 #else
 #error "waveprim needs a GPU target whose wave size is known at compile time"
 #endif
