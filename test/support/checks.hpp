@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <functional>
 #include <set>
 
@@ -77,6 +78,9 @@ void run(void (*kernel)(Parameters...), dim3 blocks, dim3 threads, Arguments... 
   check_hip(hipDeviceSynchronize());
 }
 
+/// Set for the simulator's bug-finding modes, which are several times slower.
+inline bool wants_small_sizes() { return std::getenv("WAVEPRIM_TEST_SMALL") != nullptr; }
+
 /// 0, 1, both sides of small powers of two and of the edges of waves and tiles, and `more`.
 inline std::set<std::size_t> sizes_around(std::initializer_list<std::size_t> tiles,
                                           std::initializer_list<std::size_t> more = {}) {
@@ -91,10 +95,16 @@ inline std::set<std::size_t> sizes_around(std::initializer_list<std::size_t> til
       add_around(std::max<std::size_t>(edge, 1));
     }
   }
+  if (wants_small_sizes()) {
+    sizes.erase(sizes.upper_bound(100'000), sizes.end());
+  }
   return sizes;
 }
 
 inline constexpr std::size_t past_a_million = (std::size_t{1} << 20) + 77;
+
+/// `size`, or a sixteenth of it where small sizes are wanted.
+inline std::size_t large(std::size_t size) { return wants_small_sizes() ? size / 16 : size; }
 
 /// Calls `work` under several schedules: blocks start in any order, one or many at a time. A real
 /// GPU picks its own schedule each time.
