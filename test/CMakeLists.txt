@@ -29,7 +29,8 @@ waveprim_add_test(tensor_reduce_plans SOURCES tensor/reduce_plans_test.cpp SLOW_
 set(rules rules_test elementwise keyed reductions searches segments selections sorts)
 list(TRANSFORM rules REPLACE ".+" "device/rules/\\0.cpp")
 waveprim_add_test(rules SOURCES ${rules})
-waveprim_add_test(peer SOURCES device/peer_test.cpp LIBRARIES comparison_core comparison_headline)
+waveprim_add_test(peer SOURCES device/peer_test.cpp LIBRARIES comparison_core comparison_headline
+                  NO_MODES)
 foreach(name cases sorts)
   waveprim_add_test(peer_${name} SOURCES device/peer_test.cpp SLOW SLOW_PART
                     LIBRARIES comparison_core comparison_${name})

@@ -103,7 +103,9 @@ class grid_run {
     block.ready.resize(waves_per_block_);
     std::iota(block.ready.begin(), block.ready.end(), 0);
     block.instructions = 0;
-    block.stalled_until.assign(waves_per_block_, 0);
+    block.stalled_until.resize(waves_per_block_);
+    std::generate(block.stalled_until.begin(), block.stalled_until.end(),
+                  [&] { return draw_stall(); });
     if (weak_) {
       block.views.resize(work_.code->waves_share_cache ? 1 : waves_per_block_);
       std::generate(block.views.begin(), block.views.end(), [&] { return weak_->make_view(); });
@@ -161,12 +163,14 @@ class grid_run {
         weak_->pass_time();
       }
     }
-    if (rules_.is_hostile) {
-      clock_ += polled ? poll_turns : 1;
-      if (random_.below(12) == 0) {
-        block.stalled_until[wave] = clock_ + (2U << random_.below(longest_stall_bits));
-      }
-    }
+    clock_ += polled ? poll_turns : 1;
+    block.stalled_until[wave] = draw_stall();
+  }
+
+  // When a wave may next run.
+  std::uint64_t draw_stall() {
+    const bool stalls = rules_.is_hostile && random_.below(12) == 0;
+    return stalls ? clock_ + (2U << random_.below(longest_stall_bits)) : 0;
   }
 
   // Gives a few turns to waves of one block, whose registers then stay in the host's cache.

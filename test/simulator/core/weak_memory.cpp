@@ -62,6 +62,7 @@ T take_at_random(std::vector<T>& items, random_source& random) {
 weak_memory::view weak_memory::make_view() {
   view made = std::make_shared<memory_view>();
   made->lags = random_.below(2) == 0;
+  made->sends_slowly = random_.below(3) == 0;
   return made;
 }
 
@@ -245,7 +246,8 @@ void weak_memory::pass_time() {
     return;
   }
   const view from = take_at_random(sending_, random_);
-  for (unsigned count = (from->travelling.size() + 1) / 2; count > 0; --count) {
+  const bool delays = from->sends_slowly && random_.below(8) != 0;
+  for (unsigned count = delays ? 0 : (from->travelling.size() + 1) / 2; count > 0; --count) {
     const u64 number = take_at_random(from->travelling, random_);
     cached_line& line = from->lines[number];
     arrive(number, line, ~u64{0});

@@ -26,6 +26,7 @@ struct cached_line {
 
 struct memory_view {
   bool lags = false;
+  bool sends_slowly = false;
   u64 invalidated_at = 0;
   std::unordered_map<u64, cached_line> lines;
   // These may also name lines that have arrived since.
