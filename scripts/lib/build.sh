@@ -4,7 +4,7 @@
 # shellcheck source=scripts/lib/common.sh
 source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 
-declare -A simulated_archs=([amd]="gfx90a gfx1030" [nvidia]=sm_90)
+declare -A simulated_archs=([amd]=$(simulated_amd_archs) [nvidia]=sm_90)
 rocm=${ROCM_PATH:-/opt/rocm}
 jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
 
@@ -81,7 +81,8 @@ configure() {
   local options=(-DWAVEPRIM_TEST_ON=gpu)
   build_dir=$build_root/$platform${gpu:+-$gpu}
   case $platform:$gpu in
-    *:) options=(-DWAVEPRIM_TEST_ON=wavesim) ;;
+    amd:) options=(-DWAVEPRIM_TEST_ON=wavesim "-DAMDGPU_TARGETS=${simulated_archs[amd]// /;}") ;;
+    nvidia:) options=(-DWAVEPRIM_TEST_ON=wavesim) ;;
     amd:*) options+=("-DAMDGPU_TARGETS=$gpu") ;;
     nvidia:sm_*) options+=("-DCMAKE_CUDA_ARCHITECTURES=${gpu#sm_}") ;;
   esac

@@ -16,6 +16,19 @@ fail() {
 # Prints the comment that follows the calling script's first line.
 usage() { sed -n '2,/^[^#]/{/^#/s/^# \{0,1\}//p}' "$0"; }
 
+# Prints HIP's major version. Its header is asked, since hipcc is slow to start. Where HIP is not
+# installed yet, Debian 12's is assumed.
+hip_major() {
+  local header
+  for header in {"${ROCM_PATH:-/opt/rocm}",/usr}/include/hip/hip_version.h; do
+    [[ ! -e $header ]] || { sed -n 's/^#define HIP_VERSION_MAJOR //p' "$header" && return; }
+  done
+  echo 5
+}
+
+# Prints the newest AMD GPUs that both hipcc and the simulator know: a wave64 and a wave32 one.
+simulated_amd_archs() { if (($(hip_major) < 6)); then echo gfx90a gfx1030; else echo gfx942 gfx1100; fi; }
+
 is_debian() { command -v apt-get >/dev/null && grep -qsx 'ID=debian' /etc/os-release; }
 
 # require PACKAGE=PROBE...

@@ -58,7 +58,7 @@ assembly::assembly(const target& processor, std::string_view line, const std::by
   std::memcpy(words.data(), code, std::min<std::size_t>(bytes, sizeof words));
   std::string_view name = line.substr(0, line.find(' '));
   line.remove_prefix(name.size());
-  for (const char* suffix : {"_e32", "_e64", "_sdwa", "_dpp"}) {
+  for (const char* suffix : {"_dpp", "_e32", "_e64", "_sdwa"}) {
     strip_suffix(name, suffix);
   }
   mnemonic = name;
@@ -89,8 +89,9 @@ u64 assembly::parse_constant(const std::string& text, value_type type) const {
     if (starts_with(text, "0.159")) {
       value = from_bits<double>(0x3fc45f306dc9c882);  // 1 / (2 pi)
     }
+    // A 16-bit integer operation sees the bits of a float.
     bits = is_wide(type)     ? to_bits(value)
-           : is_narrow(type) ? to_bits(static_cast<half>(value))
+           : type == value_type::f16 ? to_bits(static_cast<half>(value))
                              : to_bits(static_cast<float>(value));
   } else {
     bits = std::strtoull(text.c_str(), &end, 0);
@@ -154,6 +155,11 @@ operand assembly::take_operand(value_type type) {
   result.negated = strip_around(text, "neg(", ")") ||
                    (!starts_with_digit(text.substr(1)) && strip_prefix(text, "-"));
   result.absolute = strip_around(text, "|", "|") || strip_around(text, "abs(", ")");
+  // From gfx11 on, a 16-bit operand names its half of the register.
+  if (strip_suffix(text, ".h")) {
+    result.field_bits = result.field_offset = 16;
+  }
+  strip_suffix(text, ".l");
   parse_value(text, result);
   return result;
 }

@@ -5,7 +5,7 @@
 
 namespace wavesim::amdgpu {
 
-std::string_view find_code(const char* bundle, const std::string& arch) {
+std::string_view find_code(const char* bundle, const target& chip) {
   if (std::string_view(bundle, bundle_magic.size()) != bundle_magic) {
     fault("unknown fat binary format");
   }
@@ -16,6 +16,7 @@ std::string_view find_code(const char* bundle, const std::string& arch) {
     return load<u64>(cursor - sizeof(u64));
   };
   std::string others;
+  std::string_view generic;
   for (u64 remaining = next_number(); remaining > 0; --remaining) {
     const u64 offset = next_number();
     const u64 size = next_number();
@@ -25,16 +26,23 @@ std::string_view find_code(const char* bundle, const std::string& arch) {
     if (const auto found = id.find(triple); found != std::string_view::npos) {
       id.remove_prefix(found + triple.size());
       // Features such as ":xnack-" change nothing that is simulated.
-      if (id.substr(0, id.find(':')) == arch) {
+      const std::string_view name = id.substr(0, id.find(':'));
+      if (name == chip.name) {
         return {bundle + offset, size};
+      }
+      if (chip.family != nullptr && name == chip.family) {
+        generic = {bundle + offset, size};
       }
       others.append(" ").append(id);
     }
   }
+  if (!generic.empty()) {
+    return generic;
+  }
   fault(
       format("the program has no code for %s; it was built for:%s\n"
              "  choose another --arch, or build it with --offload-arch=%s",
-             arch.c_str(), others.c_str(), arch.c_str()));
+             chip.name, others.c_str(), chip.name));
 }
 
 }  // namespace wavesim::amdgpu

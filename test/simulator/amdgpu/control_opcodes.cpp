@@ -90,6 +90,18 @@ void bind_set_register(assembly& text, instruction& decoded) {
   text.take_rest();
 }
 
+// A gfx11 wave may give up its registers as it ends. With any other message, device libraries ring
+// the host, after using a buffer that is refused first.
+void bind_message(assembly& text, instruction& decoded) {
+  constexpr u32 release_registers = 3;
+  const handler refuse = [](wave&, const instruction&) {
+    throw wave_fault{"messages to the host are not simulated"};
+  };
+  const bool releases = text.chip.generation >= 11 && (text.words[0] & 255) == release_registers;
+  decoded.execute = releases ? do_nothing : refuse;
+  text.take_rest();
+}
+
 // gfx9 indexes vector registers through M0: the index in bits 0-7, and in bits 12-15 which of the
 // three sources and the result it applies to.
 void define_register_indexing() {
@@ -135,10 +147,8 @@ void define_control_opcodes() {
   define_bare("s_sleep",
               [](wave& state, const instruction&) { state.state = wave_state::polling; });
   define_bare("s_trap", [](wave&, const instruction&) { throw wave_fault{"the kernel trapped"}; });
-  // Device libraries ring the host with this, after using a buffer that is refused first.
-  define_bare("s_sendmsg", [](wave&, const instruction&) {
-    throw wave_fault{"messages to the host are not simulated"};
-  });
+  define_bare("s_delay_alu", do_nothing);  // Only a hint: the hardware stalls by itself.
+  define_opcode("s_sendmsg", instruction_class::control, bind_message);
 
   define_branch("s_branch", [](const wave&) { return true; });
   define_branch("s_cbranch_scc0", [](const wave& state) { return state.scalars[scc] == 0; });

@@ -44,6 +44,9 @@ void define_packing(const std::string& type) {
   using wide = std::conditional_t<std::is_signed_v<Integer>, i32, u32>;
   define_vector("v_cvt_pk" + type + (std::is_signed_v<Integer> ? "_i32" : "_u32"),
                 [](wide a, wide b) { return pack(saturate<Integer>(a), saturate<Integer>(b)); });
+  define_vector("v_cvt_pk" + type + "_f32", [](float a, float b) {
+    return pack(to_integer<Integer>(a), to_integer<Integer>(b));
+  });
   define_vector("v_cvt_norm" + type + "_f16", [](half a) { return normalised<Integer>(a); });
   define_vector("v_cvt_pknorm" + type + "_f16", [](half a, half b) {
     return pack(normalised<Integer>(a), normalised<Integer>(b));
@@ -66,6 +69,8 @@ void define_conversion_opcodes() {
   define_vector("v_cvt_f32_f16", [](half a) { return static_cast<float>(a); });
   define_vector("v_cvt_f32_f64", [](double a) { return static_cast<float>(a); });
   define_vector("v_cvt_f64_f32", [](float a) { return static_cast<double>(a); });
+  define_vector("v_cvt_i32_i16", [](i16 a) { return i32{a}; });
+  define_vector("v_cvt_u32_u16", [](u16 a) { return u32{a}; });
   define_vector("v_cvt_flr_i32_f32", [](float a) { return to_integer<i32>(std::floor(a)); });
   define_vector("v_cvt_rpi_i32_f32", [](float a) { return to_integer<i32>(std::floor(a + 0.5)); });
   define_vector("v_cvt_off_f32_i4",

@@ -5,6 +5,7 @@
 
 #include <unordered_map>
 
+#include "amdgpu/dual_issue.hpp"
 #include "amdgpu/opcodes.hpp"
 
 namespace wavesim::amdgpu {
@@ -34,6 +35,7 @@ void define_all_opcodes() {
   define_lane_opcodes();
   define_lds_opcodes();
   define_memory_opcodes();
+  define_renamed_opcodes();
 }
 
 LLVMDisasmContextRef disassembler_for(const target& chip) {
@@ -70,6 +72,14 @@ void define_opcode(std::string_view names, instruction_class counted_as, const b
   }
 }
 
+void define_alias(const std::string& name, const std::string& original) {
+  const auto found = opcode_table().find(original);
+  if (found == opcode_table().end()) {
+    fault("opcode " + original + " is not defined");
+  }
+  define_opcode(name, found->second.counted_as, found->second.bind);
+}
+
 disassembly disassemble(const target& chip, const std::byte* code) {
   u8 bytes[longest_instruction];
   std::memcpy(bytes, code, sizeof bytes);
@@ -90,6 +100,10 @@ instruction decode(const target& chip, const std::byte* code) {
   if (line.size == 0) {
     throw wave_fault{"unknown encoding"};
   }
+  return (is_dual_issue(line) ? decode_dual_issue : decode_line)(chip, line, code);
+}
+
+instruction decode_line(const target& chip, const disassembly& line, const std::byte* code) {
   assembly text(chip, line.text, code, line.size);
   const auto found = opcode_table().find(text.mnemonic);
   if (found == opcode_table().end()) {

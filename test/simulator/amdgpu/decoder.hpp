@@ -19,4 +19,7 @@ disassembly disassemble(const target& chip, const std::byte* code);
 // Throws a wave_fault that names any opcode, operand or modifier that is not simulated.
 instruction decode(const target& chip, const std::byte* code);
 
+// The same for one operation whose text is already known.
+instruction decode_line(const target& chip, const disassembly& line, const std::byte* code);
+
 }  // namespace wavesim::amdgpu

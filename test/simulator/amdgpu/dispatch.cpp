@@ -11,6 +11,7 @@ namespace {
 constexpr unsigned packet_bytes = 64;
 // The compiler may widen a load of the last argument.
 constexpr unsigned argument_granule = 64;
+constexpr u32 default_stack_bytes = 1024;
 
 struct descriptor {
   u32 lds_bytes;
@@ -164,7 +165,8 @@ amdgpu_kernel::amdgpu_kernel(code_object& owner, const kernel_metadata& metadata
   accumulation_registers = number(".agpr_count");
   scalar_registers = number(".sgpr_count");
   lds_bytes = setup.lds_bytes;
-  private_bytes = setup.private_bytes;
+  // From code object version 5, the runtime provides the stack for recursion and indirect calls.
+  private_bytes = std::max(setup.private_bytes, number(".uses_dynamic_stack") != 0 ? default_stack_bytes : 0);
   max_dynamic_lds_bytes = max_lds_bytes - lds_bytes;
   // From gfx10, a block may span the two compute units of a work-group processor.
   waves_share_cache = code.chip().generation < 10 || (setup.resources_1 >> 29 & 1) == 0;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <vector>
 
 #include "core/access.hpp"
 
@@ -120,6 +121,7 @@ struct alignas(64) instruction {
   std::array<operand, 3> high_sources{};  // For the upper half of a packed instruction.
   operand scalar_offset{};                // Of a buffer instruction.
   lane_routing routing{};
+  std::vector<instruction> steps;  // What a dual-issue instruction does, in order.
 };
 
 }  // namespace wavesim::amdgpu

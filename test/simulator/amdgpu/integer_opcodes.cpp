@@ -39,6 +39,12 @@ void define_ordering(const std::string& type) {
 }
 
 template <class T>
+void define_clamps(const std::string& type) {
+  define_vector("v_minmax" + type, [](T a, T b, T c) { return larger(smaller(a, b), c); });
+  define_vector("v_maxmin" + type, [](T a, T b, T c) { return smaller(larger(a, b), c); });
+}
+
+template <class T>
 void define_shifts() {
   constexpr u32 mask = bit_count<T> - 1;
   using amount = std::conditional_t<sizeof(T) == 2, u16, u32>;
@@ -90,6 +96,7 @@ void define_sums() {
   define_vector("v_add3_u32", [](u32 a, u32 b, u32 c) { return a + b + c; });
   define_vector("v_xad_u32", [](u32 a, u32 b, u32 c) { return (a ^ b) + c; });
   define_vector("v_lshl_add_u32", [](u32 a, u32 n, u32 c) { return (a << (n & 31)) + c; });
+  define_vector("v_lshl_add_u64", [](u64 a, u32 n, u64 c) { return (a << (n & 7)) + c; });
   define_vector("v_add_lshl_u32", [](u32 a, u32 b, u32 n) { return (a + b) << (n & 31); });
 }
 
@@ -146,16 +153,25 @@ u32 permuted_byte(u64 bytes, u32 selector) {
   return selector == 12 ? 0 : 255;
 }
 
-void define_bit_operations() {
-  define_vector("v_mov_b32 v_accvgpr_read_b32 v_accvgpr_write_b32 v_accvgpr_mov_b32",
-                [](u32 a) { return a; });
-  define_vector("v_cndmask_b32", [](u32 a, u32 b, bool second) {
+template <class T>
+void define_logic(const std::string& type) {
+  define_vector("v_mov" + type, [](T a) { return a; });
+  define_vector("v_cndmask" + type, [](T a, T b, bool second) -> T {
     return a ^ ((a ^ b) & -static_cast<u32>(second));
   });
-  define_vector("v_not_b32", [](u32 a) { return ~a; });
-  define_vector("v_and_b32", [](u32 a, u32 b) { return a & b; });
-  define_vector("v_or_b32", [](u32 a, u32 b) { return a | b; });
-  define_vector("v_xor_b32", [](u32 a, u32 b) { return a ^ b; });
+  define_vector("v_not" + type, [](T a) -> T { return ~a; });
+  define_vector("v_and" + type, [](T a, T b) -> T { return a & b; });
+  define_vector("v_or" + type, [](T a, T b) -> T { return a | b; });
+  define_vector("v_xor" + type, [](T a, T b) -> T { return a ^ b; });
+}
+
+void define_bit_operations() {
+  define_logic<u16>("_b16");
+  define_logic<u32>("_b32");
+  define_vector("v_mov_b64", [](u64 a) { return a; });
+  for (const char* name : {"v_accvgpr_read_b32", "v_accvgpr_write_b32", "v_accvgpr_mov_b32"}) {
+    define_alias(name, "v_mov_b32");
+  }
   define_vector("v_xnor_b32", [](u32 a, u32 b) { return ~(a ^ b); });
   define_vector("v_or3_b32", [](u32 a, u32 b, u32 c) { return a | b | c; });
   define_vector("v_xor3_b32", [](u32 a, u32 b, u32 c) { return a ^ b ^ c; });
@@ -203,8 +219,8 @@ void define_bit_operations() {
 }
 
 // Adds up `term` over the matching fields of two words.
-template <unsigned Bits, class T, class Term>
-i64 sum_of_fields(T a, T b, Term term) {
+template <unsigned Bits, class First, class Second, class Term>
+i64 sum_of_fields(First a, Second b, Term term) {
   i64 sum = 0;
   for (unsigned offset = 0; offset < 32; offset += Bits) {
     sum += term(i64{extract_field(a, offset, Bits)}, i64{extract_field(b, offset, Bits)});
@@ -212,10 +228,10 @@ i64 sum_of_fields(T a, T b, Term term) {
   return sum;
 }
 
-template <unsigned Bits, class T, class Term>
+template <unsigned Bits, class T, class First = T, class Second = T, class Term>
 vector_operation accumulating(Term term) {
-  return per_lane([=](T a, T b, T c) -> T { return sum_of_fields<Bits>(a, b, term) + c; },
-                  [=](T a, T b, T c) { return saturate<T>(sum_of_fields<Bits>(a, b, term) + c); });
+  return per_lane([=](First a, Second b, T c) -> T { return sum_of_fields<Bits>(a, b, term) + c; },
+                  [=](First a, Second b, T c) { return saturate<T>(sum_of_fields<Bits>(a, b, term) + c); });
 }
 
 constexpr auto distance = [](i64 a, i64 b) { return a > b ? a - b : b - a; };
@@ -242,6 +258,11 @@ void define_dot_products() {
   define_vector(dot + "_u32_u" + size, accumulating<Bits, u32>(product), traits);
   define_vector(dot + "_i32_i" + size, with_signs, traits);
   define_vector(dot + "c_i32_i" + size, with_signs, traits | accumulates);
+  if constexpr (Bits < 16) {
+    define_by_signs(dot + "_i32_iu" + size,
+                    {accumulating<Bits, i32, u32, u32>(product), accumulating<Bits, i32, i32, u32>(product),
+                     accumulating<Bits, i32, u32, i32>(product), with_signs});
+  }
 }
 
 void define_field_sums() {
@@ -274,6 +295,8 @@ void define_integer_opcodes() {
   define_ordering<u16>("_u16");
   define_ordering<i32>("_i32");
   define_ordering<u32>("_u32");
+  define_clamps<i32>("_i32");
+  define_clamps<u32>("_u32");
   define_shifts<u16>();
   define_shifts<u32>();
   define_shifts<u64>();

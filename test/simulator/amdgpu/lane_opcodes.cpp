@@ -1,4 +1,6 @@
 // Instructions that move values between lanes or registers, and the DPP controls.
+#include <algorithm>
+
 #include "amdgpu/vector.hpp"
 
 namespace wavesim::amdgpu {
@@ -111,6 +113,16 @@ void define_row_permute(std::string_view name, handler execute) {
   });
 }
 
+void swap_halves(wave& state, const instruction& decoded) {
+  const auto place = [&](const operand& part, unsigned lane) {
+    return reinterpret_cast<std::byte*>(state.vector(part.index) + lane) + part.field_offset / 8;
+  };
+  for_each_lane(state.active(), [&](unsigned lane) {
+    std::byte* first = place(decoded.result, lane);
+    std::swap_ranges(first, first + 2, place(decoded.sources[0], lane));
+  });
+}
+
 void move_relative(wave& state, const instruction& decoded, u32 source_index, u32 result_index) {
   operand source = decoded.sources[0];
   operand result = decoded.result;
@@ -156,6 +168,10 @@ void define_lane_opcodes() {
   define_row_permute("v_permlane16_b32", permute_rows<0>);
   define_row_permute("v_permlanex16_b32", permute_rows<row_size>);
 
+  // It trades the halves of a wave64, which no chip that has it is simulated with.
+  define("v_permlane64_b32", [](wave&, const instruction&) {});
+
+  define("v_swap_b16", swap_halves);
   define("v_swap_b32", [](wave& state, const instruction& decoded) {
     for_each_lane(state.active(), [&](unsigned lane) {
       std::swap(state.vector(decoded.result.index)[lane],

@@ -45,8 +45,10 @@ void define_single(const std::string& name, const transfer& kind, bool returns) 
                   kind.bind(decoded);
                   decoded.execute = access_one;
                   take_operands(text, decoded, returns);
-                  // With two data operands, the value to compare with or the mask comes first.
-                  if (decoded.sources[compare_source].kind != operand_kind::none) {
+                  // With two data operands, the value to compare with or the mask comes first,
+                  // except in gfx11's ds_cmpstore.
+                  if (decoded.sources[compare_source].kind != operand_kind::none &&
+                      !starts_with(text.mnemonic, "ds_cmpstore")) {
                     std::swap(decoded.sources[data_source], decoded.sources[compare_source]);
                   }
                   decoded.offset = text.take_number("offset");

@@ -1,4 +1,4 @@
-// Global, flat, buffer and scalar memory instructions.
+// Global, flat, scratch, buffer and scalar memory instructions.
 #include "amdgpu/ordering.hpp"
 #include "amdgpu/transfers.hpp"
 #include "amdgpu/vector.hpp"
@@ -66,6 +66,21 @@ bool is_scratch_descriptor(const wave& state, const operand& descriptor) {
   return state.scalars[descriptor.index + 1] == private_aperture;
 }
 
+void access_private(wave& state, const instruction& decoded, u32 start) {
+  const operand& address = decoded.sources[address_source];
+  const u32* words = state.vector(address.index);
+  const u32 used = address.kind == operand_kind::vector ? ~0u : 0;
+  lane_addresses access(state.active());
+  access.fill([=](std::size_t lane) { return start + (words[lane] & used); });
+  complete(state, decoded, access, resolve_private);
+}
+
+void access_scratch(wave& state, const instruction& decoded) {
+  const operand& base = decoded.sources[base_source];
+  access_private(state, decoded,
+                 (base.kind == operand_kind::none ? 0 : state.read<u32>(base)) + decoded.offset);
+}
+
 void access_buffer(wave& state, const instruction& decoded) {
   const operand& descriptor = decoded.sources[base_source];
   if (!is_scratch_descriptor(state, descriptor)) {
@@ -75,12 +90,7 @@ void access_buffer(wave& state, const instruction& decoded) {
   const u32 start =
       (state.read<u32>(descriptor) + state.read<u32>(decoded.scalar_offset)) / state.lanes +
       decoded.offset;
-  const operand& address = decoded.sources[address_source];
-  const u32* words = state.vector(address.index);
-  const u32 used = address.kind == operand_kind::vector ? ~0u : 0;
-  lane_addresses access(state.active());
-  access.fill([=](std::size_t lane) { return start + (words[lane] & used); });
-  complete(state, decoded, access, resolve_private);
+  access_private(state, decoded, start);
 }
 
 void take_data(assembly& text, instruction& decoded) {
@@ -91,9 +101,9 @@ void take_data(assembly& text, instruction& decoded) {
   decoded.sources[compare_source].index += data.words / 2;
 }
 
-void bind_flat(assembly& text, instruction& decoded, const transfer& kind, bool is_global) {
+void bind_flat(assembly& text, instruction& decoded, const transfer& kind, handler execute) {
   kind.bind(decoded);
-  decoded.execute = is_global ? access_global : access_flat;
+  decoded.execute = execute;
   const bool returns = take_cache_policy(text, decoded) || !kind.writes;
   decoded.offset = text.take_number("offset");
   if (returns) {
@@ -103,7 +113,7 @@ void bind_flat(assembly& text, instruction& decoded, const transfer& kind, bool 
   if (kind.writes) {
     take_data(text, decoded);
   }
-  if (is_global) {
+  if (execute != access_flat) {
     decoded.sources[base_source] = text.take_operand(value_type::b64);
   }
 }
@@ -175,12 +185,15 @@ void define_memory_opcodes() {
       continue;
     }
     const std::string name = kind.memory_name;
-    define_opcode(
-        "global_" + name, instruction_class::memory,
-        [&kind](assembly& text, instruction& decoded) { bind_flat(text, decoded, kind, true); });
-    define_opcode(
-        "flat_" + name, instruction_class::memory,
-        [&kind](assembly& text, instruction& decoded) { bind_flat(text, decoded, kind, false); });
+    const auto define_flat = [&](const char* space, handler execute) {
+      define_opcode(space + name, instruction_class::memory,
+                    [&kind, execute](assembly& text, instruction& decoded) {
+                      bind_flat(text, decoded, kind, execute);
+                    });
+    };
+    define_flat("global_", access_global);
+    define_flat("flat_", access_flat);
+    define_flat("scratch_", access_scratch);
     define_opcode(
         "buffer_" + name, instruction_class::memory,
         [&kind](assembly& text, instruction& decoded) { bind_buffer(text, decoded, kind); });

@@ -14,6 +14,9 @@ using binder = std::function<void(assembly&, instruction&)>;
 // `names` holds one mnemonic, or several with spaces between.
 void define_opcode(std::string_view names, instruction_class counted_as, const binder& bind);
 
+// Gives an opcode that is already defined another name.
+void define_alias(const std::string& name, const std::string& original);
+
 std::vector<std::string> split_names(std::string_view names);
 
 void define_scalar_opcodes();
@@ -27,5 +30,6 @@ void define_packed_opcodes();
 void define_lane_opcodes();
 void define_lds_opcodes();
 void define_memory_opcodes();
+void define_renamed_opcodes();
 
 }  // namespace wavesim::amdgpu

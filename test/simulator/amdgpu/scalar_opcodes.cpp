@@ -245,6 +245,7 @@ void define_scalar_opcodes() {
   define("s_sext_i32_i16", [](u32 a) { return sign_extend(a, 16); });
   define("s_pack_ll_b32_b16", [](u32 a, u32 b) { return (a & 0xffff) | b << 16; });
   define("s_pack_lh_b32_b16", [](u32 a, u32 b) { return (a & 0xffff) | (b & 0xffff0000); });
+  define("s_pack_hl_b32_b16", [](u32 a, u32 b) { return a >> 16 | b << 16; });
   define("s_pack_hh_b32_b16", [](u32 a, u32 b) { return a >> 16 | (b & 0xffff0000); });
   define("s_bitreplicate_b64_b32", [](u32 a) {
     u64 doubled = 0;

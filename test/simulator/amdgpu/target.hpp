@@ -11,7 +11,8 @@ inline constexpr unsigned max_lds_bytes = 65536;
 
 struct target {
   const char* name;
-  int number;  // HIP's gcnArch.
+  const char* family;  // The generic target whose code it runs too, if it has one.
+  int number;          // HIP 5's gcnArch.
   unsigned generation;
   unsigned wave_size;
   bool packs_thread_ids;  // In v0, rather than in v0, v1 and v2.
@@ -25,8 +26,10 @@ struct target {
 };
 
 inline constexpr target targets[] = {
-    {"gfx90a", 910, 9, 64, true, 104, 4, 8, 512, 8, 8 << 20},
-    {"gfx1030", 1030, 10, 32, false, 40, 4, 16, 1024, 16, 4 << 20},
+    {"gfx90a", nullptr, 910, 9, 64, true, 104, 4, 8, 512, 8, 8 << 20},
+    {"gfx942", "gfx9-4-generic", 942, 9, 64, true, 304, 4, 8, 512, 8, 4 << 20, true},
+    {"gfx1030", "gfx10-3-generic", 1030, 10, 32, false, 40, 4, 16, 1024, 16, 4 << 20},
+    {"gfx1100", "gfx11-generic", 1100, 11, 32, true, 48, 4, 16, 1536, 24, 6 << 20},
 };
 
 inline const target& find_target(const std::string& name) {

@@ -192,7 +192,7 @@ const std::vector<transfer>& all_transfers() {
       atomic<double>("atomic_fcmpswap_x2", "cmpst_f64", compare_exchange),
       atomic<float>("atomic_add_f32", "add_f32", add),
       atomic<double>("atomic_add_f64", "add_f64", add),
-      atomic<u32>("atomic_pk_add_f16", nullptr, add_halves),
+      atomic<u32>("atomic_pk_add_f16", "pk_add_f16", add_halves),
       atomic<float>("atomic_fmin", "min_f32", float_minimum),
       atomic<double>("atomic_fmin_x2", "min_f64", float_minimum),
       atomic<double>("atomic_min_f64", nullptr, float_minimum),

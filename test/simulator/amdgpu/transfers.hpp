@@ -10,7 +10,7 @@ namespace wavesim::amdgpu {
 enum memory_source : unsigned { address_source, data_source, compare_source, base_source };
 
 struct transfer {
-  const char* memory_name;  // After "global_", "flat_" or "buffer_". Null if there is none.
+  const char* memory_name;  // After "global_", "flat_" and so on. Null if there is none.
   const char* lds_name;     // After "ds_". The returning form of an atomic has "_rtn" inside.
   transfer_function move;
   u8 width;

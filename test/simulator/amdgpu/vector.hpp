@@ -126,6 +126,9 @@ void define_vector(std::string_view names, Operation operation, unsigned traits 
   define_vector(names, per_lane(operation), traits);
 }
 
+// For an opcode whose neg_lo says which of its first two sources are signed: a bit of the index each.
+void define_by_signs(std::string_view name, const std::array<vector_operation, 4>& operations);
+
 handler choose_vector_handler(const instruction& decoded, unsigned lanes);
 void execute_packed(wave& state, const instruction& decoded);
 void execute_half_dot(wave& state, const instruction& decoded);

@@ -94,7 +94,7 @@ void take_fields(assembly& text, instruction& decoded, unsigned traits) {
       select_half(decoded.sources[i], true);
     }
   }
-  const bool high = bit(halves, decoded.source_count) || (traits & writes_high) != 0;
+  const bool high = bit(halves, decoded.source_count) || decoded.result.field_offset == 16 || (traits & writes_high) != 0;
   if (take_selection(text, "dst_sel", decoded.result)) {
     const std::string unused = text.take_modifier("dst_unused").value_or("UNUSED_PAD");
     decoded.keeps_other_bits = unused == "UNUSED_PRESERVE";
@@ -168,6 +168,7 @@ operand packed_element(operand source, bool high, bool negated) {
 void bind_packed(assembly& text, instruction& decoded, const vector_operation& operation,
                  unsigned traits) {
   const bool is_dot = (traits & sums_halves) != 0;
+  const value_type half_type = operation.result == value_type::f32 ? value_type::f16 : value_type::b16;
   decoded.execute = is_dot ? execute_half_dot : execute_packed;
   decoded.result = text.take_result(operation.result);
   decoded.source_count = operation.source_count;
@@ -176,7 +177,7 @@ void bind_packed(assembly& text, instruction& decoded, const vector_operation& o
   const u32 low_negated = text.take_list("neg_lo");
   const u32 high_negated = text.take_list("neg_hi");
   for (unsigned i = 0; i < operation.source_count; ++i) {
-    const value_type type = is_dot && i < 2 ? value_type::f16 : operation.sources[i];
+    const value_type type = is_dot && i < 2 ? half_type : operation.sources[i];
     const bool is_result = i == 2 && (traits & accumulates) != 0;
     const operand source = is_result ? decoded.result : take_packed_source(text, i, type);
     decoded.sources[i] = packed_element(source, bit(low_takes_high, i), bit(low_negated, i));
@@ -215,6 +216,16 @@ void define_vector(std::string_view names, const vector_operation& operation, un
   }
   define_opcode(names, instruction_class::vector, [=](assembly& text, instruction& decoded) {
     ((traits & sums_halves) != 0 ? bind_packed : bind_vector)(text, decoded, operation, traits);
+  });
+}
+
+void define_by_signs(std::string_view name, const std::array<vector_operation, 4>& operations) {
+  define_opcode(name, instruction_class::vector, [=](assembly& text, instruction& decoded) {
+    const u32 signs = text.take_list("neg_lo");
+    if (signs >= operations.size()) {
+      text.unknown("sign of the sum in " + text.mnemonic);
+    }
+    bind_vector(text, decoded, operations[signs], no_traits);
   });
 }
 

@@ -2,6 +2,7 @@
 #include <hip/hip_version.h>
 
 #include <cstdio>
+#include <cstring>
 #include <limits>
 
 #include "amdgpu/target.hpp"
@@ -19,9 +20,13 @@ hipDeviceProp_t describe(const machine& state, int device) {
   hipDeviceProp_t result{};
   std::snprintf(result.name, sizeof result.name, "wavesim %s", chip.name);
   std::snprintf(result.gcnArchName, sizeof result.gcnArchName, "%s", chip.name);
+#if HIP_VERSION_MAJOR < 6
   result.gcnArch = chip.number;
+#else
+  result.sharedMemPerBlockOptin = result.sharedMemPerMultiprocessor = amdgpu::max_lds_bytes;
+#endif
   result.major = chip.number / 100;
-  result.minor = chip.generation == 9 ? 0 : chip.number / 10 % 10;
+  result.minor = chip.name[std::strlen(chip.name) - 2] - '0';
   result.totalGlobalMem = result.totalConstMem = device_capacity;
   result.sharedMemPerBlock = result.maxSharedMemoryPerMultiProcessor = amdgpu::max_lds_bytes;
   result.regsPerBlock = 65536;

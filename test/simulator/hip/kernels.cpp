@@ -35,7 +35,7 @@ extern "C" void* __hipRegisterFatBinary(const void* wrapper) {
   const char* bundle = static_cast<const fat_binary_wrapper*>(wrapper)->bundle;
   return register_binary([bundle](machine& state) {
     const amdgpu::target& chip = amdgpu::find_target(state.arch);
-    return std::make_shared<amdgpu::code_object>(amdgpu::find_code(bundle, chip.name), chip,
+    return std::make_shared<amdgpu::code_object>(amdgpu::find_code(bundle, chip), chip,
                                                  state.memory);
   });
 }

@@ -1,4 +1,6 @@
 // Entry points for memory, streams and graphs that CUDA lacks, or has in another form.
+#include <hip/hip_version.h>
+
 #include "runtime/memory.hpp"
 
 using namespace wavesim;
@@ -15,9 +17,21 @@ hipError_t hipHostMalloc(void** pointer, size_t size, unsigned flags) {
 hipError_t hipPointerGetAttributes(hipPointerAttribute_t* attributes, const void* pointer) {
   return entry_point([&](machine& state) {
     output(attributes) = {};
+#if HIP_VERSION_MAJOR >= 6
+    if (pointer != nullptr && state.memory.find(address_of(pointer)) == nullptr) {
+      attributes->type = hipMemoryTypeUnregistered;
+      attributes->device = hipInvalidDeviceId;
+      return;
+    }
+#endif
     const allocation& block = find_allocation(state, pointer);
     const bool on_device = memory_map::is_device_address(block.base);
-    attributes->memoryType = on_device ? hipMemoryTypeDevice : hipMemoryTypeHost;
+    const hipMemoryType place = on_device ? hipMemoryTypeDevice : hipMemoryTypeHost;
+#if HIP_VERSION_MAJOR >= 6
+    attributes->type = block.kind == memory_kind::managed ? hipMemoryTypeManaged : place;
+#else
+    attributes->memoryType = place;
+#endif
     attributes->device = block.device;
     attributes->devicePointer = const_cast<void*>(pointer);
     attributes->hostPointer = on_device ? nullptr : attributes->devicePointer;

@@ -32,7 +32,7 @@ void wavesim::check_program(const std::string& bytes, const std::string& arch, f
   constexpr std::size_t page = 4096;
   for (std::size_t at = 0; at < bytes.size(); at += page) {
     if (bytes.compare(at, amdgpu::bundle_magic.size(), amdgpu::bundle_magic) == 0) {
-      amdgpu::check_code(amdgpu::find_code(&bytes[at], chip.name), chip, found);
+      amdgpu::check_code(amdgpu::find_code(&bytes[at], chip), chip, found);
     }
   }
 }
