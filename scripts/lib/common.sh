@@ -27,7 +27,9 @@ hip_major() {
 }
 
 # Prints the newest AMD GPUs that both hipcc and the simulator know: a wave64 and a wave32 one.
-simulated_amd_archs() { if (($(hip_major) < 6)); then echo gfx90a gfx1030; else echo gfx942 gfx1100; fi; }
+simulated_amd_archs() {
+  if (($(hip_major) < 6)); then echo gfx90a gfx1030; else echo gfx942 gfx1100; fi
+}
 
 is_debian() { command -v apt-get >/dev/null && grep -qsx 'ID=debian' /etc/os-release; }
 

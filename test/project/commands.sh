@@ -14,6 +14,12 @@ expect_failure "unknown stage" "$root/scripts/gpu-check" everything
 expect_failure "needs a value" "$root/scripts/gpu-check" test --only
 expect_failure "whole number" "$root/scripts/gpu-check" --limit soon sanitize
 expect_failure "unknown option" "$root/scripts/hip-on-cuda" --fast
+expect_failure "needs 17 or 20" "$root/scripts/check-targets" --std 11
+expect_failure "not an AMD target" "$root/scripts/check-targets" sm_90
+expect_failure "no command to run" "$root/scripts/with-rocm"
+expect_failure "unknown option" "$root/scripts/with-rocm" --fast
+expect_failure "takes no command" "$root/scripts/with-rocm" --set-up true
+expect_failure "the lane is AMD's" env HIP_PLATFORM=nvidia "$root/scripts/with-rocm" true
 expect_failure "no such program" "$root/scripts/wavesim" ./missing
 first=${places[0]} last=${places[-1]}
 expect_failure "no case has" on "$first" "$BINARIES/test/project/compare_few" "$first" 10 nothing

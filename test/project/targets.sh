@@ -41,7 +41,10 @@ END
   exit
 fi
 
-for target in gfx906 gfx908 gfx1036; do
+# scripts/check-targets compiles every algorithm for all of these.
+targets=(gfx906 gfx908 gfx1036)
+(($(hip_major) < 6)) || targets=(gfx950 gfx1201 gfx11-generic)
+for target in "${targets[@]}"; do
   quietly compile_for "$target" --cuda-device-only -Wall -Wextra -Werror \
     -Wno-unused-command-line-argument -c "$here/one_of_each.cpp"
 done

@@ -90,9 +90,9 @@ u64 assembly::parse_constant(const std::string& text, value_type type) const {
       value = from_bits<double>(0x3fc45f306dc9c882);  // 1 / (2 pi)
     }
     // A 16-bit integer operation sees the bits of a float.
-    bits = is_wide(type)     ? to_bits(value)
+    bits = is_wide(type)             ? to_bits(value)
            : type == value_type::f16 ? to_bits(static_cast<half>(value))
-                             : to_bits(static_cast<float>(value));
+                                     : to_bits(static_cast<float>(value));
   } else {
     bits = std::strtoull(text.c_str(), &end, 0);
     // A literal has 32 bits: the upper half of a double, or the lower half of an integer.

@@ -166,7 +166,8 @@ amdgpu_kernel::amdgpu_kernel(code_object& owner, const kernel_metadata& metadata
   scalar_registers = number(".sgpr_count");
   lds_bytes = setup.lds_bytes;
   // From code object version 5, the runtime provides the stack for recursion and indirect calls.
-  private_bytes = std::max(setup.private_bytes, number(".uses_dynamic_stack") != 0 ? default_stack_bytes : 0);
+  private_bytes =
+      std::max(setup.private_bytes, number(".uses_dynamic_stack") != 0 ? default_stack_bytes : 0);
   max_dynamic_lds_bytes = max_lds_bytes - lds_bytes;
   // From gfx10, a block may span the two compute units of a work-group processor.
   waves_share_cache = code.chip().generation < 10 || (setup.resources_1 >> 29 & 1) == 0;

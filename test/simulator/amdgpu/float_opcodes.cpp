@@ -189,8 +189,10 @@ void define_up_to_32_bits(const std::string& type) {
   define_vector(
       "v_max3" + type, [](T a, T b, T c) { return extreme<true>(extreme<true>(a, b), c); },
       keeps_high);
-  define_vector("v_minmax" + type, [](T a, T b, T c) { return extreme<true>(extreme<false>(a, b), c); });
-  define_vector("v_maxmin" + type, [](T a, T b, T c) { return extreme<false>(extreme<true>(a, b), c); });
+  define_vector("v_minmax" + type,
+                [](T a, T b, T c) { return extreme<true>(extreme<false>(a, b), c); });
+  define_vector("v_maxmin" + type,
+                [](T a, T b, T c) { return extreme<false>(extreme<true>(a, b), c); });
   define_vector("v_med3" + type, [](T a, T b, T c) { return median(a, b, c); }, keeps_high);
   define_vector("v_exp" + type, approximation<T>([](double a) { return std::exp2(a); }));
   define_vector("v_log" + type, approximation<T>([](double a) { return std::log2(a); }));

@@ -230,8 +230,9 @@ i64 sum_of_fields(First a, Second b, Term term) {
 
 template <unsigned Bits, class T, class First = T, class Second = T, class Term>
 vector_operation accumulating(Term term) {
-  return per_lane([=](First a, Second b, T c) -> T { return sum_of_fields<Bits>(a, b, term) + c; },
-                  [=](First a, Second b, T c) { return saturate<T>(sum_of_fields<Bits>(a, b, term) + c); });
+  return per_lane(
+      [=](First a, Second b, T c) -> T { return sum_of_fields<Bits>(a, b, term) + c; },
+      [=](First a, Second b, T c) { return saturate<T>(sum_of_fields<Bits>(a, b, term) + c); });
 }
 
 constexpr auto distance = [](i64 a, i64 b) { return a > b ? a - b : b - a; };
@@ -259,9 +260,10 @@ void define_dot_products() {
   define_vector(dot + "_i32_i" + size, with_signs, traits);
   define_vector(dot + "c_i32_i" + size, with_signs, traits | accumulates);
   if constexpr (Bits < 16) {
-    define_by_signs(dot + "_i32_iu" + size,
-                    {accumulating<Bits, i32, u32, u32>(product), accumulating<Bits, i32, i32, u32>(product),
-                     accumulating<Bits, i32, u32, i32>(product), with_signs});
+    define_by_signs(
+        dot + "_i32_iu" + size,
+        {accumulating<Bits, i32, u32, u32>(product), accumulating<Bits, i32, i32, u32>(product),
+         accumulating<Bits, i32, u32, i32>(product), with_signs});
   }
 }
 

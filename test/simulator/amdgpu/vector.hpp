@@ -126,7 +126,8 @@ void define_vector(std::string_view names, Operation operation, unsigned traits 
   define_vector(names, per_lane(operation), traits);
 }
 
-// For an opcode whose neg_lo says which of its first two sources are signed: a bit of the index each.
+// For an opcode whose neg_lo says which of its first two sources are signed: a bit of the index
+// each.
 void define_by_signs(std::string_view name, const std::array<vector_operation, 4>& operations);
 
 handler choose_vector_handler(const instruction& decoded, unsigned lanes);

@@ -94,7 +94,8 @@ void take_fields(assembly& text, instruction& decoded, unsigned traits) {
       select_half(decoded.sources[i], true);
     }
   }
-  const bool high = bit(halves, decoded.source_count) || decoded.result.field_offset == 16 || (traits & writes_high) != 0;
+  const bool high = bit(halves, decoded.source_count) || decoded.result.field_offset == 16 ||
+                    (traits & writes_high) != 0;
   if (take_selection(text, "dst_sel", decoded.result)) {
     const std::string unused = text.take_modifier("dst_unused").value_or("UNUSED_PAD");
     decoded.keeps_other_bits = unused == "UNUSED_PRESERVE";
@@ -168,7 +169,8 @@ operand packed_element(operand source, bool high, bool negated) {
 void bind_packed(assembly& text, instruction& decoded, const vector_operation& operation,
                  unsigned traits) {
   const bool is_dot = (traits & sums_halves) != 0;
-  const value_type half_type = operation.result == value_type::f32 ? value_type::f16 : value_type::b16;
+  const value_type half_type =
+      operation.result == value_type::f32 ? value_type::f16 : value_type::b16;
   decoded.execute = is_dot ? execute_half_dot : execute_packed;
   decoded.result = text.take_result(operation.result);
   decoded.source_count = operation.source_count;

@@ -27,7 +27,8 @@ inline thread_local thread_state this_thread;
 
 hipError_t to_error(refusal reason);
 
-// In HIP 5 and 6 every call replaces the last error, even with success. CUDA keeps it until it is read.
+// In HIP 5 and 6 every call replaces the last error, even with success. CUDA keeps it until it is
+// read.
 #if defined(__HIP_PLATFORM_AMD__)
 inline constexpr bool success_clears_error = true;
 #else

@@ -175,7 +175,14 @@ TEST(faults, hang) {
 
 __global__ void use_graphics_opcode() { asm volatile("v_cubeid_f32 v0, v0, v0, v0" : : : "v0"); }
 
-__global__ void use_global_data_share() { asm volatile("ds_write_b32 v0, v0 gds"); }
+// gfx942 has no global data share.
+__global__ void use_unknown_modifier() {
+#if defined(__gfx942__)
+  asm volatile("buffer_load_dword v0, v0, s[0:3], 0 idxen" : : : "v0");
+#else
+  asm volatile("ds_write_b32 v0, v0 gds");
+#endif
+}
 
 __global__ void trap() { __builtin_trap(); }
 
@@ -183,7 +190,7 @@ __global__ void print() { printf("%d", 1); }
 
 TEST(faults, whatever_is_not_simulated_is_named) {
   expect_fault("unknown opcode v_cubeid_f32", [] { use_graphics_opcode<<<1, 1>>>(); });
-  expect_fault("unknown modifier gds", [] { use_global_data_share<<<1, 1>>>(); });
+  expect_fault("unknown modifier (gds|idxen)", [] { use_unknown_modifier<<<1, 1>>>(); });
   expect_fault("unknown entry point hipMipmappedArrayDestroy",
                [] { check(hipMipmappedArrayDestroy(nullptr)); });
   expect_fault("printf", [] { print<<<1, 1>>>(); });

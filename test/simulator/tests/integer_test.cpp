@@ -121,25 +121,40 @@ u32 pick_bytes(u32 high, u32 low, u32 selectors) {
   return bit_cast<u32>(result);
 }
 
+// gfx11 has one dot product of bytes for both signs, and none of shorts.
+#if defined(__GFX11__)
+__device__ u32 signed_byte_dot(u32 a, u32 b, u32 c) {
+  return __builtin_amdgcn_sudot4(true, a, true, b, c, false);
+}
+__device__ u32 signed_short_dot(u32 a, u32 b, u32 c) {
+  return c + i16(a) * i16(b) + i16(a >> 16) * i16(b >> 16);
+}
+__device__ u32 sum_of_shorts(u32 a, u32 c) { return __builtin_amdgcn_sad_u16(a, 0, c); }
+#else
+__device__ u32 signed_byte_dot(u32 a, u32 b, u32 c) {
+  return __builtin_amdgcn_sdot4(a, b, c, false);
+}
+__device__ u32 signed_short_dot(u32 a, u32 b, u32 c) {
+  return __builtin_amdgcn_sdot2(bit_cast<shorts>(a), bit_cast<shorts>(b), c, false);
+}
+__device__ u32 sum_of_shorts(u32 a, u32 c) {
+  return __builtin_amdgcn_udot2(bit_cast<unsigned_shorts>(a), unsigned_shorts{1, 1}, c, false);
+}
+#endif
+
 TEST(integers, intrinsics) {
   static constexpr auto distance = [](i64 a, i64 b) { return std::abs(a - b); };
   EXPECT_DEFINED_AS(u32, __builtin_amdgcn_sad_u8(a, b, c), sum_over<u8>(a, b, distance) + c);
   EXPECT_DEFINED_AS(u32, __builtin_amdgcn_sad_u16(a, b, c), sum_over<u16>(a, b, distance) + c);
   EXPECT_DEFINED_AS(u32, __builtin_amdgcn_udot4(a, b, c, false),
                     sum_over<u8>(a, b, std::multiplies()) + c);
-  EXPECT_DEFINED_AS(u32, u32(__builtin_amdgcn_sdot4(a, b, c, false)),
-                    sum_over<i8>(a, b, std::multiplies()) + c);
+  EXPECT_DEFINED_AS(u32, signed_byte_dot(a, b, c), sum_over<i8>(a, b, std::multiplies()) + c);
   EXPECT_DEFINED_AS(
       u32, __builtin_amdgcn_udot4(a, 0x01010101, c, true),
       u32(std::min<u64>(u64{sum_over<u8>(a, 0x01010101, std::multiplies())} + c, UINT32_MAX)));
-  EXPECT_DEFINED_AS(u32,
-                    u32(__builtin_amdgcn_sdot2(bit_cast<shorts>(a),
-                                               bit_cast<shorts>(b << 16 | b >> 16), c, false)),
+  EXPECT_DEFINED_AS(u32, signed_short_dot(a, b << 16 | b >> 16, c),
                     sum_over<i16>(a, b << 16 | b >> 16, std::multiplies()) + c);
-  EXPECT_DEFINED_AS(u32,
-                    __builtin_amdgcn_udot2(bit_cast<unsigned_shorts>(a),
-                                           bit_cast<unsigned_shorts>(0x00010001), c, false),
-                    (a >> 16) + (a & 0xffff) + c);
+  EXPECT_DEFINED_AS(u32, sum_of_shorts(a, c), (a >> 16) + (a & 0xffff) + c);
   EXPECT_DEFINED_AS(u32, __builtin_amdgcn_perm(a, b, c & 0x0f0f0f0f),
                     pick_bytes(a, b, c & 0x0f0f0f0f));
   EXPECT_DEFINED_AS(u32, __builtin_amdgcn_alignbyte(a, b, c), u32((u64{a} << 32 | b) >> c % 4 * 8));

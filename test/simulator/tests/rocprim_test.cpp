@@ -127,8 +127,8 @@ TEST_P(rocprim_algorithm, equals_the_standard_library) {
 }
 
 TEST_P(rocprim_algorithm, calibration) {
-  if (wave_size() != 64) {
-    GTEST_SKIP() << "the reference counts are for gfx90a";
+  if (arch_name() != "gfx90a" || HIP_VERSION_MAJOR != 5) {
+    GTEST_SKIP() << "the reference counts are for gfx90a under HIP 5";
   }
   constexpr double items = 1 << 22;
   const algorithm& reference = GetParam();

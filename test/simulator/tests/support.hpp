@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <random>
 #include <stdexcept>
+#include <string>
 #include <vector>
 
 #include "wavesim/control.hpp"
@@ -59,6 +60,14 @@ inline int wave_size() {
   check(hipDeviceGetAttribute(&size, hipDeviceAttributeWarpSize, 0));
   return size;
 }
+
+#if defined(__HIP_PLATFORM_AMD__)
+inline std::string arch_name() {
+  hipDeviceProp_t device{};
+  check(hipGetDeviceProperties(&device, 0));
+  return device.gcnArchName;
+}
+#endif
 
 template <class Action>
 void expect_fault(const char* pattern, Action action) {
