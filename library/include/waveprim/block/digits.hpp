@@ -7,6 +7,7 @@
 
 #include "waveprim/block/warps.hpp"
 #include "waveprim/core/codes.hpp"
+#include "waveprim/platform/registers.hpp"
 #include "waveprim/warp/scan.hpp"
 
 namespace waveprim::detail {
@@ -168,7 +169,7 @@ struct digit_ranker {
     platform::block_barrier();
 
     layout.for_each(whole_tile{}, [&](int row) { ranks[row] += mine[digit[row]]; });
-    return owned;
+    return platform::copy_of(owned);
   }
 
  private:

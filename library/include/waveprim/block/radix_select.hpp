@@ -9,6 +9,7 @@
 #include "waveprim/block/scan.hpp"
 #include "waveprim/core/codes.hpp"
 #include "waveprim/platform/memory.hpp"
+#include "waveprim/platform/registers.hpp"
 
 namespace waveprim::detail {
 
@@ -179,7 +180,7 @@ class cutoff_finder {
     if (cut.open_bits <= varying.begin) {
       cut = {cut.low | seen.all, 0, cut.ties, cut.contenders};
     }
-    return cut;
+    return platform::copy_of(cut);
   }
 
  private:

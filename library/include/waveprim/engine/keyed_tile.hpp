@@ -6,6 +6,7 @@
 #include "waveprim/engine/flagged_scan.hpp"
 #include "waveprim/engine/kernel.hpp"
 #include "waveprim/engine/selectors.hpp"
+#include "waveprim/platform/registers.hpp"
 
 namespace waveprim::detail {
 
@@ -66,7 +67,7 @@ struct keyed_tile {
                                       word |= detail::opaque(unsigned{is_head}) << i % 32;
                                       word = detail::opaque(word);
                                     });
-    return heads;
+    return platform::copy_of(heads);
   }
 
  private:

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "waveprim/block/warps.hpp"
+#include "waveprim/platform/registers.hpp"
 #include "waveprim/warp/scan.hpp"
 #include "waveprim/warp/vote.hpp"
 
@@ -41,7 +42,7 @@ struct row_marks {
     for (unsigned& word : copy.flags) {
       word = detail::opaque(word);
     }
-    return copy;
+    return platform::copy_of(copy);
   }
 
   /// Sets the places within the warp, and returns how many marks it has.

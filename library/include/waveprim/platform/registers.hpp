@@ -14,6 +14,14 @@ WAVEPRIM_DEVICE void start_unset([[maybe_unused]] Types&... variables) {
 #endif
 }
 
+/// How to return a local struct that a reference or a lambda has been bound to. Returned by name,
+/// it would be built in the caller's place, and if it has over 16 words, clang 21 then stores only
+/// half of its address (LLVM pull request 154380).
+template <class T>
+WAVEPRIM_DEVICE T copy_of(const T& local) {
+  return local;
+}
+
 /// Shifts `bits` left by one, and returns the bit that leaves. As a carry, that is one instruction.
 WAVEPRIM_DEVICE bool shift_out(unsigned& bits) {
 #if WAVEPRIM_NVIDIA
