@@ -155,7 +155,7 @@ WAVEPRIM_LOCAL status for_each_in_extents(context& ctx, extents<Rank> lengths, F
   const std::size_t size = detail::volume(lengths);
   algorithm.require(size <= max_length, errc::length, "the extents hold more than %zu points",
                     max_length);
-  if (size <= fast_divisor<std::uint32_t>::most) {
+  if (size <= narrow_limit(fast_divisor<std::uint32_t>::most)) {
     return detail::launch_in_extents<std::uint32_t>(algorithm, lengths, size, function, options...);
   }
   return detail::launch_in_extents<std::uint64_t>(algorithm, lengths, size, function, options...);

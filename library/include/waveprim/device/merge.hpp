@@ -173,7 +173,7 @@ WAVEPRIM_LOCAL status merge_sides(call& algorithm, const Left& left, const Right
     stored_cuts cuts{};
     if (tiles > most_self_cutting_tiles) {
       cuts.lower = work.take<std::uint32_t>(tiles);
-      cuts.upper = capacity > UINT32_MAX ? work.take<std::uint32_t>(tiles) : nullptr;
+      cuts.upper = capacity > narrow_limit(UINT32_MAX) ? work.take<std::uint32_t>(tiles) : nullptr;
       detail::launch(work, cut_merge_kernel<inputs_type>{inputs, cuts, tile::size},
                      divide_up<std::size_t>(tiles, cutting_shape::threads));
     }

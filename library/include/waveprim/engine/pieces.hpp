@@ -150,7 +150,8 @@ struct piece_plan {
   std::size_t blocks(piece_tasks which) const {
     // Blocks take several tasks in turn, so that an empty list costs little.
     return is_even ? lesser<std::size_t>(segments * tasks_each(which), 1 << 24)
-                   : lesser<std::size_t>(most_pieces + (which.with_wholes ? segments : 0), 4096);
+                   : lesser<std::size_t>(most_pieces + (which.with_wholes ? segments : 0),
+                                         current_limits.filling_blocks);
   }
 
   WAVEPRIM_HOST_DEVICE unsigned tasks_each(piece_tasks which) const {

@@ -18,9 +18,6 @@ struct radix_shape {
   static_assert(lone_type::size == type::size);
 };
 
-/// Makes a sort use the counts that otherwise only a billion items get, so that tests reach them.
-struct wide_counts_option : option<wide_counts_option> {};
-
 template <class Shape, class KeyRoute, class ValueRoute, class Encoder>
 struct radix_tile_kernel {
   using shape = Shape;
@@ -115,9 +112,8 @@ class radix_plan {
           radix_count_kernel<decltype(keys.input), decltype(values.input), encoder>;
       const std::size_t size = keys.input.size();
       const tiling capacity = cut_capacity<shape>(work, size);
-      const radix_state state = prepare_radix_state(
-          work, passes(order), capacity.tiles,
-          needs_wide_counts(size) || has_option<wide_counts_option, Options...>);
+      const radix_state state =
+          prepare_radix_state(work, passes(order), capacity.tiles, needs_wide_counts(size));
       detail::launch(
           work,
           count_kernel{keys.input, values.input, order.encoder, order.begin(), order.end(), state},

@@ -91,8 +91,8 @@ struct radix_state {
   }
 };
 
-WAVEPRIM_HOST_DEVICE constexpr bool needs_wide_counts(std::size_t capacity) {
-  return capacity >= std::size_t{1} << (32 - digit_chain::flag_bits);
+inline bool needs_wide_counts(std::size_t capacity) {
+  return capacity > narrow_limit(UINT32_MAX >> digit_chain::flag_bits);
 }
 
 inline radix_state prepare_radix_state(workspace& work, int passes, unsigned tiles, bool is_wide) {

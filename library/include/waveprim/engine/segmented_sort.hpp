@@ -141,7 +141,8 @@ WAVEPRIM_LOCAL void run_segmented_sort_with(workspace& work, Spare spare, const 
     if (most_jobs > 0) {
       // The lists are often empty, so blocks take several jobs each once they fill the GPU.
       const std::size_t blocks =
-          greater_of(lesser<std::size_t>(most_jobs, 1024), bins.capacities[0] / 8);
+          greater_of(lesser<std::size_t>(most_jobs, current_limits.filling_blocks / 4),
+                     bins.capacities[0] / 8);
       detail::launch(work,
                      sort_listed_tiles_kernel<targets_type, Keys, Values>{
                          targets, keys, values, {lists[0], lists[1]}},

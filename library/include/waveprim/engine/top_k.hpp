@@ -231,7 +231,8 @@ WAVEPRIM_LOCAL void select_by_blocks(workspace& work, Problem& problem, const pi
   const std::size_t count = problem.segments.size(capacity);
   const std::size_t most = lesser<std::size_t>(problem.k, longest);
   // Only overlapping segments could make a piece too long for a tournament.
-  const bool is_few = most <= few && !(may_overlap && capacity > std::size_t{1} << 31);
+  const bool is_few =
+      most <= few && !(may_overlap && capacity > narrow_limit(std::uint64_t{1} << 31));
   problem.has_last_kernel = problem.has_last_kernel || !is_few;
 
   const bool sorts = Problem::is_sorted && problem.has_last_kernel;

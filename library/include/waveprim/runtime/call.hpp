@@ -3,6 +3,7 @@
 
 #include "waveprim/core/options.hpp"
 #include "waveprim/core/segments.hpp"
+#include "waveprim/core/views.hpp"
 #include "waveprim/runtime/context.hpp"
 #include "waveprim/runtime/regions.hpp"
 #include "waveprim/runtime/workspace.hpp"
@@ -128,7 +129,10 @@ class call : public requirements {
   }
 
  protected:
-  void touches(const region& memory) { regions_.add(memory); }
+  void touches(const region& memory) {
+    regions_.add(memory);
+    note_owner(memory.name, memory.data, memory.items);
+  }
 
   /// An output may be something that the call reads, though no regions show it.
   void may_alias() { has_unknown_memory_ = true; }
@@ -139,7 +143,7 @@ class call : public requirements {
               [[maybe_unused]] Iterator first, [[maybe_unused]] std::size_t items) {
     if constexpr (std::is_pointer_v<Iterator>) {
       using T = std::remove_pointer_t<Iterator>;
-      regions_.add(
+      touches(
           {name, use, const_cast<const std::remove_cv_t<T>*>(first), items, sizeof(T), alignof(T)});
     } else if constexpr (!is_generated<Iterator> && !is_discard<Iterator>) {
       has_unknown_memory_ = true;
@@ -160,8 +164,37 @@ class call : public requirements {
         memory(name, use, items.begin(), size);
       } else if constexpr (has_device_length<Range> || !is_generated<iterator_t<Range>>) {
         has_unknown_memory_ = true;
+        note_owners(name, items);
       }
     }
+  }
+
+  void note_owner(const char* name, const volatile void* data, std::size_t items) {
+    if (ctx_.checks_pointers_ && !is_measured() && items > 0 && ok() && ownership_.ok()) {
+      ownership_ = check_owner(name_, name, const_cast<const void*>(data), ctx_.device_);
+    }
+  }
+
+  /// Which items a view touches is not known, but whose spans and lengths it is made of is.
+  template <class Range>
+  void note_owners([[maybe_unused]] const char* name, [[maybe_unused]] const Range& items) {
+    if constexpr (is_instance<first_view, Range>) {
+      note_owners(name, items.base);
+      if constexpr (std::is_pointer_v<decltype(items.count)>) {
+        note_owner("the device-side length", items.count, 1);
+      }
+    } else if constexpr (is_instance<indexed_view, Range>) {
+      note_owners(name, items.bases,
+                  std::make_index_sequence<std::tuple_size<decltype(items.bases)>::value>{});
+    } else if constexpr (std::is_pointer_v<iterator_t<Range>> &&
+                         std::is_base_of_v<range<iterator_t<Range>>, Range>) {
+      note_owner(name, items.begin(), items.size());
+    }
+  }
+
+  template <class Bases, std::size_t... Indices>
+  void note_owners(const char* name, const Bases& bases, std::index_sequence<Indices...> /*all*/) {
+    (note_owners(name, waveprim::get<Indices>(bases)), ...);
   }
 
   status check_pointers() const {
@@ -169,8 +202,8 @@ class call : public requirements {
     if (outcome.ok()) {
       outcome = regions_.check_addresses(name_);
     }
-    if (outcome.ok() && ctx_.checks_pointers_) {
-      outcome = regions_.check_owners(name_, ctx_.device_);
+    if (outcome.ok()) {
+      outcome = ownership_;
     }
     return outcome;
   }
@@ -189,7 +222,7 @@ class call : public requirements {
       return ctx_.admit(name_, need.bytes());
     }
     if (ctx_.source_ == context::source::fixed) {
-      regions_.add({"the scratch buffer", role::scratch, ctx_.buffer_, ctx_.bytes_, 1, 1});
+      touches({"the scratch buffer", role::scratch, ctx_.buffer_, ctx_.bytes_, 1, 1});
     }
     scratch_memory memory{};
     status outcome = check_pointers();
@@ -207,6 +240,7 @@ class call : public requirements {
 
   context& ctx_;
   region_list regions_;
+  status ownership_;  // Kept apart, since a null pointer is better called that than foreign.
   bool has_unknown_memory_ = false;
 };
 

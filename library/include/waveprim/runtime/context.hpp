@@ -81,9 +81,9 @@ class context {
   /// The lanes in a wave of the device, or 0 if there is none.
   int wave_size() const { return detail::wave_size_of(device_); }
 
-  /// Makes calls ask the runtime who owns each span and result pointer, and give `errc::device` for
-  /// plain host memory or another device's. Off by default, since each pointer costs a runtime
-  /// call.
+  /// Makes calls ask the runtime who owns each span, tensor and result pointer, within views too,
+  /// and give `errc::device` for plain host memory or another device's. Off by default, since each
+  /// pointer costs a runtime call.
   void check_pointers(bool enabled) { checks_pointers_ = enabled; }
   bool checks_pointers() const { return checks_pointers_; }
 

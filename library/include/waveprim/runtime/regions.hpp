@@ -56,10 +56,25 @@ struct region {
   }
 };
 
+/// Refuses memory that the kernels of `device` cannot count on reaching.
+inline status check_owner(const char* caller, const char* name, const void* data, int device) {
+  const platform::pointer_owner owner = platform::owner_of(data);
+  if (owner.kind == platform::pointer_owner::unknown) {
+    return failure(errc::device, hipSuccess, caller,
+                   "%s (%p) is not memory that the runtime allocated or registered", name, data);
+  }
+  if (owner.kind == platform::pointer_owner::one_device && owner.device != device) {
+    return failure(errc::device, hipSuccess, caller,
+                   "%s (%p) is on device %d, but the context belongs to device %d", name, data,
+                   owner.device, device);
+  }
+  return {};
+}
+
 class region_list {
  public:
   void add(const region& added) {
-    // Only a pile of nested device-side lengths could fill the list; those go unchecked.
+    // Only a pile of nested device-side lengths could fill the list; their addresses go unchecked.
     const int room = added.use == role::operand ? most / 2 : most;
     if (added.items > 0 && count_ < room) {
       regions_[count_++] = added;
@@ -113,24 +128,6 @@ class region_list {
                          "%s (%zu bytes at %p) overlaps %s (%zu bytes at %p)", one.name,
                          one.bytes(), one.data, other.name, other.bytes(), other.data);
         }
-      }
-    }
-    return {};
-  }
-
-  status check_owners(const char* caller, int device) const {
-    for (int i = 0; i < count_; ++i) {
-      const region& one = regions_[i];
-      const platform::pointer_owner owner = platform::owner_of(one.data);
-      if (owner.kind == platform::pointer_owner::unknown) {
-        return failure(errc::device, hipSuccess, caller,
-                       "%s (%p) is not memory that the runtime allocated or registered", one.name,
-                       one.data);
-      }
-      if (owner.kind == platform::pointer_owner::one_device && owner.device != device) {
-        return failure(errc::device, hipSuccess, caller,
-                       "%s (%p) is on device %d, but the context belongs to device %d", one.name,
-                       one.data, owner.device, device);
       }
     }
     return {};

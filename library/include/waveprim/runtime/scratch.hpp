@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "waveprim/core/traits.hpp"
+#include "waveprim/platform/capture.hpp"
 #include "waveprim/runtime/status.hpp"
 
 namespace waveprim::detail {
@@ -96,6 +97,7 @@ class growing_buffer {
     }
     const std::size_t least = size_ == 0 ? first_size : 2 * size_;
     const std::size_t size = bytes < least ? least : bytes;
+    const platform::relaxed_capture_scope relaxed;
     void* buffer = nullptr;
     const hipError_t error = hipMalloc(&buffer, size);
     if (error != hipSuccess) {
@@ -117,6 +119,7 @@ class growing_buffer {
   hipError_t release() {
     hipError_t first_error = hipSuccess;
     for (; count_ > 0; --count_) {
+      const platform::relaxed_capture_scope relaxed;
       const hipError_t error = hipFree(buffers_[count_ - 1]);
       first_error = first_error == hipSuccess ? error : first_error;
     }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "waveprim/core/traits.hpp"
+#include "waveprim/runtime/limits.hpp"
 #include "waveprim/runtime/scratch.hpp"
 
 namespace waveprim::detail {
@@ -44,9 +45,6 @@ class requirements {
 /// nothing is queued, so whatever it refuses has written nothing. Both must take the same arrays.
 class workspace : public requirements {
  public:
-  // HIP holds blocks times threads below 2^32 in each dimension, so large grids take rows.
-  static constexpr std::size_t longest_row = std::size_t{1} << 21;
-
   workspace(const char* name, hipStream_t stream, bool may_alias)
       : requirements(name), stream_(stream), may_alias_(may_alias) {}
 
@@ -103,7 +101,7 @@ class workspace : public requirements {
       return;
     }
     blocks = greater_of<std::size_t>(blocks, 1);
-    const auto rows = static_cast<unsigned>(divide_up(blocks, longest_row));
+    const auto rows = static_cast<unsigned>(divide_up(blocks, current_limits.longest_row));
     const dim3 grid(static_cast<unsigned>(divide_up<std::size_t>(blocks, rows)), rows);
     state.blocks = grid.x * grid.y;
     // The return value, unlike hipGetLastError, says nothing of the caller's earlier failures.

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "waveprim/core/divisor.hpp"
+#include "waveprim/runtime/limits.hpp"
 #include "waveprim/tensor/view.hpp"
 
 namespace waveprim::detail {
@@ -126,7 +127,7 @@ class index_divisor {
   index_divisor() = default;
 
   index_divisor(std::uint64_t divisor, std::uint64_t limit)
-      : is_narrow_(greater_of(divisor, limit) <= fast_divisor<std::uint32_t>::most) {
+      : is_narrow_(greater_of(divisor, limit) <= narrow_limit(fast_divisor<std::uint32_t>::most)) {
     if (is_narrow_) {
       narrow_ = fast_divisor<std::uint32_t>{static_cast<std::uint32_t>(divisor)};
     } else {

@@ -99,6 +99,7 @@ double seconds_for(hipStream_t stream, status& outcome, Call call) {
     for (int i = 0; i < calls && outcome.ok(); ++i) {
       outcome = call();
     }
+    const platform::relaxed_capture_scope relaxed;
     if (const hipError_t error = hipStreamSynchronize(stream);
         error != hipSuccess && outcome.ok()) {
       outcome = failure(errc::runtime, error, "tune", "cannot wait for the stream");

@@ -149,8 +149,8 @@ WAVEPRIM_LOCAL void scatter_batch(workspace& work, const tensor_view<const T>& x
 template <class T, class Index, class Flag>
 WAVEPRIM_LOCAL void launch_scatter(workspace& work, const tensor_view<const T>& x,
                                    const tensor_view<const Index>& indices, const tensor_view<T>& y,
-                                   Flag bad_index, int axis,
-                                   std::int64_t batch = std::int64_t{1} << 32) {
+                                   Flag bad_index, int axis) {
+  const auto batch = static_cast<std::int64_t>(narrow_limit(std::uint64_t{1} << 32));
   for (std::int64_t begin = 0; x.size() > 0 && begin < x.extent(axis); begin += batch) {
     work.borrowing([&] {
       detail::scatter_batch(work, waveprim::slice(x, axis, begin, begin + batch),

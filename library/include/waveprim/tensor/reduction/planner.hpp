@@ -43,8 +43,8 @@ class axis_planner {
 
   /// A kernel counts results and partials in 32 bits, and has one row of blocks.
   bool fits_one_launch() const {
-    return blocks() <= workspace::longest_row && problem_.results() << split_bits_ <= std::size_t{1}
-                                                                                          << 30;
+    return blocks() <= current_limits.longest_row &&
+           (problem_.results() << split_bits_) <= (std::size_t{1} << 30);
   }
 
   axis_geometry geometry() const {
