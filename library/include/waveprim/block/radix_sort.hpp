@@ -112,17 +112,19 @@ class block_radix_sort : detail::block_requirements<Key, Threads> {
                  striped_rows<Threads, Items>{}, key_rows, value_rows, count, order.encoder,
                  order.begin(), order.end(),
                  has_option<descending_option, Options...> ? radix_digits - 1 : 0);
-    rearrange(key_rows, keys, count, false);
+    // The sort has ended with a barrier, so only a rearrangement needs another.
     if constexpr (has_values<Carried>) {
-      rearrange(value_rows, values, count, false);
+      rearrange(key_rows, keys, count, false);
+      rearrange(value_rows, values, count, false, options...);
+    } else {
+      rearrange(key_rows, keys, count, false, options...);
     }
-    detail::closing_barrier(options...);
   }
 
   /// Copies the first `count` items, and keeps or zeroes the other outputs.
-  template <class Input, class Output, class Count>
-  WAVEPRIM_DEVICE void rearrange(const Input& input, Output& output, Count count,
-                                 bool zeroes_rest) const {
+  template <class Input, class Output, class Count, class... Options>
+  WAVEPRIM_DEVICE void rearrange(const Input& input, Output& output, Count count, bool zeroes_rest,
+                                 [[maybe_unused]] Options... options) const {
     using namespace detail;
     using T = tile_item_t<Input>;
     constexpr bool stays = Items == 1 || layout_of<Input> == layout_of<Output>;
@@ -147,7 +149,7 @@ class block_radix_sort : detail::block_requirements<Key, Threads> {
       }
     }
     if constexpr (!stays) {
-      platform::block_barrier();
+      detail::closing_barrier(options...);
     }
   }
 

@@ -98,7 +98,7 @@ struct short_segments_kernel {
       const unsigned my_end = before.rows + rows;
       if (my_end > done.rows && my_end < lesser(all.rows, done.rows + tile::rows) &&
           table.begins[rank + 1] != mine.begin + length) {
-        shared.next.has_gaps = 1;
+        platform::set_bits_shared(&shared.next.has_gaps, 1);
       }
       done = sort_batch(shared, done, all.widest);
       platform::block_barrier();
@@ -168,6 +168,8 @@ struct short_segments_kernel {
     platform::block_barrier();
     typename tile::image::row items;
     shared.image.get_row(row_begin, items);
+    // A short row is read whole, into the places of the next segment.
+    platform::block_barrier();
     shared.image.sort(items, index, {first, first + length}, widest, targets.order);
     platform::block_barrier();
     if (now.has_gaps != 0) {

@@ -140,7 +140,7 @@ class signal_slots {
     WAVEPRIM_NO_UNROLL
     for (std::size_t i = std::size_t{count_} * words + platform::thread_rank(); i < end;
          i += Threads) {
-      platform::store_relaxed(data_ + i, 0);
+      data_[i] = 0;  // No other block of this launch touches it.
     }
   }
 
