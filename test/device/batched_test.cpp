@@ -48,6 +48,12 @@ struct batch {
   std::vector<int> sizes;
 };
 
+/// The host cannot know a batch's size, so every call launches many blocks, however little it
+/// copies.
+std::set<std::size_t> or_only(std::size_t one, const std::set<std::size_t>& sizes) {
+  return wants_small_sizes() ? std::set{one} : sizes;
+}
+
 const auto as_bytes = [](wp::context& ctx, auto... tables) {
   return wp::batched_memcpy(ctx, tables...);
 };
@@ -59,7 +65,8 @@ using byte_batch = batch<std::uint8_t, std::uint8_t>;
 
 TEST(BatchedMemcpy, CopiesEntriesOfEveryShapeAndAlignment) {
   for_each_shape(
-      {0, 1, 15, 16, 17, 16'335, 16'368, 16'385, 50'001}, [](const auto& bounds, std::size_t size) {
+      or_only(16'385, {0, 1, 15, 16, 17, 16'335, 16'368, 16'385, 50'001}),
+      [](const auto& bounds, std::size_t size) {
         byte_batch{shuffled_with_gaps(bounds, size).ranges, size}.expect_copied(as_bytes);
       });
   byte_batch{offset_table{even_bounds(30'000, 0, 70), 30'000}.ranges, 30'000}.expect_copied(
@@ -68,7 +75,7 @@ TEST(BatchedMemcpy, CopiesEntriesOfEveryShapeAndAlignment) {
 
 // So small a tile makes each block loop.
 TEST(BatchedMemcpy, CopiesMoreThanAMillionBytesWithSeveralTilesToABlock) {
-  constexpr std::size_t size = 5 * past_a_million;
+  const std::size_t size = large(5 * past_a_million);
   byte_batch{offset_table{power_law_bounds(size, 100), size}.ranges, size}.expect_copied(
       [](wp::context& ctx, auto... tables) {
         return wp::batched_memcpy(ctx, tables..., wp::tuning<32, 1>);
@@ -93,7 +100,7 @@ TEST(BatchedMemcpy, TakesUntypedPointersAndRefusesBadTables) {
 }
 
 TEST(BatchedCopy, CopiesRecordsAndConvertsNumbers) {
-  for_each_shape({1, 1019, 1024, 9001}, [](const auto& bounds, std::size_t size) {
+  for_each_shape(or_only(1019, {1, 1019, 1024, 9001}), [](const auto& bounds, std::size_t size) {
     const std::vector<index_range> ranges = shuffled_with_gaps(bounds, size).ranges;
     batch<record<3>, record<3>>{ranges, size}.expect_copied(as_items);
     batch<std::int16_t, double>{ranges, size}.expect_copied(as_items);
@@ -154,7 +161,7 @@ TEST(RunLengthDecode, ExpandsRunsOfEveryShapeUpToTheCapacity) {
   for_each_shape({0, 1, 4075, 4076, 4080, 4097, 30'001}, expect_decoded<int>);
   for_each_shape({35'001}, expect_decoded<std::uint8_t>);
   for_each_shape({1, 3001}, expect_decoded<record<5>>);
-  expect_decoded<int>(power_law_bounds(past_a_million, 20), past_a_million);
+  expect_decoded<int>(power_law_bounds(large(past_a_million), 20), large(past_a_million));
 }
 
 TEST(RunLengthDecode, AHugeTotalCostsOnlyWhatFitsAndIsHeldToItsType) {

@@ -199,7 +199,7 @@ TEST(Bounds, EqualTheStandardLibrarysForEveryLengthOfBothSides) {
   std::size_t turn = 0;
   for (const std::size_t size : sizes) {
     for (const std::size_t count :
-         {counts[turn++ % counts.size()], size == 63 ? past_a_million : 2051}) {
+         {counts[turn++ % counts.size()], size == 63 ? large(past_a_million) : 2051}) {
       auto sorted = random_items<int>(size, size);
       auto sought = random_items<int>(count, size + 1);
       for (int& item : sorted) {

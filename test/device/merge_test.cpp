@@ -46,7 +46,7 @@ TEST(MergeSort, PairsOfEveryShapeAndNumberOfPasses) {
 }
 
 TEST(MergeSort, TwoMillionInPlace) {
-  const auto keys = make_keys<u32>(2'000'000);
+  const auto keys = make_keys<u32>(large(2'000'000));
   const device_array<u32> items{keys};
   const device_array<u32> values{keys};
   wp::context ctx;

@@ -1,5 +1,6 @@
 #include "waveprim/device/radix_sort.hpp"
 
+#include "runtime/lowered_limits.hpp"
 #include "support/checks.hpp"
 #include "support/keys.hpp"
 #include "support/reference.hpp"
@@ -186,7 +187,7 @@ TEST(RadixSort, BoolsCompareAsTheirByteIsNotZero) {
 
 TEST(RadixSort, TwoMillionKeysInPlace) {
   // The low digit makes them distinct enough, and keeps the simulation short.
-  auto keys = make_keys<unsigned>(2'000'000);
+  auto keys = make_keys<unsigned>(large(2'000'000));
   std::for_each(keys.begin(), keys.end(), [](unsigned& key) { key &= 0xff00'00ff; });
   const device_array<unsigned> array{keys};
   wp::context ctx;
@@ -279,23 +280,20 @@ TEST(RadixSort, ViewsInAndOut) {
   }
 }
 
-TEST(RadixSort, CountsOf64Bits) {
-  namespace detail = wp::detail;
-  const auto keys = make_keys<int>(5000);
+TEST(RadixSort, CountsOf64BitsAndGridsOfSeveralRows) {
+  const auto keys = make_keys<int>(48'000);
   const device_array<int> input{keys};
   const device_array<int> output{keys.size()};
-  const auto sort = [&](wp::context& ctx, auto... options) {
-    return detail::call{ctx, "test"}.run([&](detail::workspace& work) {
-      detail::run_radix_sort(work, input.span(), detail::no_values{}, output.span(),
-                             detail::no_values{}, detail::make_order<int>(), small_tile,
-                             options...);
-    });
+  const auto sort = [&](wp::context& ctx) {
+    return wp::radix_sort(ctx, input.span(), output.span());
   };
-  const auto wide = [&](wp::context& ctx) { return sort(ctx, detail::wide_counts_option{}); };
   wp::context ctx;
-  EXPECT_GT(wp::scratch_bytes(ctx, wide).bytes, wp::scratch_bytes(ctx, sort).bytes);
+  const std::size_t narrow_bytes = wp::scratch_bytes(ctx, sort).bytes;
+  const auto wide = lowered_limits::narrow_up_to(0);
+  const auto rows = lowered_limits::rows_of(7);
+  EXPECT_GT(wp::scratch_bytes(ctx, sort).bytes, narrow_bytes);
   for_each_schedule(3, [&] {
-    ASSERT_TRUE(succeeds(wide(ctx)));
+    ASSERT_TRUE(succeeds(sort(ctx)));
     EXPECT_TRUE(holds(output, gathered(keys, stable_order(keys, key_order{}))));
   });
 }

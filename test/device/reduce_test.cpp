@@ -44,6 +44,10 @@ TEST(Reduce, MoreTilesThanBlocks) {
   check<int>(sizes, wp::plus{}, wp::tuning<32, 1>);
 }
 
+TEST(Reduce, SeveralWavesKeepOrderOverSeveralTiles) {
+  check<digits>({2049 * 128}, join{0}, wp::tuning<128, 1>);
+}
+
 struct add_records {
   __host__ __device__ record<3> operator()(const record<3>& a, const record<3>& b) const {
     if (!a.is_real() || !b.is_real()) {

@@ -48,9 +48,9 @@ TEST(SegmentedReduce, SumsGappedAndUnorderedSegments) {
 }
 
 TEST(SegmentedReduce, TakesMoreThanAMillionItems) {
-  constexpr std::size_t size = past_a_million;
+  const std::size_t size = large(past_a_million);
   expect_totals<int>(offset_table{power_law_bounds(size, 8), size}, size, wp::plus{});
-  expect_totals<int>(offset_table{{3, size}, size}, size, wp::plus{});
+  expect_totals<int>(offset_table{{3, static_cast<int>(size)}, size}, size, wp::plus{});
 }
 
 TEST(SegmentedReduce, KeepsTheOrderOfRecordsAndShowsTheOperatorOnlyRealOnes) {
@@ -175,12 +175,12 @@ TEST(SegmentedReduce, OffsetsThatDecreaseStayWithinTheArraysAndFinish) {
     const device_array<int> output{count, 1};
     ASSERT_TRUE(succeeds(wp::segmented_reduce(ctx, input.span(), wp::offsets(offsets.span()),
                                               output.span(), 0, wp::plus{})));
-    EXPECT_NO_THROW(output.read());
+    EXPECT_TRUE(output.is_intact());
     const device_array<float> found{count, 1};
     const device_array<int> indices{count, 1};
     ASSERT_TRUE(succeeds(wp::segmented_arg_max(ctx, nans.span(), wp::offsets(offsets.span()),
                                                found.span(), indices.span())));
-    EXPECT_NO_THROW(found.read());
+    EXPECT_TRUE(found.is_intact());
   }
 }
 

@@ -67,10 +67,11 @@ TEST(SegmentedScan, LeavesTheGapsOfUnorderedSegmentsAlone) {
 }
 
 TEST(SegmentedScan, TakesMoreThanAMillionItems) {
-  constexpr std::size_t size = past_a_million;
+  const std::size_t size = large(past_a_million);
   expect_scans<form::exclusive, int>(offset_table{power_law_bounds(size, 8), size}, size,
                                      wp::plus{});
-  expect_scans<form::exclusive, int>(offset_table{{3, size}, size}, size, wp::plus{});
+  expect_scans<form::exclusive, int>(offset_table{{3, static_cast<int>(size)}, size}, size,
+                                     wp::plus{});
 }
 
 TEST(SegmentedScan, KeepsTheOrderOfRecordsAndShowsTheOperatorOnlyRealOnes) {
@@ -168,7 +169,7 @@ TEST(SegmentedScan, BadSegmentsStayWithinTheArraysAndFinish) {
         scan<form::exclusive, int>(items.span(), decreasing.segments(), items.span(), wp::plus{})));
     ASSERT_TRUE(succeeds(scan<form::inclusive, int>(items.span(), overlapping.segments(),
                                                     items.span(), wp::maximum{})));
-    EXPECT_NO_THROW(items.read());
+    EXPECT_TRUE(items.is_intact());
   }
 }
 
@@ -183,7 +184,7 @@ TEST(SegmentedScan, BoundsThatDecreaseReadNoOutputOffsetPastTheLast) {
   const device_array<std::int64_t> places{std::vector<std::int64_t>(1000, 0)};
   ASSERT_TRUE(succeeds(scan<form::exclusive, int>(input.span(), table.segments(), output.span(),
                                                   wp::plus{}, wp::output_offsets(places.span()))));
-  EXPECT_NO_THROW(output.read());
+  EXPECT_TRUE(output.is_intact());
 }
 
 }  // namespace

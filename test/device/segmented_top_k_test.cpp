@@ -88,7 +88,7 @@ TEST(SegmentedTopK, BothSidesOfEachLengthAndK) {
 }
 
 TEST(SegmentedTopK, AMillionTinySegments) {
-  std::vector<int> lengths(past_a_million);
+  std::vector<int> lengths(large(past_a_million));
   random_bits random{1};
   std::generate(lengths.begin(), lengths.end(), [&] { return random.below(4); });
   with_lengths(lengths, 2).check();
@@ -107,6 +107,37 @@ TEST(SegmentedTopK, WholeWavesOfTinySegmentsWithLimits) {
       made.check();
     }
   }
+}
+
+TEST(SegmentedTopK, SeveralSegmentsAreSplitAtOnce) {
+  for (const std::size_t k : {5, 1025}) {
+    with_lengths({16'385, 3, 20'000, 17'000}, k).check();
+  }
+}
+
+// Each is listed by another block. Split by their own lengths, their pieces would overfill the
+// table.
+TEST(SegmentedTopK, ManySegmentsThatAreEachTheWholeInput) {
+  constexpr std::size_t size = 8192;
+  constexpr std::size_t count = 3000;
+  const auto keys = random_items<std::uint64_t>(size);
+  const auto best = static_cast<int>(std::max_element(keys.begin(), keys.end()) - keys.begin());
+  std::vector<int> ends(count);
+  std::vector<int> expected(count, -1);
+  for (std::size_t i = 0; i < count; i += 300) {
+    ends[i] = size;
+    expected[i] = best;
+  }
+  const device_array<std::uint64_t> input{keys};
+  const device_array<int> end_array{ends};
+  for_each_schedule(2, [&] {
+    wp::context ctx;
+    const device_array<int> where{count};
+    wp::segmented_top_k(ctx, input.span(), wp::segments(wp::constant(0, count), end_array.span()),
+                        wp::discard, where.span(), 1)
+        .check();
+    EXPECT_TRUE(holds(where, expected));
+  });
 }
 
 TEST(SegmentedTopK, HugeSegmentsAmongSmallOnes) {

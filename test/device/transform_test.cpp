@@ -85,6 +85,26 @@ TEST(Transform, ZipsOfUnequalWidthsOnBothSides) {
   }
 }
 
+// Aligned narrow arrays beside a wide one pass through the same LDS, one after another.
+TEST(Copy, TakesSeveralNarrowArraysBesideAWideOne) {
+  constexpr std::size_t size = 5000;
+  const auto lows = random_items<std::uint8_t>(size, 1);
+  const auto highs = random_items<std::uint8_t>(size, 2);
+  const auto longs = random_items<std::uint64_t>(size, 3);
+  const device_array<std::uint8_t> bytes[] = {device_array{lows}, device_array{highs}};
+  const device_array<std::uint64_t> wide{longs};
+  const device_array<std::uint8_t> low_copies{size};
+  const device_array<std::uint8_t> high_copies{size};
+  const device_array<std::uint64_t> long_copies{size};
+  wp::context ctx;
+  wp::copy(ctx, wp::zip(bytes[0].span(), bytes[1].span(), wide.span()),
+           wp::zip(low_copies.span(), high_copies.span(), long_copies.span()))
+      .check();
+  EXPECT_TRUE(holds(low_copies, lows));
+  EXPECT_TRUE(holds(high_copies, highs));
+  EXPECT_TRUE(holds(long_copies, longs));
+}
+
 TEST(Copy, GathersAndScattersThroughViews) {
   wp::context ctx;
   constexpr std::size_t size = 9001;

@@ -1,3 +1,5 @@
+#include <future>
+
 #include "support/checks.hpp"
 #include "support/reference.hpp"
 #include "waveprim/device/reduce.hpp"
@@ -124,6 +126,66 @@ TEST(Context, BelongsToOneDevice) {
       fails_with(scan_ones(second, 5, on_first.data()), wp::errc::device, {"total", "device 0"}));
   check_hip(hipSetDevice(0));
   EXPECT_TRUE(is_untouched(on_first));
+}
+
+struct twice {
+  __device__ int operator()(int item) const { return 2 * item; }
+};
+
+struct first_member {
+  __device__ int operator()(const wp::tuple<int, int>& pair) const { return wp::get<0>(pair); }
+};
+
+TEST(Context, ChecksThePointersWithinViews) {
+  int devices = 0;
+  check_hip(hipGetDeviceCount(&devices));
+  if (devices < 2) {
+    GTEST_SKIP() << "needs two devices";
+  }
+  const std::vector<int> items{1, 0};
+  check_hip(hipSetDevice(1));
+  const device_array<int> foreign{items};
+  check_hip(hipSetDevice(0));
+  const device_array<int> local{items};
+  const device_array<int> total{1};
+  wp::context ctx;
+  ctx.check_pointers(true);
+  constexpr int pointers = 4;
+  for (int wrong = 0; wrong <= pointers; ++wrong) {
+    const auto span = [&](int which) { return (which == wrong ? foreign : local).span(); };
+    const auto prefix = wp::first(wp::transformed(span(0), twice{}), span(1).data());
+    const auto pairs =
+        wp::zip(wp::reversed(prefix), wp::permuted(span(2), wp::strided(span(3), 1)));
+    const wp::status outcome =
+        wp::sum(ctx, wp::transformed(pairs, first_member{}), total.data(), wp::tuning<32, 1>);
+    EXPECT_TRUE(wrong < pointers ? fails_with(outcome, wp::errc::device, {"on device 1"})
+                                 : succeeds(outcome))
+        << "pointer " << wrong;
+    EXPECT_EQ(total.front(), wrong < pointers ? untouched<int>() : 2);
+  }
+}
+
+TEST(Context, GrowsAndIsFreedWithoutRuiningTheCaptureOfAnotherThread) {
+  const stream captured_queue;
+  const stream other_queue;
+  const device_array<int> totals{2};
+  wp::context capturing{captured_queue.get()};
+  capturing.reserve(1000).check();
+  const auto work = [&] {
+    wp::context cold{other_queue.get()};
+    EXPECT_TRUE(succeeds(scan_ones(cold, 2000, totals.data() + 1)));
+    EXPECT_TRUE(succeeds(cold.release()));
+  };
+  const graph captured{captured_queue.get(), [&] {
+                         std::async(std::launch::async, work).get();
+                         EXPECT_TRUE(succeeds(scan_ones(capturing, 1000, totals.data())));
+                       }};
+  captured.replay();
+  EXPECT_TRUE(holds(totals, {1000, 2000}));
+
+  hipStreamCaptureMode mode = hipStreamCaptureModeGlobal;
+  check_hip(hipThreadExchangeStreamCaptureMode(&mode));
+  EXPECT_EQ(mode, hipStreamCaptureModeGlobal) << "growing left the thread in another mode";
 }
 
 struct count_blocks {

@@ -58,11 +58,16 @@ class device_array {
   std::size_t size() const { return size_; }
   wp::span<T> span() const { return {data(), size_}; }
 
-  /// Waits for the GPU. Also checks that nothing was written before the start.
-  std::vector<T> read() const {
+  /// Waits for the GPU. Whether nothing was written before the start.
+  bool is_intact() const {
     std::vector<unsigned char> before(offset_ * sizeof(T));
     copy(before.data(), memory_.get(), before.size(), hipMemcpyDeviceToHost);
-    if (before != std::vector<unsigned char>(before.size(), untouched_byte)) {
+    return before == std::vector<unsigned char>(before.size(), untouched_byte);
+  }
+
+  /// Waits for the GPU.
+  std::vector<T> read() const {
+    if (!is_intact()) {
       throw std::runtime_error("memory before the start of an array was written");
     }
     std::vector<T> items(size_, untouched<T>());

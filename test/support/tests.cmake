@@ -23,14 +23,15 @@ endfunction()
 add_custom_target(slow_tests)
 
 # waveprim_add_test(NAME SOURCES FILE... [LIBRARIES TARGET...] [PEER] [SIMULATOR_ONLY] [SLOW]
-#                   [SLOW_PART] [APART] [NO_MODES])
+#                   [SLOW_PART] [APART] [NO_MODES | MODES_FILTER PATTERN])
 # Builds the target NAME_test, and adds a test NAME.PLACE for each place. SLOW labels those that
 # take minutes to build or simulate. With SLOW_PART only the suites named Slow* do, as NAME_slow.PLACE.
 # APART adds NAME.sm_90.apart, where the lanes of a warp run one by one. Unless a test is slow or
-# says NO_MODES, NAME.PLACE.modes runs it at small sizes under the simulator's bug-finding modes.
+# says NO_MODES, NAME.PLACE.modes runs it at small sizes under the simulator's bug-finding modes:
+# all of it, or the cases that GoogleTest's PATTERN chooses.
 function(waveprim_add_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 test "PEER;SIMULATOR_ONLY;SLOW;SLOW_PART;APART;NO_MODES" ""
-                        "SOURCES;LIBRARIES")
+  cmake_parse_arguments(PARSE_ARGV 1 test "PEER;SIMULATOR_ONLY;SLOW;SLOW_PART;APART;NO_MODES"
+                        "MODES_FILTER" "SOURCES;LIBRARIES")
   if(test_SIMULATOR_ONLY AND test_device STREQUAL "gpu")
     return()
   endif()
@@ -54,6 +55,9 @@ function(waveprim_add_test name)
     if(NOT (test_SLOW OR test_NO_MODES OR place STREQUAL "gpu"))
       set(modes --check-races --weak-memory --hostile)
       list(TRANSFORM command REPLACE "^--arch$" "${modes};--arch" OUTPUT_VARIABLE with_modes)
+      if(test_MODES_FILTER)
+        list(APPEND with_modes --gtest_filter=${test_MODES_FILTER})
+      endif()
       add_test(NAME ${name}.${place}.modes COMMAND ${with_modes})
       set_tests_properties(${name}.${place}.modes PROPERTIES LABELS modes
                            ENVIRONMENT WAVEPRIM_TEST_SMALL=1)

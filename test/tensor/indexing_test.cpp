@@ -3,6 +3,7 @@
 
 #include <limits>
 
+#include "runtime/lowered_limits.hpp"
 #include "support/tensors.hpp"
 #include "waveprim/core/views.hpp"
 
@@ -221,11 +222,8 @@ TEST(Scatter, LaterBatchesOfALongAxisWin) {
   const device_tensor<int> y{arrange({3})};
   const device_array<int> flag{1};
   wp::context ctx;
-  wp::detail::tensor_call call{ctx, "scatter"};
-  ASSERT_TRUE(succeeds(call.run([&](wp::detail::workspace& work) {
-    wp::detail::launch_scatter<int, int>(work, x.view(), indices.view(), y.view(), flag.data(), 0,
-                                         3);
-  })));
+  const auto batches = lowered_limits::narrow_up_to(3);
+  ASSERT_TRUE(succeeds(wp::scatter(ctx, x.view(), indices.view(), y.view(), flag.data(), 0)));
   EXPECT_TRUE(same(y.read(), {16, 13, 15}));
 }
 

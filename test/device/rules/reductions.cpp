@@ -8,21 +8,21 @@ namespace rules {
 namespace {
 
 const add_entries entries{
-    {"reduce", one_launch | has_result,
+    {"reduce", one_launch | has_result | one_row,
      [](wp::context& ctx, input_type in, wp::span<int>, int* result) {
        return wp::reduce(ctx, in, result, 70'000, wp::plus{});
      },
      [](const numbers& in) {
        return outcome{{}, prefixes(70'000, in.begin(), in.size(), wp::plus{}).back()};
      }},
-    {"minmax", one_launch | has_result,
+    {"minmax", one_launch | has_result | one_row,
      [](wp::context& ctx, input_type in, wp::span<int>, int* result) {
        return wp::minmax(ctx, in, result, wp::discard);
      },
      [](const numbers& in) {
        return outcome{{}, prefixes(INT32_MAX, in.begin(), in.size(), wp::minimum{}).back()};
      }},
-    {"arg_max", one_launch | has_result,
+    {"arg_max", one_launch | has_result | one_row,
      [](wp::context& ctx, input_type in, wp::span<int>, int* result) {
        return wp::arg_max(ctx, in, wp::discard, result);
      },

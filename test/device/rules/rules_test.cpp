@@ -1,32 +1,21 @@
-// The rules that hold for every device algorithm in the table.
+// The rules that hold for every algorithm in the table.
+#include <atomic>
+#include <future>
+
+#include "runtime/failures.hpp"
+#include "runtime/lowered_limits.hpp"
 #include "table.hpp"
 #include "waveprim/runtime/context.hpp"
 
 namespace rules {
 namespace {
 
-/// Hands out dirty, misaligned memory, and counts its calls.
-struct counting_allocator {
-  device_array<unsigned char> memory{1 << 21, 3};
-  bool refuses = false;
-  int allocations = 0;
-  std::size_t outstanding = 0;
+/// A stream and the arguments for calls of the algorithm that is being tested.
+struct trial {
+  trial() { refill(1, capacity); }
 
-  void* allocate(std::size_t bytes, hipStream_t /*stream*/) {
-    ++allocations;
-    outstanding += refuses ? 0 : bytes;
-    return refuses ? nullptr : memory.data() + memory.size() - bytes;
-  }
-  void deallocate(void* /*pointer*/, std::size_t bytes, hipStream_t /*stream*/) {
-    outstanding -= bytes;
-  }
-};
-
-class Rules : public testing::TestWithParam<algorithm> {
- protected:
-  Rules() { refill(1, capacity); }
-
-  static bool is(trait which) { return (GetParam().traits & which) != 0; }
+  static const algorithm& subject() { return testing::TestWithParam<algorithm>::GetParam(); }
+  static bool is(trait which) { return (subject().traits & which) != 0; }
   bool needs_scratch() const { return scratch_for(capacity) > 0; }
 
   void refill(std::uint64_t seed, int given_length) {
@@ -34,19 +23,19 @@ class Rules : public testing::TestWithParam<algorithm> {
     input.assign(values);
     length.assign({given_length});
     output.assign(then_untouched<int>({}, capacity));
-    values.resize(std::clamp(given_length, 0, capacity));
+    values.resize(is(tensor) ? capacity : std::clamp(given_length, 0, capacity));
   }
 
   wp::status call(wp::context& ctx) const { return call(ctx, result.data()); }
   wp::status call(wp::context& ctx, int* to) const {
-    return GetParam().call(ctx, wp::first(input.span(), length.data()), output.span(), to);
+    return subject().call(ctx, wp::first(input.span(), length.data()), output.span(), to);
   }
 
   void expect_right(const device_array<int>& single) const {
-    const outcome expected = GetParam().expected(values);
+    const outcome expected = subject().expected(values);
     numbers actual = output.read();
-    if (GetParam().settle != nullptr) {
-      GetParam().settle(actual, values.size());
+    if (subject().settle != nullptr) {
+      subject().settle(actual, values.size());
     }
     EXPECT_TRUE(same(actual, then_untouched(expected.output, capacity))) << values.size();
     if (is(has_result)) {
@@ -62,8 +51,8 @@ class Rules : public testing::TestWithParam<algorithm> {
   std::size_t scratch_for(std::size_t size) const {
     const auto [measured, bytes] = wp::scratch_bytes(wp::context{}, [&](wp::context& ctx) {
       const wp::span<int> nowhere{nullptr, size};
-      return GetParam().call(ctx, wp::first(nowhere, static_cast<int*>(nullptr)),
-                             {nullptr, size + capacity}, nullptr);
+      return subject().call(ctx, wp::first(nowhere, static_cast<int*>(nullptr)),
+                            {nullptr, size + capacity}, nullptr);
     });
     measured.check();
     return bytes;
@@ -77,7 +66,12 @@ class Rules : public testing::TestWithParam<algorithm> {
   device_array<int> result{1};
 };
 
+class Rules : public testing::TestWithParam<algorithm>, protected trial {};
+
 TEST_P(Rules, ADeviceSideLengthIsClampedAndMayBeOverwrittenByTheResult) {
+  if (is(tensor)) {
+    GTEST_SKIP() << "a tensor has none";
+  }
   wp::context ctx{queue.get()};
   for (const int given : {-5, 0, 1, 5120, 10'240, 10'241, 30'000, capacity, INT32_MAX}) {
     for_each_schedule(3, [&] {
@@ -125,7 +119,7 @@ TEST_P(Rules, AFixedBufferMayHoldAnything) {
 TEST_P(Rules, ScratchNeverShrinksAsTheInputGrows) {
   std::size_t before = 0;
   for (std::size_t size = 0; size < INT32_MAX; size += size / 7 + 1) {
-    const std::size_t bytes = scratch_for(size);
+    const std::size_t bytes = scratch_for(is(tensor) ? size / tensor_width * tensor_width : size);
     ASSERT_GE(bytes, before) << size << " items";
     before = bytes;
   }
@@ -159,9 +153,9 @@ TEST_P(Rules, TooLittleScratchWritesNothing) {
   }
   const auto measured =
       wp::scratch_bytes(wp::context{}, [&](wp::context& ctx) { return call(ctx); });
-  const device_array<unsigned char> buffer{measured.bytes - 1};
+  const device_array<unsigned char> buffer{is(spare_scratch) ? 1 : measured.bytes - 1};
   wp::context fixed{queue.get(), buffer.data(), buffer.size()};
-  const std::string needed = std::to_string(buffer.size() + 1);
+  const std::string needed = is(spare_scratch) ? "" : std::to_string(measured.bytes);
   EXPECT_TRUE(fails_with(call(fixed), wp::errc::scratch, {GetParam().name, needed.c_str()}));
   EXPECT_TRUE(is_untouched(buffer));
 
@@ -233,6 +227,39 @@ TEST_P(Rules, BadPointersAndLengthsWriteNothing) {
   EXPECT_TRUE(succeeds(call(ctx)));
 }
 
+TEST_P(Rules, MemoryOfAnotherDeviceIsRefusedWhenPointersAreChecked) {
+  int devices = 0;
+  check_hip(hipGetDeviceCount(&devices));
+  if (devices < 2) {
+    GTEST_SKIP() << "needs two devices";
+  }
+  check_hip(hipSetDevice(1));
+  const device_array<int> foreign{capacity};
+  check_hip(hipSetDevice(0));
+  wp::context ctx{queue.get()};
+  const auto refuses = [&](wp::span<int> in, int* count, wp::span<int> out, int* single) {
+    ctx.check_pointers(true);
+    return fails_with(subject().call(ctx, wp::first(in, count), out, single), wp::errc::device,
+                      {subject().name, "on device 1"});
+  };
+  if (!is(no_input)) {
+    EXPECT_TRUE(refuses(foreign.span(), length.data(), output.span(), result.data()));
+  }
+  if (!is(no_input) && !is(tensor)) {
+    EXPECT_TRUE(refuses(input.span(), foreign.data(), output.span(), result.data()));
+  }
+  if (!is(hidden_output) && !subject().expected(values).output.empty()) {
+    EXPECT_TRUE(refuses(input.span(), length.data(), foreign.span(), result.data()));
+  }
+  if (is(has_result)) {
+    EXPECT_TRUE(refuses(input.span(), length.data(), output.span(), foreign.data()));
+  }
+  ctx = wp::context{queue.get(), foreign.data(), capacity};
+  EXPECT_TRUE(refuses(input.span(), length.data(), output.span(), result.data()));
+  expect_nothing_written();
+  EXPECT_TRUE(is_untouched(foreign));
+}
+
 TEST_P(Rules, AnEarlierUnrelatedFailureDoesNotMatter) {
   wp::context ctx{queue.get()};
   ASSERT_NE(hipSetDevice(1'000'000), hipSuccess);
@@ -241,30 +268,65 @@ TEST_P(Rules, AnEarlierUnrelatedFailureDoesNotMatter) {
   expect_right(result);
 }
 
-TEST_P(Rules, AFailedLaunchOrAllocationWritesNothingAndTheContextRecovers) {
+TEST_P(Rules, AFailureAtAnyPointLeaksNothingAndTheContextRecovers) {
   if (!wavesim::active()) {
     GTEST_SKIP() << "only the simulator can make calls fail";
   }
-  wp::context ctx{queue.get()};
-  if (needs_scratch()) {
-    wavesim::fail_allocation_after(0);
-    const wp::status starved = call(ctx);
-    EXPECT_TRUE(fails_with(starved, wp::errc::scratch));
-    EXPECT_EQ(starved.hip_error(), hipErrorOutOfMemory);
-  }
+  // Other items each time, so that nothing which an earlier call left behind can pass for right.
+  int seed = 0;
+  fail_at_every_point({subject().name,
+                       [&] {
+                         refill(++seed, capacity);
+                         result.assign({untouched<int>()});
+                       },
+                       [&](wp::context& ctx) { return call(ctx); }, [&] { expect_right(result); },
+                       [&] { expect_nothing_written(); }},
+                      queue.get());
+}
 
-  counting_allocator allocator;
-  wp::context borrowing{queue.get(), allocator};
-  for (wp::context* failing : {&ctx, &borrowing}) {
-    wavesim::fail_launch_after(0);
-    const wp::status failed = call(*failing);
-    EXPECT_TRUE(fails_with(failed, wp::errc::runtime, {GetParam().name, "launch"}));
-    EXPECT_EQ(failed.hip_error(), hipErrorLaunchFailure);
+TEST_P(Rules, ThreadsWithTheirOwnContextsWorkAtOnce) {
+  constexpr int threads = 3;
+  trial trials[threads];
+  std::atomic<int> ready = 0;
+  const auto work = [&](int thread) {
+    for (++ready; ready < threads;) {
+      std::this_thread::yield();
+    }
+    trial& mine = trials[thread];
+    wp::context ctx{mine.queue.get()};
+    mine.refill(thread, capacity - 10'000 * thread);
+    ASSERT_TRUE(succeeds(mine.call(ctx)));
+    mine.expect_right(mine.result);
+  };
+  std::vector<std::future<void>> running;
+  running.reserve(threads);
+  for (int thread = 0; thread < threads; ++thread) {
+    running.push_back(std::async(std::launch::async, work, thread));
   }
-  EXPECT_EQ(allocator.outstanding, 0U);
-  expect_nothing_written();
+  for (std::future<void>& one : running) {
+    one.get();
+  }
+}
+
+TEST_P(Rules, TakesTheWideIndicesOfBillionsOfItems) {
+  const auto lowered = lowered_limits::narrow_up_to(100);
+  wp::context ctx{queue.get()};
   ASSERT_TRUE(succeeds(call(ctx)));
   expect_right(result);
+}
+
+TEST_P(Rules, TakesTheGridRowsOfBillionsOfItems) {
+  if (is(one_row)) {
+    GTEST_SKIP() << "a grid of its own has one row at any size";
+  }
+  wp::context ctx{queue.get()};
+  // Between them, these leave most grids with blocks to spare.
+  for (const int blocks : {2, 3, 7}) {
+    const auto lowered = lowered_limits::rows_of(blocks);
+    refill(blocks, capacity);
+    ASSERT_TRUE(succeeds(call(ctx)));
+    expect_right(result);
+  }
 }
 
 TEST_P(Rules, NeverWaitsAndOnceWarmOnlyLaunches) {
@@ -287,7 +349,7 @@ TEST_P(Rules, NeverWaitsAndOnceWarmOnlyLaunches) {
 
 // The entries add themselves before main, and this list is made after that.
 INSTANTIATE_TEST_SUITE_P(Every, Rules, testing::ValuesIn(table()),
-                         [](const auto& entry) { return std::string{entry.param.name}; });
+                         [](const auto& entry) { return entry.param.title(); });
 
 }  // namespace
 }  // namespace rules

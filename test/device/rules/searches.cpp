@@ -48,19 +48,19 @@ outcome counts_between_steps(const numbers& in) {
 wp::span<int> bins_in(wp::span<int> out) { return {out.data(), steps - 1}; }
 
 const add_entries entries{
-    {"find_if", one_launch | has_result,
+    {"find_if", one_launch | has_result | one_row,
      [](wp::context& ctx, input_type in, wp::span<int>, int* result) {
        return wp::find_if(ctx, in, result, is_rare{});
      },
      [](const numbers& in) { return found(in, std::find_if(in.begin(), in.end(), is_rare{})); }},
-    {"adjacent_find", one_launch | has_result,
+    {"adjacent_find", one_launch | has_result | one_row,
      [](wp::context& ctx, input_type in, wp::span<int>, int* result) {
        return wp::adjacent_find(ctx, in, result, is_rare{});
      },
      [](const numbers& in) {
        return found(in, std::adjacent_find(in.begin(), in.end(), is_rare{}));
      }},
-    {"search", one_launch | has_result,
+    {"search", one_launch | has_result | one_row,
      [](wp::context& ctx, input_type in, wp::span<int>, int* result) {
        return wp::search(ctx, in, wp::counting(4, 3), result, ends_alike{});
      },
@@ -88,23 +88,23 @@ const add_entries entries{
      [](const numbers& in) {
        return for_each_needle(in, [](int x) { return x >> 30 == 0 ? 1 : 0; });
      }},
-    {"histogram_even", sized_by_output,
+    {"histogram_even", sized_by_output | one_row,
      [](wp::context& ctx, input_type in, wp::span<int> out, int*) {
        return wp::histogram_even(ctx, in, bins_in(out), step{}(0), step{}(steps - 1));
      },
      counts_between_steps},
-    {"histogram_range", sized_by_output,
+    {"histogram_range", sized_by_output | one_row,
      [](wp::context& ctx, input_type in, wp::span<int> out, int*) {
        return wp::histogram_range(ctx, in, all_steps(), bins_in(out));
      },
      counts_between_steps},
-    {"multi_histogram_even", sized_by_output,
+    {"multi_histogram_even", sized_by_output | one_row,
      [](wp::context& ctx, input_type in, wp::span<int> out, int*) {
        return wp::multi_histogram_even<1>(ctx, in, wp::tuple{bins_in(out)}, wp::tuple{step{}(0)},
                                           wp::tuple{step{}(steps - 1)});
      },
      counts_between_steps},
-    {"multi_histogram_range", sized_by_output,
+    {"multi_histogram_range", sized_by_output | one_row,
      [](wp::context& ctx, input_type in, wp::span<int> out, int*) {
        return wp::multi_histogram_range<1>(ctx, in, wp::tuple{all_steps()},
                                            wp::tuple{bins_in(out)});

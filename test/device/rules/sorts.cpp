@@ -25,17 +25,17 @@ numbers greatest(const numbers& in) {
 }
 
 const add_entries entries{
-    {"radix_sort", 0,
+    {"radix_sort", one_row,
      [](wp::context& ctx, input_type in, wp::span<int> out, int*) {
        return wp::radix_sort(ctx, in, out);
      },
      sorted<>},
-    {"sort", 0,
+    {"sort", one_row,
      [](wp::context& ctx, input_type in, wp::span<int> out, int*) {
        return wp::sort(ctx, in, out, wp::greater{});
      },
      sorted<std::greater<>>},
-    {"argsort", 0,
+    {"argsort", one_row,
      [](wp::context& ctx, input_type in, wp::span<int> out, int*) {
        return wp::argsort(ctx, in, out);
      },
@@ -88,7 +88,7 @@ const add_entries entries{
          std::sort(middle + 1, out.begin() + length);
        }
      }},
-    {"is_sorted", one_launch | has_result,
+    {"is_sorted", one_launch | has_result | one_row,
      [](wp::context& ctx, input_type in, wp::span<int>, int* result) {
        return wp::is_sorted(ctx, in, result);
      },

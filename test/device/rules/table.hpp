@@ -1,4 +1,4 @@
-// The table of device algorithms that rules_test.cpp holds to the rules for all. A new algorithm
+// The table of algorithms that rules_test.cpp holds to the rules for all. A new algorithm
 // joins with one entry, in the file of its family.
 #pragma once
 
@@ -13,6 +13,9 @@ using namespace support;
 
 /// Of the input and the output. The input holds short runs of random values.
 inline constexpr int capacity = 45'000;
+
+/// A tensor has this many columns where they divide its items, and otherwise one.
+inline constexpr int tensor_width = 150;
 
 using numbers = std::vector<int>;
 using input_type = decltype(wp::first(wp::span<int>{}, static_cast<int*>(nullptr)));
@@ -30,6 +33,9 @@ enum trait : unsigned {
   sized_by_output = 8,  // The output's length is an operand, so none is too short.
   no_input = 16,        // Is not given the input.
   hidden_output = 32,   // Writes through a functor or a table, which the host cannot check.
+  one_row = 64,         // Has a kernel whose grid is bounded, and so never takes rows.
+  tensor = 128,         // Takes its whole input, whatever the device-side length.
+  spare_scratch = 256,  // Is measured for any plan, and so may need less.
 };
 
 struct algorithm {
@@ -38,6 +44,11 @@ struct algorithm {
   wp::status (*call)(wp::context&, input_type, wp::span<int> output, int* result);
   outcome (*expected)(const numbers&);
   void (*settle)(numbers&, std::size_t length) = nullptr;  // Orders what may come in any order.
+
+  /// Unique, though sequences and tensors both have a `copy`.
+  std::string title() const {
+    return ((traits & tensor) != 0 ? "tensor_" : "") + std::string{name};
+  }
 };
 
 inline std::vector<algorithm>& table() {

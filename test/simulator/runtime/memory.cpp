@@ -26,6 +26,8 @@ hipError_t fill(void* target, std::uint32_t value, unsigned width, size_t count,
       state.streams.forbid_during_capture(this_thread.capture_rule);
     }
     stream& queue = find_stream(state, handle);
+    // A GPU fills memory with a kernel, so a queued memset can fail as a launch does.
+    require(next == then::wait || !state.launch_failure.fails_now(), refusal::launch_failure);
     state.fill(queue, target, value, width, count);
     if (next == then::wait) {
       wait_for_stream(state, queue);

@@ -130,6 +130,9 @@ TEST_P(rocprim_algorithm, calibration) {
   if (arch_name() != "gfx90a" || HIP_VERSION_MAJOR != 5) {
     GTEST_SKIP() << "the reference counts are for gfx90a under HIP 5";
   }
+  if (std::getenv("WAVEPRIM_TEST_SMALL") != nullptr) {
+    GTEST_SKIP() << "the reference counts are for 2^22 items and a polite schedule";
+  }
   constexpr double items = 1 << 22;
   const algorithm& reference = GetParam();
   const scoped_schedule plan({1, 16, block_order::forward});
