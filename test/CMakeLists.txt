@@ -6,14 +6,14 @@ waveprim_add_test(lookup SOURCES core/lookup_test.cpp)
 waveprim_add_test(padding SOURCES core/padding_test.cpp)
 waveprim_add_test(warp SOURCES warp/lanes_test.cpp warp/reduce_scan_test.cpp APART)
 waveprim_add_test(block SOURCES block/reduce_scan_test.cpp block/shuffle_test.cpp block/tiles_test.cpp
-                  APART)
+                                block/reuse_test.cpp APART)
 foreach(name tiles sort)
   waveprim_add_test(warp_${name} SOURCES warp/${name}_test.cpp PEER APART)
 endforeach()
 foreach(name adjacent counting radix merge_sort top_k peer)
   waveprim_add_test(block_${name} SOURCES block/${name}_test.cpp PEER APART)
 endforeach()
-waveprim_add_test(context SOURCES runtime/context_test.cpp)
+waveprim_add_test(context SOURCES runtime/context_test.cpp MODES_FILTER -*.AGridOfSeveralRows*)
 foreach(name reduce arg_reduce scan select partition run_length reduce_by_key scan_by_key
              segmented_reduce segmented_scan segmented_bounds batched adjacent radix_sort sort
              top_k segmented_top_k nth_element reproducible)
@@ -26,9 +26,11 @@ foreach(name view elementwise indexing reduce_operations scan order)
   waveprim_add_test(tensor_${name} SOURCES tensor/${name}_test.cpp)
 endforeach()
 waveprim_add_test(tensor_reduce_plans SOURCES tensor/reduce_plans_test.cpp SLOW_PART)
-set(rules rules_test elementwise keyed reductions searches segments selections sorts)
+set(rules rules_test elementwise keyed reductions searches segments selections sorts tensors)
 list(TRANSFORM rules REPLACE ".+" "device/rules/\\0.cpp")
-waveprim_add_test(rules SOURCES ${rules})
+# The other rules are the host's, and launch the same kernels again.
+waveprim_add_test(rules SOURCES ${rules} MODES_FILTER *.ADeviceSideLength*:*.TakesTheWide*)
+waveprim_add_test(soak SOURCES device/soak_test.cpp)
 waveprim_add_test(peer SOURCES device/peer_test.cpp LIBRARIES comparison_core comparison_headline
                   NO_MODES)
 foreach(name cases sorts)
@@ -36,6 +38,7 @@ foreach(name cases sorts)
                     LIBRARIES comparison_core comparison_${name})
 endforeach()
 waveprim_add_test(large SOURCES device/large_test.cpp SLOW)
+waveprim_add_test(huge SOURCES device/huge_test.cpp SLOW)
 
 add_subdirectory(project)
 

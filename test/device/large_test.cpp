@@ -110,4 +110,24 @@ TEST(Large, ReducingByKeyCountsPast31Bits) {
   EXPECT_TRUE(holds(totals, then_untouched(std::vector<int>(8, 1 << 28), 9)));
 }
 
+/// Each item is a run by itself, until the last run takes all that are left.
+struct index_until_last {
+  __device__ std::uint64_t operator()(std::uint64_t index) const {
+    return index < past_32_bits ? index : past_32_bits - 1;
+  }
+};
+
+TEST(Large, ReducingByKeyMakesRunsPast32Bits) {
+  wp::context ctx;
+  const std::uint64_t size = past_32_bits + 99;
+  const device_array<std::uint8_t> last{1};
+  const device_array<std::uint64_t> count{1};
+  wp::reduce_by_key(ctx, wp::transformed(wp::counting(std::uint64_t{0}, size), index_until_last{}),
+                    wp::constant(std::uint8_t{1}, size), wp::discard,
+                    wp::range{last_item{last.data(), 0}, past_32_bits}, count.data(), wp::plus{})
+      .check();
+  EXPECT_EQ(count.front(), past_32_bits);
+  EXPECT_EQ(last.front(), 100);
+}
+
 }  // namespace

@@ -1,0 +1,337 @@
+// Seeded runs of the engines whose blocks depend on each other. Tiles are tiny, so that a few
+// thousand items make hundreds of blocks. scripts/soak asks for many more runs.
+#include <cmath>
+#include <numeric>
+
+#include "runtime/lowered_limits.hpp"
+#include "support/runs.hpp"
+#include "support/segmenting.hpp"
+#include "waveprim/waveprim.hpp"
+
+namespace {
+
+using namespace support;
+using numbers = std::vector<std::uint32_t>;
+
+constexpr auto tiny_tile = wp::tuning<32, 1>;
+constexpr auto small_tile = wp::tuning<128, 3>;
+
+/// Every order of magnitude up to `most` is as likely.
+std::size_t up_to(std::size_t most, random_bits& random) {
+  return std::lround(std::pow(most, static_cast<double>(random.below(1001)) / 1000));
+}
+
+/// What one seed makes. Half of the runs hide part of their input behind a device-side length,
+/// which is also where a count goes, and half work in place.
+struct trial {
+  trial(wp::context& ctx, std::uint64_t seed)
+      : ctx(ctx),
+        random(seed),
+        capacity(150 * up_to(100, random)),
+        size(random.below(2) == 0 ? capacity : random.below(capacity + 1)),
+        length(std::vector{static_cast<int>(size)}) {}
+
+  template <class T>
+  std::vector<T> items(std::size_t longest_run = 1) {
+    const std::size_t run_length = up_to(longest_run, random);
+    return random_runs<T>(size, run_length, random.next());
+  }
+
+  template <class T>
+  device_array<T> upload(const std::vector<T>& host) {
+    return device_array<T>{then_untouched(host, capacity), random.below(4)};
+  }
+
+  template <class T>
+  auto live(const device_array<T>& array) const {
+    return wp::first(array.span(), length.data());
+  }
+
+  template <class T>
+  device_array<T> same_or_new(const device_array<T>& input) {
+    return random.below(2) == 0 ? input : upload<T>({});
+  }
+
+  std::vector<int> bounds() {
+    const std::uint64_t seed = random.next();
+    return random.below(2) == 0 ? even_bounds(size, 0, up_to(capacity, random), seed)
+                                : power_law_bounds(size, up_to(100, random), seed);
+  }
+
+  wp::context& ctx;
+  random_bits random;
+  std::size_t capacity;
+  std::size_t size;
+  device_array<int> length;
+};
+
+std::vector<std::size_t> unsigned_bounds(const std::vector<int>& bounds) {
+  return {bounds.begin(), bounds.end()};
+}
+
+digits joined(const std::vector<digits>& items, std::size_t begin, std::size_t end) {
+  return prefixes(digits{0, 1}, items.begin() + begin, end - begin, join{0}).back();
+}
+
+template <class T, class Option>
+void expect_scanned(trial& run, Option option) {
+  const auto items = run.items<T>();
+  const auto input = run.upload(items);
+  const auto output = run.same_or_new(input);
+  wp::inclusive_scan(run.ctx, run.live(input), output.span(), join{0}, option).check();
+  EXPECT_TRUE(holds_what_fits(output, inclusive<T>(items.begin(), run.size, join{0})));
+}
+
+void scan(trial& run) { expect_scanned<digits>(run, tiny_tile); }
+
+/// Its tile is fixed, and holds few of so large an item.
+void reproducible_scan(trial& run) { expect_scanned<record<15>>(run, wp::reproducible); }
+
+/// The total replaces the length with a greater one, while blocks past the end may be starting.
+void scan_with_total(trial& run) {
+  const auto output = run.upload<int>({});
+  wp::inclusive_scan(run.ctx, wp::first(wp::constant(1000, run.capacity), run.length.data()),
+                     output.span(), wp::plus{}, wp::total_to(run.length.data()), small_tile)
+      .check();
+  const std::vector<int> items(run.size, 1000);
+  EXPECT_TRUE(holds_what_fits(output, inclusive<int>(items.begin(), run.size, wp::plus{})));
+  EXPECT_EQ(run.length.front(), 1000 * static_cast<int>(run.size));
+}
+
+void sum(trial& run) {
+  const numbers items = run.items<std::uint32_t>();
+  const auto input = run.upload(items);
+  const device_array<std::uint32_t> total{1};
+  wp::sum(run.ctx, run.live(input), total.data(), small_tile).check();
+  EXPECT_EQ(total.front(), std::accumulate(items.begin(), items.end(), 0U));
+}
+
+void reduce(trial& run) {
+  const auto items = run.items<digits>();
+  const auto input = run.upload(items);
+  const device_array<digits> total{1};
+  wp::reduce(run.ctx, run.live(input), total.data(), digits{0, 1}, join{0}, tiny_tile).check();
+  EXPECT_TRUE(holds(total, {joined(items, 0, run.size)}));
+}
+
+void find_if(trial& run) {
+  numbers items(run.size, 1);
+  const std::size_t rarity = up_to(run.capacity, run.random);
+  for (std::uint32_t& item : items) {
+    item = run.random.below(rarity) == 0 ? 0 : 1;
+  }
+  const auto input = run.upload(items);
+  wp::find_if(run.ctx, run.live(input), run.length.data(), is_even{}, tiny_tile).check();
+  EXPECT_EQ(run.length.front(), std::find(items.begin(), items.end(), 0) - items.begin());
+}
+
+void unique(trial& run) {
+  numbers items = run.items<std::uint32_t>(300);
+  const auto input = run.upload(items);
+  const auto output = run.same_or_new(input);
+  wp::unique(run.ctx, run.live(input), output.span(), run.length.data(), tiny_tile).check();
+  items.erase(std::unique(items.begin(), items.end()), items.end());
+  EXPECT_EQ(run.length.front(), static_cast<int>(items.size()));
+  EXPECT_TRUE(same(slice(output.read(), 0, items.size()), items));
+}
+
+void partition(trial& run) {
+  numbers items = run.items<std::uint32_t>(300);
+  const auto input = run.upload(items);
+  const auto output = run.upload(numbers{});
+  wp::partition_if(run.ctx, run.live(input), output.span(), run.length.data(), is_even{},
+                   small_tile)
+      .check();
+  const auto rejects = std::stable_partition(items.begin(), items.end(), is_even{});
+  std::reverse(rejects, items.end());
+  EXPECT_EQ(run.length.front(), rejects - items.begin());
+  EXPECT_TRUE(holds_what_fits(output, items));
+}
+
+void reduce_by_key(trial& run) {
+  const numbers keys = run.items<std::uint32_t>(5000);
+  const auto values = run.items<digits>();
+  const auto device_keys = run.upload(keys);
+  const auto device_values = run.upload(values);
+  const auto totals = run.upload<digits>({});
+  wp::reduce_by_key(run.ctx, run.live(device_keys), run.live(device_values), wp::discard,
+                    totals.span(), run.length.data(), join{0}, tiny_tile)
+      .check();
+  const auto expected = per_run<digits>(
+      run_bounds(keys), [&](auto begin, auto end) { return joined(values, begin, end); });
+  EXPECT_EQ(run.length.front(), static_cast<int>(expected.size()));
+  EXPECT_TRUE(holds_what_fits(totals, expected));
+}
+
+void scan_by_key(trial& run) {
+  const numbers keys = run.items<std::uint32_t>(5000);
+  const numbers values = run.items<std::uint32_t>();
+  const auto device_keys = run.upload(keys);
+  const auto device_values = run.upload(values);
+  const auto output = run.same_or_new(device_keys);
+  wp::inclusive_scan_by_key(run.ctx, run.live(device_keys), run.live(device_values), output.span(),
+                            wp::plus{}, tiny_tile)
+      .check();
+  EXPECT_TRUE(holds_what_fits(
+      output, scanned_runs<std::uint32_t>(run_bounds(keys), values, true, wp::plus{})));
+}
+
+/// Any of their digits may be alike, which a radix sort then skips.
+numbers masked_keys(trial& run) {
+  numbers keys = run.items<std::uint32_t>(20);
+  std::uint32_t mask = 0;
+  for (int byte = 0; byte < 4; ++byte) {
+    mask = mask << 8 | (run.random.below(3) == 0 ? 0 : 0xff);
+  }
+  for (std::uint32_t& key : keys) {
+    key &= mask;
+  }
+  return keys;
+}
+
+/// `sort(keys, values, keys_out, values_out)` must order each of `ranges` stably.
+template <class Sort>
+void expect_sorted(trial& run, const std::vector<index_range>& ranges, Sort sort) {
+  const numbers keys = masked_keys(run);
+  const numbers values = run.items<std::uint32_t>();
+  const auto device_keys = run.upload(keys);
+  const auto device_values = run.upload(values);
+  const auto keys_out = run.same_or_new(device_keys);
+  const auto values_out = run.same_or_new(device_values);
+  sort(run.live(device_keys), run.live(device_values), keys_out.span(), values_out.span()).check();
+  const numbers order = stable_order_within(keys, ranges, std::less{});
+  EXPECT_TRUE(holds_what_fits(keys_out, gathered(keys, order)));
+  EXPECT_TRUE(holds_what_fits(values_out, gathered(values, order)));
+}
+
+void radix_sort(trial& run) {
+  expect_sorted(run, {{0, run.size}}, [&](auto... arrays) {
+    return wp::radix_sort_by_key(run.ctx, arrays..., small_tile);
+  });
+}
+
+void merge_sort(trial& run) {
+  expect_sorted(run, {{0, run.size}}, [&](auto... arrays) {
+    return wp::merge_sort_by_key(run.ctx, arrays..., small_tile);
+  });
+}
+
+void segmented_sort(trial& run) {
+  const offset_table table{run.bounds(), run.size};
+  expect_sorted(run, table.ranges, [&](auto keys, auto values, auto... outputs) {
+    return wp::segmented_sort_by_key(run.ctx, keys, values, table.segments(), outputs...,
+                                     small_tile);
+  });
+}
+
+void top_k(trial& run) {
+  const numbers keys = masked_keys(run);
+  const auto input = run.upload(keys);
+  const std::size_t k = up_to(3000, run.random);
+  const device_array<std::uint32_t> indices{k};
+  wp::top_k(run.ctx, run.live(input), wp::discard, indices.span(), k, small_tile).check();
+  const std::size_t found = std::min(k, run.size);
+  EXPECT_TRUE(
+      same(slice(indices.read(), 0, found), slice(stable_order(keys, std::greater{}), 0, found)));
+}
+
+/// Among many short segments, a few overlap and are long enough to be split among blocks.
+void segmented_top_k(trial& run) {
+  constexpr std::size_t count = 400;
+  const auto keys = run.items<std::uint64_t>(20);
+  const auto input = run.upload(keys);
+  const std::size_t rarity = 25 * up_to(8, run.random);
+  std::vector<int> begins(count);
+  std::vector<int> ends(count);
+  for (std::size_t i = 0; i < count; ++i) {
+    begins[i] = static_cast<int>(run.random.below(run.capacity / 4));
+    ends[i] = begins[i] + static_cast<int>(i % rarity == 0 ? run.capacity : run.random.below(20));
+  }
+  const listed_table table{begins, ends, run.size};
+  const std::size_t k = up_to(20, run.random);
+  const device_array<std::uint32_t> indices{count * k};
+  wp::segmented_top_k(run.ctx, run.live(input), table.segments(), wp::discard, indices.span(), k)
+      .check();
+  numbers expected;
+  for (const index_range& range : table.ranges) {
+    numbers best = stable_order(slice(keys, range.begin, range.end - range.begin), std::greater{});
+    best.resize(k, UINT32_MAX);
+    expected.insert(expected.end(), best.begin(), best.end());
+  }
+  EXPECT_TRUE(holds(indices, expected));
+}
+
+void segmented_reduce(trial& run) {
+  const auto items = run.items<digits>();
+  const auto input = run.upload(items);
+  const std::vector<int> bounds = run.bounds();
+  const offset_table table{bounds, run.size};
+  const device_array<digits> totals{table.ranges.size()};
+  wp::segmented_reduce(run.ctx, run.live(input), table.segments(), totals.span(), digits{0, 1},
+                       join{0}, small_tile)
+      .check();
+  EXPECT_TRUE(holds(totals, per_run<digits>(unsigned_bounds(bounds), [&](auto begin, auto end) {
+                      return joined(items, begin, end);
+                    })));
+}
+
+void segmented_scan(trial& run) {
+  const auto items = run.items<digits>();
+  const auto input = run.upload(items);
+  const auto output = run.same_or_new(input);
+  const std::vector<int> bounds = run.bounds();
+  const offset_table table{bounds, run.size};
+  wp::segmented_inclusive_scan(run.ctx, run.live(input), table.segments(), output.span(), join{0},
+                               tiny_tile)
+      .check();
+  EXPECT_TRUE(
+      holds_what_fits(output, scanned_runs<digits>(unsigned_bounds(bounds), items, true, join{0})));
+}
+
+struct engine {
+  const char* name;
+  void (*check)(trial&);
+};
+
+const engine engines[] = {{"scan", scan},
+                          {"reproducible_scan", reproducible_scan},
+                          {"scan_with_total", scan_with_total},
+                          {"sum", sum},
+                          {"reduce", reduce},
+                          {"find_if", find_if},
+                          {"unique", unique},
+                          {"partition", partition},
+                          {"reduce_by_key", reduce_by_key},
+                          {"scan_by_key", scan_by_key},
+                          {"radix_sort", radix_sort},
+                          {"merge_sort", merge_sort},
+                          {"segmented_sort", segmented_sort},
+                          {"top_k", top_k},
+                          {"segmented_top_k", segmented_top_k},
+                          {"segmented_reduce", segmented_reduce},
+                          {"segmented_scan", segmented_scan}};
+
+class Soak : public testing::TestWithParam<engine> {};
+
+// One context serves every run, so each meets the signals that earlier ones left.
+TEST_P(Soak, EqualsTheHost) {
+  const char* const wanted = std::getenv("WAVEPRIM_SOAK_RUNS");
+  const std::uint64_t runs = wanted != nullptr ? std::stoull(wanted) : 32;
+  const wavesim::schedule before = wavesim::get_schedule();
+  wp::context ctx;
+  for (std::uint64_t seed = before.seed; seed < before.seed + runs && !HasFailure(); ++seed) {
+    SCOPED_TRACE("seed " + std::to_string(seed));
+    trial run{ctx, seed};
+    const auto resident = static_cast<unsigned>(up_to(500, run.random));
+    wavesim::set_schedule({seed, resident, static_cast<wavesim::block_order>(seed % 3)});
+    const auto narrow = lowered_limits::narrow_up_to(run.random.below(2) == 0 ? 0 : UINT64_MAX);
+    const auto filled = lowered_limits::filled_by(run.random.below(2) == 0 ? 4 : 4096);
+    GetParam().check(run);
+  }
+  wavesim::set_schedule(before);
+}
+
+INSTANTIATE_TEST_SUITE_P(Each, Soak, testing::ValuesIn(engines),
+                         [](const auto& entry) { return std::string{entry.param.name}; });
+
+}  // namespace
