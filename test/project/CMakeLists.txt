@@ -40,6 +40,9 @@ else()
   set_tests_properties(hip_language PROPERTIES SKIP_RETURN_CODE 77)
 endif()
 
+add_executable(host_faults EXCLUDE_FROM_ALL host_faults.cpp)
+waveprim_compile_for_gpu(host_faults)
+
 add_script_test(every_call)
 add_script_test(layers)
 add_script_test(rocm_7)
