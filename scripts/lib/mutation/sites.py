@@ -70,7 +70,7 @@ def find_sites() -> list[Site]:
 
 def write_mutated_headers(sites: list[Site], folder: pathlib.Path) -> None:
     """Leaves a header alone that is as it should be, so that nothing is built again."""
-    wanted = {}
+    wanted: dict[str, str] = {}
     for site in reversed(sites):
         text = wanted.get(site.header) or (LIBRARY / site.header).read_text()
         wanted[site.header] = text[: site.span[0]] + site.replacement + text[site.span[1]:]

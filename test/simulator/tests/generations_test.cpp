@@ -25,19 +25,19 @@ TEST(generations, what_the_compiler_chooses) {
 #if defined(__GFX11__)
 #define ON_GFX11(text) asm volatile(text : "+{v0}"(a), "+{v1}"(b), "+{v2}"(c) : : "vcc_lo")
 #else
-#define ON_GFX11(text)
+#define ON_GFX11(text) static_cast<void>(c)
 #endif
 
 __host__ __device__ u64 both(u32 first, u32 second) { return u64{first} << 32 | second; }
 
 // The instructions find a, b and c in v0, v1 and v2, and leave their results in the first two.
-#define EXPECT_GFX11(text, ...)                             \
-  expect_equal_functions<u32>(                              \
-      text,                                                 \
-      [] __device__(u32 a, u32 b, [[maybe_unused]] u32 c) { \
-        ON_GFX11(text);                                     \
-        return both(a, b);                                  \
-      },                                                    \
+#define EXPECT_GFX11(text, ...)            \
+  expect_equal_functions<u32>(             \
+      text,                                \
+      [] __device__(u32 a, u32 b, u32 c) { \
+        ON_GFX11(text);                    \
+        return both(a, b);                 \
+      },                                   \
       WAVESIM_FUNCTION(, u32, both(__VA_ARGS__)))
 
 class gfx11 : public ::testing::Test {
