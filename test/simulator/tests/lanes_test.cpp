@@ -56,18 +56,20 @@ void expect_dpp(const char* what, int (*source)(int)) {
   if (Generation != any_generation && Generation != (wave_size() == 64 ? 9 : 10)) {
     return;
   }
-  constexpr int control =
-      Generation == any_generation || Generation == compiled_generation ? Control : 0;
+  // Clang 21 would want to capture a constexpr variable that a builtin is given.
+  using control = std::integral_constant<
+      int, Generation == any_generation || Generation == compiled_generation ? Control : 0>;
   expect_lanes(
       what,
       [] __device__(int value, int) {
-        return __builtin_amdgcn_update_dpp(untouched, value, control, 15, 15, false);
+        return __builtin_amdgcn_update_dpp(untouched, value, int{control::value}, 15, 15, false);
       },
       [=](int lane, std::uint64_t active) { return read_or(untouched, source(lane), active); });
   expect_lanes(
       what,
       [] __device__(int value, int) {
-        return __builtin_amdgcn_update_dpp(untouched, value, control, 0b1110, 0b1011, true);
+        return __builtin_amdgcn_update_dpp(untouched, value, int{control::value}, 0b1110, 0b1011,
+                                           true);
       },
       [=](int lane, std::uint64_t active) {
         return lane < 16 || lane % 16 / 4 == 2 ? untouched : read_or(0, source(lane), active);
