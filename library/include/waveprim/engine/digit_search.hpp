@@ -93,7 +93,7 @@ struct digit_search {
       for (const std::uint64_t end = lesser(start + longest_stretch, length); start < end;
            start += Shape::size) {
         const auto present = static_cast<int>(lesser<std::uint64_t>(end - start, Shape::size));
-        Shape::with_count(present, [&](auto count) {
+        Shape::with_count(platform::before_branching(present), [&](auto count) {
           const auto items = rows::load(first + start, count, warp_staging<0>{});
           const auto left = after(rows::offset(), count);
           WAVEPRIM_UNROLL

@@ -22,6 +22,18 @@ WAVEPRIM_DEVICE T copy_of(const T& local) {
   return local;
 }
 
+/// A count that all lanes share, that comes from comparing 64-bit numbers, and that is then
+/// branched on. If one such comparison serves both a selection and a branch, clang drops the
+/// instruction that gives the selection its condition (LLVM issue 215745). scripts/check-targets
+/// looks for that.
+WAVEPRIM_DEVICE int before_branching(int count) {
+#if !WAVEPRIM_NVIDIA && WAVEPRIM_DEVICE_PASS && __clang_major__ > 15
+  count = __builtin_amdgcn_readfirstlane(count);
+  asm("" : "+s"(count));
+#endif
+  return count;
+}
+
 /// Shifts `bits` left by one, and returns the bit that leaves. As a carry, that is one instruction.
 WAVEPRIM_DEVICE bool shift_out(unsigned& bits) {
 #if WAVEPRIM_NVIDIA
