@@ -63,8 +63,9 @@ assembly::assembly(const target& processor, std::string_view line, const std::by
   }
   mnemonic = name;
 
-  // Operands follow the mnemonic or a comma; modifiers follow a bare space.
-  bool expects_operand = true;
+  // Operands follow the mnemonic or a comma; modifiers follow a bare space. Cache controls have
+  // modifiers alone.
+  bool expects_operand = name != "buffer_wbl2" && name != "buffer_inv";
   std::string token;
   int depth = 0;
   for (const char letter : std::string(line) + ' ') {

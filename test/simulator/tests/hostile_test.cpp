@@ -4,7 +4,7 @@
 namespace wavesim::testing {
 namespace {
 
-constexpr unsigned launches = 200;
+constexpr unsigned launches = 1000;
 
 struct shared_words {
   unsigned tickets;
