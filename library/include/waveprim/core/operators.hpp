@@ -68,7 +68,7 @@ struct add {
     if constexpr (std::is_floating_point_v<T>) {
       return platform::rounded_sum(a, b);
     } else if constexpr (is_integer<T>) {
-      return static_cast<wrapping_t<T>>(a) + static_cast<wrapping_t<T>>(b);
+      return platform::wrapping_sum<wrapping_t<T>>(a, b);
     } else {
       return a + b;
     }

@@ -146,6 +146,21 @@ WAVEPRIM_HOST_DEVICE Float rounded_product(Float a, Float b) {
   return a * b;
 }
 
+/// The sum of two unsigned integers. On RDNA, clang 21 crashes once it has fused a lane move into
+/// the carry chain of a 128-bit sum, so the halves are added apart.
+template <class Unsigned>
+WAVEPRIM_HOST_DEVICE Unsigned wrapping_sum(Unsigned a, Unsigned b) {
+  if constexpr (sizeof(Unsigned) == 16 && !WAVEPRIM_NVIDIA) {
+    const std::uint64_t low = static_cast<std::uint64_t>(a) + static_cast<std::uint64_t>(b);
+    const std::uint64_t carry = low < static_cast<std::uint64_t>(a) ? 1 : 0;
+    const std::uint64_t high =
+        static_cast<std::uint64_t>(a >> 64) + static_cast<std::uint64_t>(b >> 64) + carry;
+    return Unsigned{high} << 64 | low;
+  } else {
+    return static_cast<Unsigned>(a + b);
+  }
+}
+
 /// The lesser or greater number, skipping a NaN and putting -0 below +0.
 template <bool Greatest, class Float>
 WAVEPRIM_HOST_DEVICE Float extreme_number(Float a, Float b) {
