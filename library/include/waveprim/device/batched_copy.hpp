@@ -195,8 +195,7 @@ WAVEPRIM_LOCAL status copy_batch(call algorithm, const Sources& sources, const T
   algorithm.input("sources", sources);
   algorithm.input_beside("targets", targets, "sources", sources);
   algorithm.input_beside("sizes", sizes, "sources", sources);
-  // The host knows no total, so it plans for a grid that fills any GPU.
-  const auto extent = waveprim::counting(0, std::size_t{1} << 21);
+  const auto extent = waveprim::counting(0, guessed_extent);
   return algorithm.run([&](workspace& work) {
     if constexpr (ItemBytes == 0) {
       const auto lengths = detail::lengths_beside(sizes, sources, targets);

@@ -108,6 +108,25 @@ struct to_length_within {
   }
 };
 
+/// Where the host knows no total, it plans for a grid that fills any GPU.
+inline constexpr std::size_t guessed_extent = std::size_t{1} << 21;
+
+/// Whether a sequence's size is only a bound, far above what its segments hold.
+template <class Range>
+inline constexpr bool is_open_ended = false;
+template <class Adaptor, class Indices, class... Bases>
+inline constexpr bool is_open_ended<indexed_view<Adaptor, Indices, Bases...>> =
+    std::disjunction_v<std::bool_constant<is_open_ended<Bases>>...>;
+
+template <class Input>
+auto extent_of(const Input& input) {
+  if constexpr (is_open_ended<Input>) {
+    return waveprim::first(input, guessed_extent);
+  } else {
+    return input;
+  }
+}
+
 /// The line of any form of segments. Unless they `may_overlap`, it ends with the input's capacity.
 template <class Segments, class Input>
 WAVEPRIM_LOCAL auto line_of([[maybe_unused]] workspace& work, const Segments& segments,
@@ -118,7 +137,7 @@ WAVEPRIM_LOCAL auto line_of([[maybe_unused]] workspace& work, const Segments& se
     return detail::sum_lengths(work,
                                waveprim::transformed(waveprim::zip(segments.begins, segments.ends),
                                                      to_length_within<Input>{input}),
-                               input,
+                               detail::extent_of(input),
                                lesser<std::uint64_t>(input.size(), longest_line / layers) * layers);
   } else {
     return indexed_line<Segments, Input>{segments, input};
