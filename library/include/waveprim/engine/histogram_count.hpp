@@ -145,7 +145,8 @@ struct histogram_kernel {
     const unsigned warps = grid.blocks * rows::warps::count;
     const unsigned mine = blockIdx.x * rows::warps::count + rows::warps::index();
     const auto take = [&](std::int64_t start, std::int64_t end) {
-      const int present = static_cast<int>(lesser<std::int64_t>(end - start, strip));
+      const int present =
+          platform::before_branching(static_cast<int>(lesser<std::int64_t>(end - start, strip)));
       count(items + start, present - present % Channels);
     };
     if constexpr (std::is_same_v<Image, no_image>) {
