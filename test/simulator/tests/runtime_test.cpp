@@ -227,7 +227,12 @@ TEST_F(runtime, pointers_know_their_device) {
   EXPECT_EQ(attributes.hostPointer, nullptr);
   check(hipPointerGetAttributes(&attributes, number));
   EXPECT_EQ(attributes.hostPointer, number);
+#if HIP_VERSION_MAJOR < 6
   EXPECT_EQ(hipPointerGetAttributes(&attributes, &attributes), hipErrorInvalidValue);
+#else
+  check(hipPointerGetAttributes(&attributes, &attributes));
+  EXPECT_EQ(attributes.type, hipMemoryTypeUnregistered);
+#endif
 }
 
 TEST_F(runtime, device_variables) {
