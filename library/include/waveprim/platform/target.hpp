@@ -36,6 +36,14 @@
 #define WAVEPRIM_DEVICE __device__ inline __attribute__((always_inline))
 #define WAVEPRIM_HOST_DEVICE __host__ __device__ inline __attribute__((always_inline))
 
+// The CMake targets pass these options themselves.
+#if (defined(__gfx1100__) || defined(__gfx1101__) || defined(__gfx1102__) || \
+     defined(__gfx1103__)) &&                                                \
+    __clang_major__ == 21 && !defined(WAVEPRIM_WHOLE_REGISTERS)
+#warning \
+    "waveprim: clang 21 may take the wrong half of a register for 16-bit values on this GPU. Add -Xarch_device -Wp,-target-feature,-real-true16 -DWAVEPRIM_WHOLE_REGISTERS"
+#endif
+
 // Marks every host function from which a kernel is reached. Shared libraries may be built for
 // different GPUs, so the dynamic linker must not let one use another's copy.
 #define WAVEPRIM_LOCAL __attribute__((visibility("hidden")))
