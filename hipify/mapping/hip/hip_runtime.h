@@ -58,6 +58,7 @@ using hipStreamCaptureStatus = cudaStreamCaptureStatus;
 #define hipGetDeviceCount cudaGetDeviceCount
 #define hipGetDeviceProperties cudaGetDeviceProperties
 #define hipDeviceGetAttribute cudaDeviceGetAttribute
+#define hipDeviceReset cudaDeviceReset
 #define hipDeviceSynchronize cudaDeviceSynchronize
 #define hipDeviceCanAccessPeer cudaDeviceCanAccessPeer
 #define hipDeviceGetStreamPriorityRange cudaDeviceGetStreamPriorityRange
@@ -143,6 +144,10 @@ using hipStreamCaptureStatus = cudaStreamCaptureStatus;
 #define hipGraphExecDestroy cudaGraphExecDestroy
 
 #define hipLaunchKernel cudaLaunchKernel
+#define hipFuncSetAttribute cudaFuncSetAttribute
+#define hipFuncAttributeMaxDynamicSharedMemorySize cudaFuncAttributeMaxDynamicSharedMemorySize
+#define hipSharedMemBankSizeFourByte cudaSharedMemBankSizeFourByte
+#define hipSharedMemBankSizeEightByte cudaSharedMemBankSizeEightByte
 #define hipFuncGetAttributes cudaFuncGetAttributes
 #define hipOccupancyMaxActiveBlocksPerMultiprocessor cudaOccupancyMaxActiveBlocksPerMultiprocessor
 

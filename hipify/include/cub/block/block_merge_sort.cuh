@@ -1,0 +1,6 @@
+#include "hipcub/block/block_merge_sort.hpp"
+
+// Thrust needs the real one.
+#if defined(THRUST_VERSION) && __has_include_next(<cub/block/block_merge_sort.cuh>)
+#include_next <cub/block/block_merge_sort.cuh>
+#endif

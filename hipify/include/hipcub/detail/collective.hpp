@@ -1,0 +1,83 @@
+#pragma once
+
+#include "hipcub/detail/operators.hpp"
+#include "hipcub/util_ptx.hpp"
+#include "waveprim/core/bytes.hpp"
+#include "waveprim/core/counts.hpp"
+#include "waveprim/core/tile.hpp"
+
+BEGIN_HIPCUB_NAMESPACE
+
+namespace detail {
+
+/// Holds the LDS of a collective: the caller's, or else its own.
+template <class Storage>
+class collective {
+ public:
+  /// Programs cut these out of dynamic LDS wherever hipCUB's would fit, so each has room to align
+  /// itself.
+  struct TempStorage {
+    unsigned char bytes[sizeof(Storage) + native::wide_bytes];
+  };
+
+  WAVEPRIM_DEVICE collective() : collective(own_storage()) {}
+  WAVEPRIM_DEVICE collective(TempStorage& storage)
+      : storage_(storage.bytes +
+                 (0 - reinterpret_cast<std::uintptr_t>(storage.bytes)) % native::wide_bytes) {}
+
+ protected:
+  WAVEPRIM_DEVICE Storage& shared() const { return *reinterpret_cast<Storage*>(storage_); }
+
+ private:
+  WAVEPRIM_DEVICE static TempStorage& own_storage() {
+    __shared__ TempStorage storage;
+    return storage;
+  }
+
+  unsigned char* storage_;
+};
+
+/// For those that need no LDS.
+template <>
+class collective<void> {
+ public:
+  struct TempStorage {};
+
+  collective() = default;
+  WAVEPRIM_DEVICE collective(TempStorage& /*storage*/) {}
+};
+
+/// hipCUB holds every arrangement in a plain array, and waveprim tells them by type.
+template <int Items, class From, class To>
+WAVEPRIM_DEVICE void copy_items(const From& from, To& to) {
+  WAVEPRIM_UNROLL
+  for (int i = 0; i < Items; ++i) {
+    to[i] = native::convert<native::tile_item_t<To>>(from[i]);
+  }
+}
+
+using native::layout;
+
+/// Moves an array that is arranged like `From` into one that is arranged like `To`.
+template <layout From, layout To, class Exchange, class T, class Output, int Items>
+WAVEPRIM_DEVICE void rearrange(const Exchange& exchange, const T (&input)[Items],
+                               Output (&output)[Items]) {
+  native::tile<From, T, Items> before;
+  native::tile<To, T, Items> after;
+  detail::copy_items<Items>(input, before);
+  exchange.rearrange(before, after);
+  detail::copy_items<Items>(after, output);
+}
+
+template <layout To, class Exchange, class T, class Output, class Rank, int Items, class... Options>
+WAVEPRIM_DEVICE void scatter(const Exchange& exchange, const T (&input)[Items],
+                             Output (&output)[Items], const Rank (&ranks)[Items],
+                             Options... options) {
+  native::tile<To, T, Items> after;
+  exchange.scatter(input, after, ranks, options...);
+  detail::copy_items<Items>(after, output);
+}
+
+}  // namespace detail
+
+END_HIPCUB_NAMESPACE

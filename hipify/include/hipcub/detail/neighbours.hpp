@@ -1,0 +1,120 @@
+#pragma once
+
+#include "hipcub/detail/collective.hpp"
+#include "waveprim/block/adjacent.hpp"
+
+BEGIN_HIPCUB_NAMESPACE
+
+namespace detail {
+
+struct take_neighbour {
+  template <class T>
+  WAVEPRIM_DEVICE T operator()(const T& /*item*/, const T& neighbour) const {
+    return neighbour;
+  }
+};
+
+/// The flag calls of `BlockDiscontinuity`, whose flags are 0 or 1, and of
+/// `BlockAdjacentDifference`, whose flags are what the operator gives. That may take the index of
+/// its second item too.
+template <class T, int Threads, bool AreBoolean>
+class flagger : public collective<typename waveprim::block_adjacent<T, Threads>::storage> {
+ public:
+  using flagger::collective::collective;
+
+  template <int Items, class Flag, class Operator>
+  WAVEPRIM_DEVICE void FlagHeads(Flag (&heads)[Items], T (&input)[Items], Operator op) const {
+    flag<true>(heads, input, op);
+  }
+
+  template <int Items, class Flag, class Operator>
+  WAVEPRIM_DEVICE void FlagHeads(Flag (&heads)[Items], T (&input)[Items], Operator op,
+                                 T before) const {
+    flag<true>(heads, input, op, waveprim::preceded_by(before));
+  }
+
+  template <int Items, class Flag, class Operator>
+  WAVEPRIM_DEVICE void FlagTails(Flag (&tails)[Items], T (&input)[Items], Operator op) const {
+    flag<false>(tails, input, op);
+  }
+
+  template <int Items, class Flag, class Operator>
+  WAVEPRIM_DEVICE void FlagTails(Flag (&tails)[Items], T (&input)[Items], Operator op,
+                                 T after) const {
+    flag<false>(tails, input, op, waveprim::followed_by(after));
+  }
+
+  template <int Items, class Flag, class Operator>
+  WAVEPRIM_DEVICE void FlagHeadsAndTails(Flag (&heads)[Items], Flag (&tails)[Items],
+                                         T (&input)[Items], Operator op) const {
+    FlagHeads(heads, input, op);
+    FlagTails(tails, input, op);
+  }
+
+  template <int Items, class Flag, class Operator>
+  WAVEPRIM_DEVICE void FlagHeadsAndTails(Flag (&heads)[Items], Flag (&tails)[Items], T after,
+                                         T (&input)[Items], Operator op) const {
+    FlagHeads(heads, input, op);
+    FlagTails(tails, input, op, after);
+  }
+
+  template <int Items, class Flag, class Operator>
+  WAVEPRIM_DEVICE void FlagHeadsAndTails(Flag (&heads)[Items], T before, Flag (&tails)[Items],
+                                         T (&input)[Items], Operator op) const {
+    FlagHeads(heads, input, op, before);
+    FlagTails(tails, input, op);
+  }
+
+  template <int Items, class Flag, class Operator>
+  WAVEPRIM_DEVICE void FlagHeadsAndTails(Flag (&heads)[Items], T before, Flag (&tails)[Items],
+                                         T after, T (&input)[Items], Operator op) const {
+    FlagHeads(heads, input, op, before);
+    FlagTails(tails, input, op, after);
+  }
+
+ protected:
+  WAVEPRIM_DEVICE waveprim::block_adjacent<T, Threads> adjacent() const {
+    return waveprim::block_adjacent<T, Threads>{this->shared()};
+  }
+
+ private:
+  template <bool Heads, int Items, class Flag, class Operator, class... Edge>
+  WAVEPRIM_DEVICE void flag(Flag (&flags)[Items], T (&input)[Items], Operator op,
+                            Edge... edge) const {
+    waveprim::blocked<T, Items> items;  // The flags may be the input.
+    waveprim::blocked<T, Items> neighbours;
+    detail::copy_items<Items>(input, items);
+    if constexpr (Heads) {
+      adjacent().difference_left(items, neighbours, take_neighbour{}, edge...);
+    } else {
+      adjacent().difference_right(items, neighbours, take_neighbour{}, edge...);
+    }
+    WAVEPRIM_UNROLL
+    for (int i = 0; i < Items; ++i) {
+      const int index = static_cast<int>(native::platform::thread_rank()) * Items + i;
+      if (sizeof...(Edge) == 0 && index == (Heads ? 0 : Threads * Items - 1)) {
+        flags[i] = 1;
+      } else {
+        const auto result = Heads ? apply(op, neighbours[i], items[i], index, 0)
+                                  : apply(op, items[i], neighbours[i], index + 1, 0);
+        flags[i] = static_cast<std::conditional_t<AreBoolean, bool, Flag>>(result);
+      }
+    }
+  }
+
+  template <class Operator>
+  WAVEPRIM_DEVICE static auto apply(Operator& op, const T& a, const T& b, int index,
+                                    int /*preferred*/) -> decltype(op(a, b, index)) {
+    return op(a, b, index);
+  }
+
+  template <class Operator>
+  WAVEPRIM_DEVICE static auto apply(Operator& op, const T& a, const T& b, int /*index*/,
+                                    long /*fallback*/) -> decltype(op(a, b)) {
+    return op(a, b);
+  }
+};
+
+}  // namespace detail
+
+END_HIPCUB_NAMESPACE

@@ -1,0 +1,91 @@
+#pragma once
+
+#include "hipcub/detail/arg_reduce.hpp"
+#include "hipcub/iterator/arg_index_input_iterator.hpp"
+#include "waveprim/device/segmented_reduce.hpp"
+
+template <class Iterator>
+inline constexpr bool waveprim::detail::is_open_ended<hipcub::detail::open_range<Iterator>> = true;
+
+BEGIN_HIPCUB_NAMESPACE
+
+namespace detail {
+
+template <class Initial, class Output>
+using wider_start =
+    typename decltype(native::default_accumulator<
+                      std::conditional_t<native::is_short_float<Initial>, NullType, Initial>,
+                      Initial, native::stored_t<Output>>())::type;
+
+}  // namespace detail
+
+/// `count` is that of the segments. How many items there are, the host never learns.
+struct DeviceSegmentedReduce {
+  template <class Input, class Output, class Begins, class Ends, class Operator, class T>
+  WAVEPRIM_HIPCUB_CALL Reduce(void* scratch, std::size_t& bytes, Input in, Output out,
+                              std::int64_t count, Begins begins, Ends ends, Operator op, T initial,
+                              hipStream_t stream = nullptr, bool /*debug*/ = false) {
+    // A wider output widens the accumulator, as in hipCUB. A narrower one cuts only the result.
+    using fold = detail::fold<Operator, detail::wider_start<T, Output>, Input>;
+    return detail::in_two_phases(scratch, bytes, stream, [&](waveprim::context& ctx) {
+      return waveprim::segmented_reduce(
+          ctx, detail::at_most(in, waveprim::max_length), detail::segments(begins, ends, count),
+          detail::items(out, count), initial, fold::op(op), fold::accumulation);
+    });
+  }
+
+  template <class Input, class Output, class Begins, class Ends = Begins>
+  WAVEPRIM_HIPCUB_CALL Sum(void* scratch, std::size_t& bytes, Input in, Output out,
+                           std::int64_t count, Begins begins, Ends ends,
+                           hipStream_t stream = nullptr, bool /*debug*/ = false) {
+    return Reduce(scratch, bytes, in, out, count, begins, ends, hipcub::Sum{},
+                  detail::zero<detail::stored_or<Output, detail::item_t<Input>>>(), stream);
+  }
+
+  template <class Input, class Output, class Begins, class Ends = Begins>
+  WAVEPRIM_HIPCUB_CALL Min(void* scratch, std::size_t& bytes, Input in, Output out,
+                           std::int64_t count, Begins begins, Ends ends,
+                           hipStream_t stream = nullptr, bool /*debug*/ = false) {
+    return Reduce(scratch, bytes, in, out, count, begins, ends, hipcub::Min{},
+                  detail::extreme_of_none<false, detail::item_t<Input>>(), stream);
+  }
+
+  template <class Input, class Output, class Begins, class Ends = Begins>
+  WAVEPRIM_HIPCUB_CALL Max(void* scratch, std::size_t& bytes, Input in, Output out,
+                           std::int64_t count, Begins begins, Ends ends,
+                           hipStream_t stream = nullptr, bool /*debug*/ = false) {
+    return Reduce(scratch, bytes, in, out, count, begins, ends, hipcub::Max{},
+                  detail::extreme_of_none<true, detail::item_t<Input>>(), stream);
+  }
+
+  /// Indices count from the segment's start.
+  template <class Input, class Output, class Begins, class Ends = Begins>
+  WAVEPRIM_HIPCUB_CALL ArgMin(void* scratch, std::size_t& bytes, Input in, Output out,
+                              std::int64_t count, Begins begins, Ends ends,
+                              hipStream_t stream = nullptr, bool /*debug*/ = false) {
+    return find<false>(scratch, bytes, in, out, count, begins, ends, stream);
+  }
+
+  template <class Input, class Output, class Begins, class Ends = Begins>
+  WAVEPRIM_HIPCUB_CALL ArgMax(void* scratch, std::size_t& bytes, Input in, Output out,
+                              std::int64_t count, Begins begins, Ends ends,
+                              hipStream_t stream = nullptr, bool /*debug*/ = false) {
+    return find<true>(scratch, bytes, in, out, count, begins, ends, stream);
+  }
+
+ private:
+  template <bool Greatest, class Input, class Output, class Begins, class Ends>
+  WAVEPRIM_HIPCUB_CALL find(void* scratch, std::size_t& bytes, Input in, Output out,
+                            std::int64_t count, Begins begins, Ends ends, hipStream_t stream) {
+    const auto input = detail::contenders<Greatest>(detail::at_most(in, waveprim::max_length));
+    const auto indices = detail::winners<Greatest>(detail::twin_of(in), detail::twin_of(begins),
+                                                   detail::pair_writer<Output>{out});
+    return detail::in_two_phases(scratch, bytes, stream, [&](waveprim::context& ctx) {
+      return detail::native::segmented_arg_reduce<Greatest>(
+          ctx, input, detail::segments(begins, ends, count),
+          detail::native::as_range(waveprim::discard), detail::items(indices, count));
+    });
+  }
+};
+
+END_HIPCUB_NAMESPACE

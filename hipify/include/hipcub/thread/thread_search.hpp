@@ -1,0 +1,47 @@
+// Binary searches by one thread.
+#pragma once
+
+#include "hipcub/util_type.hpp"
+
+BEGIN_HIPCUB_NAMESPACE
+
+namespace detail {
+
+/// The first index from `begin` to before `end` that `is_before` rejects, or else `end`.
+template <class Offset, class Predicate>
+WAVEPRIM_DEVICE Offset first_rejected(Offset begin, Offset end, Predicate is_before) {
+  while (begin < end) {
+    const Offset middle = hipcub::MidPoint(begin, end);
+    if (is_before(middle)) {
+      begin = middle + 1;
+    } else {
+      end = middle;
+    }
+  }
+  return begin;
+}
+
+}  // namespace detail
+
+template <class Iterator, class Offset, class T>
+WAVEPRIM_DEVICE Offset LowerBound(Iterator input, Offset count, T value) {
+  return detail::first_rejected<Offset>(0, count, [&](Offset i) { return input[i] < value; });
+}
+
+template <class Iterator, class Offset, class T>
+WAVEPRIM_DEVICE Offset UpperBound(Iterator input, Offset count, T value) {
+  return detail::first_rejected<Offset>(0, count, [&](Offset i) { return !(value < input[i]); });
+}
+
+/// Sets `place.x` and `place.y` to how many of the first `diagonal` merged items each side gives.
+template <class Left, class Right, class Offset, class Coordinate>
+WAVEPRIM_DEVICE void MergePathSearch(Offset diagonal, Left left, Right right, Offset left_count,
+                                     Offset right_count, Coordinate& place) {
+  const auto taken = detail::first_rejected<Offset>(
+      diagonal - HIPCUB_MIN(diagonal, right_count), HIPCUB_MIN(diagonal, left_count),
+      [&](Offset i) { return !(right[diagonal - i - 1] < left[i]); });
+  place.x = HIPCUB_MIN(taken, left_count);
+  place.y = diagonal - taken;
+}
+
+END_HIPCUB_NAMESPACE

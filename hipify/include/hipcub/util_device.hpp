@@ -1,0 +1,3 @@
+#pragma once
+
+#include "hipcub/util_temporary_storage.hpp"
