@@ -36,6 +36,9 @@ target_include_directories(waveprim
 waveprim_add_platform(waveprim_platform "${PROJECT_SOURCE_DIR}/hipify/mapping")
 target_link_libraries(waveprim INTERFACE $<BUILD_INTERFACE:waveprim_platform>)
 
+include(cmake/waveprim-hipify.cmake)
+waveprim_add_hipcub("${PROJECT_SOURCE_DIR}/hipify")
+
 if(WAVEPRIM_INSTALL)
   include(cmake/install.cmake)
 endif()

@@ -3,22 +3,28 @@ include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
 set(package_directory "${CMAKE_INSTALL_DATADIR}/cmake/waveprim")
-# Away from the include folder, where it would hide a real HIP.
-set(mapping_directory "${CMAKE_INSTALL_DATADIR}/waveprim/mapping")
+# Away from the include folder, where its headers would hide a real HIP, hipCUB or CUB.
+set(hipify_directory "${CMAKE_INSTALL_DATADIR}/waveprim/hipify")
 
 install(TARGETS waveprim EXPORT waveprim-targets INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
 install(EXPORT waveprim-targets NAMESPACE waveprim:: DESTINATION "${package_directory}")
 install(DIRECTORY library/include/waveprim DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
-install(DIRECTORY hipify/mapping/ DESTINATION "${mapping_directory}")
+install(DIRECTORY hipify/ DESTINATION "${hipify_directory}" USE_SOURCE_PERMISSIONS
+        PATTERN __pycache__ EXCLUDE)
+# A relative link, so that the prefix can move.
+file(RELATIVE_PATH command "/${CMAKE_INSTALL_BINDIR}" "/${hipify_directory}/waveprim-hipify")
+file(CREATE_LINK "${command}" "${PROJECT_BINARY_DIR}/waveprim-hipify" SYMBOLIC)
+install(FILES "${PROJECT_BINARY_DIR}/waveprim-hipify" DESTINATION "${CMAKE_INSTALL_BINDIR}")
 install(FILES LICENSE DESTINATION "${CMAKE_INSTALL_DOCDIR}")
 
 configure_package_config_file(
   cmake/waveprim-config.cmake.in waveprim-config.cmake
   INSTALL_DESTINATION "${package_directory}"
-  PATH_VARS mapping_directory)
+  PATH_VARS hipify_directory)
 # A program written for one release works with every later one.
 write_basic_package_version_file(waveprim-config-version.cmake COMPATIBILITY AnyNewerVersion
                                  ARCH_INDEPENDENT)
 install(FILES "${PROJECT_BINARY_DIR}/waveprim-config.cmake"
               "${PROJECT_BINARY_DIR}/waveprim-config-version.cmake" cmake/waveprim-platform.cmake
+              cmake/waveprim-hipify.cmake
         DESTINATION "${package_directory}")
