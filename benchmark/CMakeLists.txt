@@ -16,6 +16,8 @@ add_comparison_part(comparison_cases cases/reduce.cpp cases/scan.cpp cases/selec
                     cases/axis_reduce.cpp cases/axis_scan.cpp cases/tensor_elementwise.cpp)
 add_comparison_part(comparison_sorts cases/sort.cpp cases/merge.cpp cases/segmented_sort.cpp
                     cases/top_k.cpp cases/axis_top_k.cpp)
+add_comparison_part(comparison_hipcub cases/hipcub.cpp)
+target_link_libraries(comparison_hipcub PRIVATE waveprim::hipcub)
 add_comparison_part(comparison_main main.cpp report_counts.cpp report_times.cpp)
 target_link_libraries(comparison_main PUBLIC benchmark::benchmark)
 
@@ -24,8 +26,9 @@ function(add_comparison name)
   target_link_libraries(${name} PRIVATE comparison_main comparison_core comparison_headline ${ARGN})
 endfunction()
 
-add_comparison(compare comparison_cases comparison_sorts)
+add_comparison(compare comparison_cases comparison_sorts comparison_hipcub)
 add_comparison(compare_headline)
 
 # The peer's side of these takes minutes to compile, so they are built only for what needs them.
-set_target_properties(compare comparison_cases comparison_sorts PROPERTIES EXCLUDE_FROM_ALL ON)
+set_target_properties(compare comparison_cases comparison_sorts comparison_hipcub
+                      PROPERTIES EXCLUDE_FROM_ALL ON)

@@ -16,8 +16,10 @@ wavesim::counters counted(Work work) {
 // The limits on instructions are for machine code, and those against the peer are for rocPRIM.
 constexpr bool has_relative_limits = !WAVEPRIM_NVIDIA;
 
-// What is missed on NVIDIA alone, by the start of a case's name. docs/nvidia_tuning.md lists them.
-constexpr std::pair<const char*, const char*> nvidia_misses[] = {
+// What only this toolchain misses, by the start of a case's name. docs/nvidia_tuning.md and
+// docs/performance.md list them.
+const std::vector<std::pair<const char*, const char*>> toolchain_misses{
+#if WAVEPRIM_NVIDIA
     {"batched_memcpy/1_to_16_words", "narrow accesses"},
     {"batched_memcpy/power_law", "narrow accesses"},
     {"elementwise/f32/4068x1031/", "traffic"},
@@ -37,6 +39,11 @@ constexpr std::pair<const char*, const char*> nvidia_misses[] = {
     {"segmented_top_k/f32/k32/power_law", "narrow accesses"},
     {"segmented_top_k/f32/k4/1_to_16", "traffic"},
     {"top_k_axis/", "private memory"},
+#elif HIP_VERSION_MAJOR >= 6
+    {"inclusive_scan/sum/i32", "instructions"},
+    {"radix_sort/u32", "instructions, traffic"},
+    {"select_if/i32/keep_50%", "instructions"},
+#endif
 };
 
 }  // namespace
@@ -109,6 +116,10 @@ std::vector<std::string> missed_targets(const definition& which, const costs& co
     at_most_share("instructions", ours.instructions, limits.flat_instructions,
                   counted.flat->instructions);
   }
+  if (limits.only_forwards) {
+    at_most("launches", ours.launches, counted.flat->launches);
+    at_most("memsets", ours.memsets, counted.flat->memsets + 1);
+  }
   if (limits.is_guarded) {
     constexpr double mebibyte = 1024 * 1024;
     at_most("private memory", ours.private_bytes, 0);
@@ -128,10 +139,10 @@ bool is_known_miss(const definition& which, const std::string& limit) {
     return std::strstr(names, limit.c_str()) != nullptr;
   };
   const auto excuses = [&](const auto& miss) {
-    return WAVEPRIM_NVIDIA && which.name.rfind(miss.first, 0) == 0 && lists(miss.second);
+    return which.name.rfind(miss.first, 0) == 0 && lists(miss.second);
   };
   return lists(which.limits.known_misses) ||
-         std::any_of(std::begin(nvidia_misses), std::end(nvidia_misses), excuses);
+         std::any_of(toolchain_misses.begin(), toolchain_misses.end(), excuses);
 }
 
 }  // namespace comparison

@@ -40,7 +40,11 @@ void print_row(const definition& which, const costs& counted) {
                 number(ours.launches + ours.memsets), "-");
   }
   if (counted.flat) {
-    std::printf("  %.2f of flat", number(ours.instructions) / number(counted.flat->instructions));
+    std::printf("  %.2f of %s", number(ours.instructions) / number(counted.flat->instructions),
+                which.limits.only_forwards ? "native" : "flat");
+  }
+  if (which.limits.only_forwards) {
+    std::printf(", %+.0f memsets", number(ours.memsets) - number(counted.flat->memsets));
   }
   const char* separator = "  misses: ";
   for (const std::string& missed : missed_targets(which, counted)) {
