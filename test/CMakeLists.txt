@@ -33,13 +33,14 @@ waveprim_add_test(rules SOURCES ${rules} MODES_FILTER *.ADeviceSideLength*:*.Tak
 waveprim_add_test(soak SOURCES device/soak_test.cpp)
 waveprim_add_test(peer SOURCES device/peer_test.cpp LIBRARIES comparison_core comparison_headline
                   NO_MODES)
-foreach(name cases sorts)
+foreach(name cases sorts hipcub)
   waveprim_add_test(peer_${name} SOURCES device/peer_test.cpp SLOW SLOW_PART
                     LIBRARIES comparison_core comparison_${name})
 endforeach()
 waveprim_add_test(large SOURCES device/large_test.cpp SLOW)
 waveprim_add_test(huge SOURCES device/huge_test.cpp SLOW)
 
+add_subdirectory(hipify)
 add_subdirectory(project)
 
 if(HIP_PLATFORM STREQUAL "amd")

@@ -26,6 +26,30 @@ compile_for() {
     "-I$root/test/simulator/include"
 }
 
+# build_consumer FOLDER: builds that project in `build`, on a waveprim that was installed and then
+# moved to `moved`.
+build_consumer() {
+  quietly cmake --install "$BINARIES" --prefix first
+  mv first moved
+  local options=("-DCMAKE_CXX_COMPILER=$COMPILER" "-DAMDGPU_TARGETS=${TARGETS//,/;}")
+  if [[ $HIP_PLATFORM == nvidia ]]; then
+    options=("-DCMAKE_CUDA_COMPILER=$COMPILER" "-DCMAKE_CUDA_ARCHITECTURES=${TARGETS//,/;}")
+    if [[ ${places[0]} != gpu ]]; then
+      options+=("-DCMAKE_CUDA_COMPILER_LAUNCHER=$root/scripts/with-ptx" -DCMAKE_CUDA_RUNTIME_LIBRARY=Shared)
+    fi
+  fi
+  quietly cmake -S "$1" -B build "-DCMAKE_PREFIX_PATH=$work/moved" \
+    "-DHIP_PLATFORM=$HIP_PLATFORM" -DCMAKE_BUILD_TYPE=Release "${options[@]}"
+  quietly cmake --build build
+}
+
+# Puts hipify-perl on the PATH. A machine with a GPU may have no network, and then skips the test.
+find_hipify_perl() {
+  local script
+  script=$("$root/scripts/get-hipify") || if [[ ${places[0]} == gpu ]]; then exit 77; else exit 1; fi
+  PATH=$(dirname "$script"):$PATH
+}
+
 # expect_equal ACTUAL EXPECTED WHAT
 expect_equal() { [[ $1 == "$2" ]] || fail "$3: got '$1', expected '$2'"; }
 

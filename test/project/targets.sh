@@ -54,7 +54,13 @@ host_pass=(gfx1030 --cuda-host-only -fsyntax-only)
 echo '#include "waveprim/platform/target.hpp"' >base.cpp
 quietly compile_for "${host_pass[@]}" -Xclang -emit-pch -Xclang -o -Xclang base.pch base.cpp
 for header in "$root"/library/include/waveprim/{core,warp,block,runtime,device}/*.hpp \
-  "$root"/library/include/waveprim/tensor/{view,reduce,tune,scan,sort,top_k,elementwise,copy,indexing}.hpp; do
+  "$root"/library/include/waveprim/tensor/{view,reduce,tune,scan,sort,top_k,elementwise,copy,indexing}.hpp \
+  "$root"/hipify/include/hipcub/{.,block,device,iterator,thread,warp}/*.hpp; do
   echo "#include \"$header\"" >alone.cpp
-  quietly compile_for "${host_pass[@]}" -Xclang -include-pch -Xclang base.pch alone.cpp
+  quietly compile_for "${host_pass[@]}" -Xclang -include-pch -Xclang base.pch alone.cpp \
+    "-I$root/hipify/include"
 done
+
+# hipify-perl leaves CUB's own paths as they are.
+find "$root/hipify/include/cub" -name '*.cuh' -printf '#include <cub/%P>\n' >cub.cpp
+quietly compile_for "${host_pass[@]}" cub.cpp "-I$root/hipify/include"
