@@ -92,21 +92,13 @@ function(waveprim_set_up_nvidia target mapping_directory)
 endfunction()
 
 # For gfx1100 to gfx1103, clang 21 may take the lower half of a register where the upper is meant,
-# unless it keeps 16-bit values in whole registers. -Xarch passes on no -Xclang, hence -Wp. Without
-# a list of GPUs, any may be among them.
-function(waveprim_guard_register_halves target language gpus)
-  if(NOT CMAKE_${language}_COMPILER_VERSION MATCHES "^21\\.")
-    return()
-  endif()
-  string(REGEX MATCHALL "gfx110[0-3]" passes "${gpus}")
-  if(NOT gpus MATCHES "gfx")
-    set(passes device)
-  endif()
-  list(TRANSFORM passes REPLACE ".+"
-       "SHELL:-Xarch_\\0 -Wp$<COMMA>-target-feature$<COMMA>-real-true16")
-  if(passes)
+# unless it keeps 16-bit values in whole registers, as it does for all other GPUs anyway.
+function(waveprim_guard_register_halves target language)
+  if(CMAKE_${language}_COMPILER_VERSION MATCHES "^21\\.")
+    # -Xarch passes on no -Xclang, and ccache silently drops an -Xarch that names one GPU.
+    set(option "SHELL:-Xarch_device -Wp$<COMMA>-target-feature$<COMMA>-real-true16")
     target_compile_options(${target} INTERFACE
-                           "$<$<COMPILE_LANGUAGE:${language}>:${passes};-DWAVEPRIM_WHOLE_REGISTERS>")
+                           "$<$<COMPILE_LANGUAGE:${language}>:${option};-DWAVEPRIM_WHOLE_REGISTERS>")
   endif()
 endfunction()
 
@@ -118,12 +110,12 @@ function(waveprim_add_platform target mapping_directory)
   elseif(CMAKE_HIP_COMPILER_LOADED)
     # CMake's HIP language brings the runtime and the targets itself.
     target_compile_features(${target} INTERFACE hip_std_17)
-    waveprim_guard_register_halves(${target} HIP "${CMAKE_HIP_ARCHITECTURES}")
+    waveprim_guard_register_halves(${target} HIP)
   else()
     if(NOT TARGET hip::device)
       find_package(hip REQUIRED CONFIG PATHS "$ENV{ROCM_PATH}" /opt/rocm)
     endif()
     target_link_libraries(${target} INTERFACE hip::device)
-    waveprim_guard_register_halves(${target} CXX "${GPU_TARGETS};${AMDGPU_TARGETS}")
+    waveprim_guard_register_halves(${target} CXX)
   endif()
 endfunction()
