@@ -115,7 +115,7 @@ TEST(faults, one_byte_out_of_bounds) {
   const device_array<char> bytes(2 * threads - 1);
   expect_fault(
       "out of bounds: 1 bytes at address 0x.* offset 255 in an allocation of 255 bytes.*"
-      "write_bytes.*block \\(1, 0, 0\\).*lane (31|63) \\(thread 127\\).*global_store_byte",
+      "write_bytes.*block \\(1, 0, 0\\).*lane (31|63) \\(thread 127\\).*global_store_b(yte|8)",
       [&] { write_bytes<<<2, threads>>>(bytes.data()); });
   expect_fault("out of bounds.* offset -1 ", [&] { write_bytes<<<1, 1>>>(bytes.data() - 1); });
 }
