@@ -28,8 +28,17 @@ function(waveprim_hipify target)
 
   # Each file keeps its whole path below this folder, so includes between them stay right.
   set(ported "${CMAKE_CURRENT_BINARY_DIR}/${target}.hipified")
-  # Each of the target's include folders, inherited ones too, gets its ported twin ahead of it.
-  set(twins "${ported}$<JOIN:$<TARGET_PROPERTY:${target},INCLUDE_DIRECTORIES>,$<SEMICOLON>${ported}>")
+  # Each include folder that the target has or inherits by now gets its ported twin ahead of it. A
+  # stand-in lists them, since a target's own list cannot refer to itself.
+  string(SHA1 call "${target};${ARGN}")
+  set(stand_in ${target}.folders.${call})
+  add_library(${stand_in} INTERFACE)
+  foreach(property INCLUDE_DIRECTORIES LINK_LIBRARIES)
+    get_property(values TARGET ${target} PROPERTY ${property})
+    set_property(TARGET ${stand_in} PROPERTY INTERFACE_${property} "${values}")
+  endforeach()
+  set(folders "$<TARGET_PROPERTY:${stand_in},INTERFACE_INCLUDE_DIRECTORIES>")
+  set(twins "${ported}$<JOIN:${folders},$<SEMICOLON>${ported}>")
   set(results)
   foreach(source IN LISTS ARGN)
     get_filename_component(source "${source}" ABSOLUTE)
@@ -51,7 +60,6 @@ function(waveprim_hipify target)
   endforeach()
 
   # The target may belong to another folder, which would not see these commands.
-  string(SHA1 call "${results}")
   add_custom_target(${target}.hipify.${call} DEPENDS ${results})
   add_dependencies(${target} ${target}.hipify.${call})
   target_sources(${target} PRIVATE ${results})
