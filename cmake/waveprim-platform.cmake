@@ -97,6 +97,8 @@ function(waveprim_guard_register_halves target language)
   if(CMAKE_${language}_COMPILER_VERSION MATCHES "^21\\.")
     # -Xarch passes on no -Xclang, and ccache silently drops an -Xarch that names one GPU.
     set(option "SHELL:-Xarch_device -Wp$<COMMA>-target-feature$<COMMA>-real-true16")
+    # The simulator's own test of those instructions opts out.
+    set(option "$<$<NOT:$<BOOL:$<TARGET_PROPERTY:_WAVEPRIM_ASSEMBLES_HALVES>>>:${option}>")
     target_compile_options(${target} INTERFACE
                            "$<$<COMPILE_LANGUAGE:${language}>:${option};-DWAVEPRIM_WHOLE_REGISTERS>")
   endif()

@@ -25,6 +25,7 @@ if(HIP_PLATFORM STREQUAL "nvidia")
 else()
   add_simulator_test(opcodes float_test.cpp integer_test.cpp lanes_test.cpp memory_test.cpp
     generations_test.cpp)
+  set_target_properties(wavesim_opcodes_test PROPERTIES _WAVEPRIM_ASSEMBLES_HALVES ON)
   add_simulator_test(runtime faults_test.cpp runtime_test.cpp)
   # The look-back of rocPRIM 6.4 trusts blocks to start in order, so --hostile rightly finds a hang.
   if(rocprim_VERSION VERSION_GREATER_EQUAL 3)
