@@ -1,34 +1,61 @@
 #!/usr/bin/env bash
-# Mistakes fail to compile with a message that says why.
+# Each mistake in refused/mistakes.txt fails to compile, with one static_assert that says why.
 # shellcheck source=test/project/common.sh
 source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 
+header=$here/refused/arguments.hpp
+in_kernel='int x = 0; int xs[2]{}; wp::striped<int, 2> stripes{}; point spots[2]{}; owner held[2];'
+
+# compile_file FILE
+if [[ $HIP_PLATFORM == nvidia ]]; then
+  compile_file() {
+    "$COMPILER" -std=c++17 -x cu --extended-lambda -w "-I$root/library/include" \
+      "-I$root/hipify/mapping" -include "$header" --ptx "$@"
+  }
+else
+  # Parsing the headers once makes each case take a fraction of a second.
+  device_pass=("${TARGETS%%,*}" --cuda-device-only -fsyntax-only -w)
+  echo "#include \"$header\"" >base.cpp
+  quietly compile_for "${device_pass[@]}" -Xclang -emit-pch -Xclang -o -Xclang base.pch base.cpp
+  compile_file() { compile_for "${device_pass[@]}" -Xclang -include-pch -Xclang base.pch "$@"; }
+fi
+
+# compile STATEMENT
 compile() {
-  if [[ $HIP_PLATFORM == nvidia ]]; then
-    "$COMPILER" -std=c++17 -x cu --extended-lambda "-I$root/library/include" \
-      "-I$root/hipify/mapping" -c "$here/refused.cpp" "$@"
+  if [[ $1 == kernel* ]]; then
+    echo "__global__ void test() { $in_kernel (void)(${1#kernel}); }"
   else
-    compile_for "${TARGETS%%,*}" --cuda-device-only -fsyntax-only "$here/refused.cpp" "$@"
-  fi
+    echo "void test() { (void)($1); }"
+  fi >case.cpp
+  compile_file case.cpp </dev/null
 }
 
-quietly compile
-expect_failure "must be a power of two" compile -DODD_WIDTH
-expect_failure "wider than the waves" compile -DWIDER_THAN_WAVE
-expect_failure "needs a blocked tile" compile -DSTRIPED_SCAN
-expect_failure "does not apply to this call" compile -DWRONG_OPTION
-expect_failure "given twice" compile -DOPTION_TWICE
-expect_failure "cannot be combined with tuning" compile -DTUNED_REPRODUCIBLE
-expect_failure "a sequence needs a length" compile -DBARE_POINTER
-expect_failure "goes to an integer" compile -DFLOAT_COUNT
-expect_failure "at most max_item_bytes" compile -DHUGE_ITEM
-expect_failure "cannot go with a comparator" compile -DBITS_WITH_COMPARATOR
-expect_failure "needs decomposer" compile -DRADIX_OF_RECORDS
-expect_failure "temporary double_buffer" compile -DTEMPORARY_BUFFER
-expect_failure "a state and a length" compile -DWRONG_FINISH
-expect_failure "an operation with two results" compile -DONE_RESULT_TWO_OUTPUTS
+# expect_refusal RULE STATEMENT
+expect_refusal() {
+  local output errors
+  if output=$(compile "$2" 2>&1); then
+    fail "this should not compile: $2"
+  fi
+  mapfile -t errors < <(grep -E '\berror( #[-0-9D]+)?: ' <<<"$output")
+  [[ ${errors[0]} == *static?assert*"${1:2}"* && ($1 == '>'* || ${#errors[@]} == 1) ]] ||
+    fail "$2 should give '$1', but gave: $output"
+}
+
+while read -r line; do
+  case $line in
+    '' | '#'*) ;;
+    ok | [=\>]*) rule=$line ;;
+    *) if [[ $rule == ok ]]; then quietly compile "$line"; else expect_refusal "$rule" "$line"; fi ;;
+  esac
+done <"$here/refused/mistakes.txt"
+
 if [[ $HIP_PLATFORM == nvidia ]]; then
-  expect_failure "trailing return type" compile -DHIDDEN_RESULT
+  echo 'void test() {
+    (void)wp::sum(ctx, wp::transformed(floats, [] __device__(float x) { return x; }), total);
+  }' >case.cpp
+  expect_failure "trailing return type" "$COMPILER" -std=c++17 -x cu --extended-lambda \
+    "-I$root/library/include" "-I$root/hipify/mapping" -include "$header" -c case.cpp
 else
-  expect_failure "cannot be reproducible" compile -ffast-math
+  echo 'void test() { (void)wp::sum(ctx, floats, total, wp::reproducible); }' >>base.cpp
+  expect_failure "cannot be reproducible" compile_for "${device_pass[@]}" -ffast-math base.cpp
 fi

@@ -12,15 +12,15 @@ template <class Key, int Threads, int Items, class Value = void>
 class block_merge_sort : detail::block_requirements<Key, Threads> {
   using value = std::conditional_t<std::is_void_v<Value>, detail::no_values, Value>;
   using image = detail::merge_image<Key, value, Items, Threads * Items>;
-  static_assert(detail::is_plain_data<value>,
-                "waveprim: only trivially copyable values can move between threads");
 
  public:
   struct storage {
     image items;
   };
 
-  WAVEPRIM_DEVICE explicit block_merge_sort(storage& shared) : shared_(shared) {}
+  WAVEPRIM_DEVICE explicit block_merge_sort(storage& shared) : shared_(shared) {
+    detail::require_plain_data<value>();
+  }
 
   template <class Keys, class... Arguments>
   WAVEPRIM_DEVICE void sort(Keys& keys, Arguments... arguments) const {

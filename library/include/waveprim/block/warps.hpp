@@ -20,8 +20,8 @@ template <class T, int Threads>
 struct block_requirements {
   static_assert(Threads >= 1 && Threads <= platform::max_block_threads,
                 "waveprim: a block has 1 to 1024 threads");
-  static_assert(is_plain_data<T>,
-                "waveprim: only trivially copyable values can move between threads");
+
+  WAVEPRIM_DEVICE block_requirements() { require_plain_data<T>(); }
 };
 
 template <class... Options>

@@ -124,7 +124,7 @@ struct extreme {
     if constexpr (std::is_floating_point_v<T>) {
       const T number = platform::extreme_number<Greatest>(a, b);
       return !SkipsNan && (a != a || b != b) ? quiet_nan<T>() : number;
-    } else if ((Greatest ? a < b : b < a)) {
+    } else if (Greatest ? detail::is_less(a, b) : detail::is_less(b, a)) {
       return b;
     } else {
       return a;
@@ -183,9 +183,9 @@ struct order {
   template <class A, class B>
   WAVEPRIM_HOST_DEVICE static bool apply(const A& a, const B& b) {
     if constexpr (Ascending) {
-      return a < b;
+      return detail::is_less(a, b);
     } else {
-      return b < a;
+      return detail::is_less(b, a);
     }
   }
 };
@@ -242,29 +242,46 @@ WAVEPRIM_DEVICE T combine(Operator& op, const T& left, const T& right) {
 
 }  // namespace detail
 
-/// a + b and a * b. Integers wrap around. Floats are rounded, never fused with a neighbour.
+/// a + b. Integers wrap around. Floats are rounded, never fused with a neighbour.
 using plus = detail::library_operator<detail::rules::add>;
+
+/// a * b, under the same rules.
 using multiplies = detail::library_operator<detail::rules::multiply>;
 
 /// a - b, under the same rules. It is not associative, so it serves no reduction or scan.
 using minus = detail::library_operator<detail::rules::subtract>;
 
-/// The lesser or greater operand; the left one on a tie. Any NaN gives NaN, and -0 is below +0.
+/// The lesser operand; the left one on a tie. Any NaN gives NaN, and -0 is below +0.
 using minimum = detail::library_operator<detail::rules::extreme<false, false>>;
+
+/// The greater operand, under the same rules.
 using maximum = detail::library_operator<detail::rules::extreme<true, false>>;
 
-/// The same, but a NaN counts as missing.
+/// `minimum`, but a NaN counts as missing.
 using min_number = detail::library_operator<detail::rules::extreme<false, true>>;
+
+/// `maximum`, but a NaN counts as missing.
 using max_number = detail::library_operator<detail::rules::extreme<true, true>>;
 
+/// a & b.
 using bit_and = detail::library_operator<detail::rules::bitwise<'&'>>;
+
+/// a | b.
 using bit_or = detail::library_operator<detail::rules::bitwise<'|'>>;
+
+/// a ^ b.
 using bit_xor = detail::library_operator<detail::rules::bitwise<'^'>>;
 
-/// Comparisons, built on the type's `==` and `<` alone.
+/// a == b. The comparisons need only the type's `==` and `<`.
 using equal_to = detail::library_predicate<detail::rules::equality<true>>;
+
+/// !(a == b).
 using not_equal_to = detail::library_predicate<detail::rules::equality<false>>;
+
+/// a < b.
 using less = detail::library_predicate<detail::rules::order<true>>;
+
+/// b < a.
 using greater = detail::library_predicate<detail::rules::order<false>>;
 
 /// Promises that `op(a, b)` equals `op(b, a)`, which lets reductions take faster paths.

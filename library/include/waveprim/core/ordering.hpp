@@ -69,19 +69,27 @@ struct decomposed : result_of<Decomposer, const Key&> {};
 template <class Key>
 struct decomposed<Key, whole_key> : type_tag<Key> {};
 
+template <bool HasCode>
+WAVEPRIM_HOST_DEVICE void expect_code() {
+  static_assert(HasCode,
+                "waveprim: this needs a number, a tuple of numbers, or a record with "
+                "decomposer(f), where f returns one of those");
+}
+
 /// Gives a key's code, whatever the direction and bit range.
 template <class Key, class Decomposer, bool NansGreatest>
 struct key_encoder {
-  static constexpr int key_bits = code_bits<typename decomposed<Key, Decomposer>::type>;
-  static_assert(key_bits > 0,
-                "waveprim: this needs a number, a tuple of numbers, or a record with "
-                "decomposer(f), where f returns one of those");
+  static constexpr int given_bits = code_bits<typename decomposed<Key, Decomposer>::type>;
+  static constexpr bool has_code = given_bits > 0;
+  static constexpr int key_bits = has_code ? given_bits : 32;
   using code_type = code_t<key_bits>;
 
   Decomposer decomposer;
 
-  WAVEPRIM_DEVICE code_type operator()(const Key& key) const {
-    if constexpr (std::is_same_v<Decomposer, whole_key>) {
+  WAVEPRIM_DEVICE code_type operator()([[maybe_unused]] const Key& key) const {
+    if constexpr (!has_code) {
+      return 0;
+    } else if constexpr (std::is_same_v<Decomposer, whole_key>) {
       return detail::code_of<NansGreatest>(key);
     } else {
       Decomposer copy = decomposer;  // Its call operator need not be const.
@@ -142,6 +150,9 @@ WAVEPRIM_HOST_DEVICE auto make_radix_order(Options... options) {
       detail::find_option<decomposer_kind>(decomposer_option<whole_key>{}, options...);
   using nans = decltype(detail::find_option<nans_kind>(nans_option<NansGreatest>{}, options...));
   using encoder = key_encoder<Key, decltype(parts.function), nans::greatest>;
+  // A key that is no item at all has its own message.
+  expect_code<encoder::has_code || !is_plain_data<Key>>();
+  require_plain_data<Key>();
   const bits range = detail::find_option<bits>(bits{0, encoder::key_bits}, options...);
   const auto end = clamp<std::int64_t>(range.end, 0, encoder::key_bits);
   return radix_order<Key, encoder, Descending, has_option<bits, Options...>>{

@@ -27,8 +27,10 @@ WAVEPRIM_HOST_DEVICE auto make_best_order(Options... options) {
 
 }  // namespace detail
 
-/// The keys that a top-k takes for the best. The largest are the default.
+/// A top-k takes the largest keys for the best. This is the default.
 inline constexpr detail::best_option<true> largest{};
+
+/// A top-k takes the smallest keys for the best.
 inline constexpr detail::best_option<false> smallest{};
 
 /// A top-k gives its items in input order, not best first.

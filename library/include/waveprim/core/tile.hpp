@@ -8,7 +8,8 @@ namespace detail {
 
 enum class layout { none, blocked, striped, warp_striped };
 
-template <class T, int Items, bool = std::is_trivially_default_constructible_v<T>>
+template <class T, int Items,
+          bool = std::is_trivially_default_constructible_v<T> || !is_plain_data<T>>
 struct tile_items {
   T items[Items];
 };

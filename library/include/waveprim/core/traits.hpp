@@ -66,6 +66,43 @@ template <class T>
 inline constexpr bool is_plain_data =
     std::is_trivially_copy_constructible_v<T> && std::is_trivially_destructible_v<T>;
 
+// Checks like this one are keyed by their verdict, so a mistake is told once however many types and
+// functions it reaches. Whatever follows them still compiles, so that nothing buries the message.
+template <bool IsPlainData>
+WAVEPRIM_HOST_DEVICE void expect_plain_data() {
+  static_assert(IsPlainData, "waveprim: items must be trivially copyable");
+}
+
+template <class... Items>
+WAVEPRIM_HOST_DEVICE void require_plain_data() {
+  expect_plain_data<(is_plain_data<Items> && ...)>();
+}
+
+template <class A, class B, class = void>
+inline constexpr bool has_less = false;
+template <class A, class B>
+inline constexpr bool
+    has_less<A, B, std::void_t<decltype(std::declval<const A&>() < std::declval<const B&>())>> =
+        true;
+
+template <bool HasLess>
+WAVEPRIM_HOST_DEVICE void expect_less() {
+  static_assert(HasLess,
+                "waveprim: this type has no order: give it an operator<, or pass a comparator or "
+                "decomposer(f) to a call that takes one");
+}
+
+/// `a < b` on the user's types.
+template <class A, class B>
+WAVEPRIM_HOST_DEVICE bool is_less([[maybe_unused]] const A& a, [[maybe_unused]] const B& b) {
+  if constexpr (has_less<A, B>) {
+    return static_cast<bool>(a < b);
+  } else {
+    expect_less<has_less<A, B>>();
+    return false;
+  }
+}
+
 /// 16-bit floats compute as `float`.
 template <class T>
 using widened_t = std::conditional_t<is_short_float<T>, float, T>;
@@ -114,10 +151,18 @@ WAVEPRIM_HOST_DEVICE constexpr std::size_t widest_unit(std::size_t bytes) {
 }
 
 /// Room for a value whose type may have no default constructor.
-template <class T>
+template <class T, bool = is_plain_data<T>>
 union uninitialized {
   T value;
   WAVEPRIM_HOST_DEVICE uninitialized() {}
+};
+
+template <class T>
+union uninitialized<T, false> {
+  T value;
+  WAVEPRIM_HOST_DEVICE uninitialized() { require_plain_data<T>(); }
+  WAVEPRIM_HOST_DEVICE uninitialized(const uninitialized& /*other*/) {}
+  WAVEPRIM_HOST_DEVICE ~uninitialized() {}
 };
 
 /// Whether `T` may have padding that the compiler poisons; a C struct's padding it leaves implicit.

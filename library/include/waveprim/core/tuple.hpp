@@ -35,6 +35,7 @@ struct tuple : detail::tuple_members<std::index_sequence_for<Types...>, Types...
 template <class... Types>
 tuple(Types...) -> tuple<Types...>;
 
+/// Member `Index` of a `tuple`.
 template <std::size_t Index, class T>
 WAVEPRIM_HOST_DEVICE constexpr T& get(detail::tuple_member<Index, T>& member) {
   return member.value;
@@ -101,16 +102,19 @@ WAVEPRIM_HOST_DEVICE bool tuple_less(const tuple<Types...>& a, const tuple<Types
 
 }  // namespace detail
 
+/// Whether all members are equal.
 template <class... Types>
 WAVEPRIM_HOST_DEVICE bool operator==(const tuple<Types...>& a, const tuple<Types...>& b) {
   return detail::tuples_equal(a, b, std::index_sequence_for<Types...>{});
 }
 
+/// Whether any member differs.
 template <class... Types>
 WAVEPRIM_HOST_DEVICE bool operator!=(const tuple<Types...>& a, const tuple<Types...>& b) {
   return !(a == b);
 }
 
+/// The first member that differs decides.
 template <class... Types>
 WAVEPRIM_HOST_DEVICE bool operator<(const tuple<Types...>& a, const tuple<Types...>& b) {
   return detail::tuple_less<0>(a, b);
@@ -118,6 +122,7 @@ WAVEPRIM_HOST_DEVICE bool operator<(const tuple<Types...>& a, const tuple<Types.
 
 }  // namespace waveprim
 
+/// @cond
 template <class... Types>
 struct std::tuple_size<waveprim::tuple<Types...>>
     : std::integral_constant<std::size_t, sizeof...(Types)> {};
@@ -126,3 +131,4 @@ template <std::size_t Index, class... Types>
 struct std::tuple_element<Index, waveprim::tuple<Types...>> {
   using type = waveprim::detail::member_t<Index, waveprim::tuple<Types...>>;
 };
+/// @endcond

@@ -7,12 +7,11 @@ namespace waveprim::detail {
 
 template <class T>
 struct words_of {
-  static_assert(is_plain_data<T>,
-                "waveprim: only trivially copyable values can move between threads");
   static constexpr int count = divide_up<int>(sizeof(T), 4);
   unsigned at[count];
 
   WAVEPRIM_DEVICE T value() const {
+    require_plain_data<T>();
     if constexpr (count == 2 && is_integer<T>) {
       return static_cast<T>(platform::join_words(at[0], at[1]));
     } else {

@@ -40,12 +40,14 @@ WAVEPRIM_LOCAL status arg_reduce(context& ctx, const Input& input, ValueOutput v
 
 }  // namespace detail
 
+/// Writes the least item and its index.
 template <class Input, class ValueOutput, class IndexOutput, class... Options>
 WAVEPRIM_LOCAL status arg_min(context& ctx, Input input, ValueOutput value, IndexOutput index,
                               Options... options) {
   return detail::arg_reduce<false>(ctx, input, value, index, options...);
 }
 
+/// Writes the greatest item and its index.
 template <class Input, class ValueOutput, class IndexOutput, class... Options>
 WAVEPRIM_LOCAL status arg_max(context& ctx, Input input, ValueOutput value, IndexOutput index,
                               Options... options) {

@@ -183,6 +183,7 @@ WAVEPRIM_LOCAL status merge_sides(call& algorithm, const Left& left, const Right
 
 }  // namespace detail
 
+/// Merges two sorted sequences. Of equal keys, those of `left` come first.
 template <class Left, class Right, class Output, class... Arguments>
 WAVEPRIM_LOCAL status merge(context& ctx, Left left, Right right, Output output,
                             Arguments... arguments) {

@@ -24,6 +24,7 @@ WAVEPRIM_LOCAL status sort_by_merging(call algorithm, const Keys& keys, const Va
 
 }  // namespace detail
 
+/// A stable sort that always merges, whatever the key.
 template <class Input, class Output, class... Arguments>
 WAVEPRIM_LOCAL status merge_sort(context& ctx, Input input, Output output, Arguments... arguments) {
   return detail::sort_by_merging({ctx, "merge_sort"}, input, detail::no_values{},

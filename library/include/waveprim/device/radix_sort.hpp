@@ -14,9 +14,11 @@ template <class Keys, class... Options>
 auto checked_radix_order(call& algorithm, Options... options) {
   static_assert((is_option<Options> && ...),
                 "waveprim: a radix sort takes no comparator; sort and merge_sort do");
-  static_assert(code_bits<sort_key_t<Keys>> > 0 || has_option<decomposer_kind, Options...>,
-                "waveprim: a radix sort of records needs decomposer(f)");
-  return detail::checked_order<Keys>(algorithm, options...);
+  if constexpr (code_bits<sort_key_t<Keys>> > 0 || asks_for_codes<Options...>) {
+    return detail::checked_order<Keys>(algorithm, options...);
+  } else {
+    return detail::make_radix_order<sort_key_t<Keys>, false, false>();  // Says what it lacks.
+  }
 }
 
 template <class Keys, class Values, class KeysOutput, class ValuesOutput, class... Options>

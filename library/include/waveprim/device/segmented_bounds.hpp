@@ -92,7 +92,8 @@ WAVEPRIM_LOCAL status search_segments(call& algorithm, const Haystack& haystack,
 
 }  // namespace detail
 
-/// A comparator may come before the options.
+/// `lower_bound` for each needle, within its own segment of the haystack. A comparator may come
+/// before the options.
 template <class Haystack, class HaystackSegments, class Needles, class NeedleSegments, class Output,
           class... Arguments>
 WAVEPRIM_LOCAL status segmented_lower_bound(context& ctx, Haystack haystack,
@@ -104,6 +105,7 @@ WAVEPRIM_LOCAL status segmented_lower_bound(context& ctx, Haystack haystack,
       algorithm, haystack, haystack_segments, needles, needle_segments, output, arguments...);
 }
 
+/// `upper_bound` for each needle, within its own segment of the haystack.
 template <class Haystack, class HaystackSegments, class Needles, class NeedleSegments, class Output,
           class... Arguments>
 WAVEPRIM_LOCAL status segmented_upper_bound(context& ctx, Haystack haystack,
@@ -115,6 +117,7 @@ WAVEPRIM_LOCAL status segmented_upper_bound(context& ctx, Haystack haystack,
       algorithm, haystack, haystack_segments, needles, needle_segments, output, arguments...);
 }
 
+/// `binary_search` for each needle, within its own segment of the haystack.
 template <class Haystack, class HaystackSegments, class Needles, class NeedleSegments, class Output,
           class... Arguments>
 WAVEPRIM_LOCAL status segmented_binary_search(context& ctx, Haystack haystack,

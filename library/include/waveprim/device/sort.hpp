@@ -59,6 +59,7 @@ struct write_if_none {
 
 }  // namespace detail
 
+/// Writes the items in ascending order. Equal ones keep theirs.
 template <class Input, class Output, class... Arguments>
 WAVEPRIM_LOCAL status sort(context& ctx, Input input, Output output, Arguments... arguments) {
   using namespace detail;

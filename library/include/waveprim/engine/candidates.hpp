@@ -39,7 +39,8 @@ template <bool Greatest>
 struct best_candidate {
   template <class Candidate>
   WAVEPRIM_DEVICE static bool beats(const Candidate& a, const Candidate& b) {
-    return Greatest ? b.key.value < a.key.value : a.key.value < b.key.value;
+    return Greatest ? detail::is_less(b.key.value, a.key.value)
+                    : detail::is_less(a.key.value, b.key.value);
   }
 
   template <class Candidate>

@@ -78,8 +78,8 @@ WAVEPRIM_HOST_DEVICE constexpr int staged_items(std::size_t item_bytes) {
 }
 
 template <class... Items>
-constexpr void require_items() {
-  static_assert((is_plain_data<Items> && ...), "waveprim: items must be trivially copyable");
+void require_items() {
+  require_plain_data<Items...>();
   static_assert(((sizeof(Items) <= max_item_bytes) && ...),
                 "waveprim: an item may have at most max_item_bytes (1024) bytes; work on indices "
                 "and use the permuted view instead");

@@ -16,11 +16,13 @@ struct __hip_bfloat16;  // From HIP 5.6 on, a second bf16 type.
 
 namespace waveprim {
 
-/// The platform's IEEE 16-bit float and its bfloat16.
+/// The platform's IEEE 16-bit float.
 using half = __half;
+
 #if WAVEPRIM_NVIDIA
 using bfloat16 = __nv_bfloat16;
 #else
+/// The platform's bfloat16.
 using bfloat16 = hip_bfloat16;
 #endif
 

@@ -92,9 +92,9 @@ class call : public requirements {
   void integers([[maybe_unused]] const char* name, [[maybe_unused]] std::size_t largest,
                 [[maybe_unused]] unsigned reserved = 0) {
     using stored = stored_t<Iterator>;
-    if constexpr (!std::is_void_v<stored>) {
-      static_assert(is_integer<stored> && !std::is_same_v<stored, bool>,
-                    "waveprim: a count or an index goes to an integer");
+    static_assert(std::is_void_v<stored> || (is_integer<stored> && !std::is_same_v<stored, bool>),
+                  "waveprim: a count or an index goes to an integer");
+    if constexpr (is_integer<stored>) {
       const std::size_t most = detail::clamp_count(highest<stored>(), SIZE_MAX) -
                                (is_signed_integer<stored> ? 0 : reserved);
       require(largest <= most, errc::length, "%s may reach %zu, but its type holds at most %zu",

@@ -12,6 +12,7 @@
 
 namespace waveprim {
 
+/// Why a call was refused. The C API has the same numbers.
 enum class errc {
   ok = 0,
   configuration = 1,  ///< An option or operand makes no sense, or a pointer is null or misaligned.

@@ -8,8 +8,10 @@ namespace waveprim {
 
 namespace op {
 
-/// Narrow types add up or multiply in 32 bits. An empty axis gives 0 or 1.
+/// Narrow types add up in 32 bits. An empty axis gives 0.
 struct sum {};
+
+/// Narrow types multiply in 32 bits. An empty axis gives 1.
 struct product {};
 
 /// The sum, divided before it narrows. Integers add up in 64 bits, and an integer mean rounds
@@ -18,18 +20,24 @@ struct mean {};
 
 /// Any NaN gives NaN, and -0 is below +0. An empty axis gives `errc::length`.
 struct min {};
+
+/// Like `min`, for the greatest item.
 struct max {};
 
 /// The greatest magnitude. Any NaN gives NaN, and an empty axis 0.
 struct max_abs {};
 
-/// The lowest index of the least or greatest item, or of a NaN. Several axes count as one, in
-/// row-major order. With two outputs, the value and the index. An empty axis gives `errc::length`.
+/// The lowest index of the least item, or of a NaN. Several axes count as one, in row-major order.
+/// With two outputs, the value and the index. An empty axis gives `errc::length`.
 struct arg_min {};
+
+/// Like `arg_min`, for the greatest item.
 struct arg_max {};
 
-/// Whether any or all items differ from zero.
+/// Whether any item differs from zero.
 struct any {};
+
+/// Whether all items differ from zero.
 struct all {};
 
 /// The squared distances from the mean, summed and divided by the length less `correction`: 0 for a

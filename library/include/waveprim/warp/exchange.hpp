@@ -15,15 +15,14 @@ struct flags_option : option<flags_kind> {
 
 template <class Team, class T, int Items>
 class tile_exchanger {
-  static_assert(is_plain_data<T>,
-                "waveprim: only trivially copyable values can move between threads");
-
  public:
   struct storage {
     image_storage<T, Team::most_threads, Items> image;
   };
 
-  WAVEPRIM_DEVICE explicit tile_exchanger(storage& shared) : image_{shared.image.bytes} {}
+  WAVEPRIM_DEVICE explicit tile_exchanger(storage& shared) : image_{shared.image.bytes} {
+    require_plain_data<T>();
+  }
 
   /// The same items in the arrangement of `output`.
   template <class Input, class Output, class... Options>

@@ -28,21 +28,29 @@ WAVEPRIM_HOST_DEVICE constexpr std::uint64_t low_bits(unsigned count) {
   return count >= 64 ? ~std::uint64_t{0} : (std::uint64_t{1} << count) - 1;
 }
 
+template <int Width>
+WAVEPRIM_HOST_DEVICE void require_width() {
+  constexpr bool is_power = Width > 0 && (Width & (Width - 1)) == 0;
+  static_assert(is_power || Width == whole_wave,
+                "waveprim: a logical warp's width must be a power of two, so that warps tile the "
+                "wave; for fewer lanes use the next power and valid(n)");
+  static_assert(!WAVEPRIM_DEVICE_PASS || !is_power || Width <= platform::wave_lanes,
+                "waveprim: this logical warp is wider than the waves of a GPU that is being "
+                "compiled for; use the default width, or branch on wave_size() in a template");
+}
+
 /// The caller's logical warp, of which the first `count` lanes are present.
 template <int Width>
 struct logical_warp {
-  static constexpr int width = Width == whole_wave ? platform::wave_lanes : Width;
+  static constexpr int width = Width > 0 ? Width : platform::wave_lanes;
   static constexpr bool is_wave = width == platform::wave_lanes;
-  static_assert(width > 0 && (width & (width - 1)) == 0,
-                "waveprim: a logical warp's width must be a power of two, so that warps tile the "
-                "wave; for fewer lanes use the next power and valid(n)");
-  static_assert(!WAVEPRIM_DEVICE_PASS || width <= platform::wave_lanes,
-                "waveprim: this logical warp is wider than the waves of a GPU that is being "
-                "compiled for; use the default width, or branch on wave_size() in a template");
 
   unsigned count = width;
 
-  WAVEPRIM_DEVICE static unsigned lane() { return platform::lane_id() % width; }
+  WAVEPRIM_DEVICE static unsigned lane() {
+    require_width<Width>();
+    return platform::lane_id() % width;
+  }
   WAVEPRIM_DEVICE static unsigned first_lane() {
     return is_wave ? 0 : platform::lane_id() - lane();
   }
@@ -78,6 +86,7 @@ WAVEPRIM_DEVICE int lane_id() {
 /// Which of its block's logical warps this thread is in. Threads are ranked x fastest.
 template <int Width = whole_wave>
 WAVEPRIM_DEVICE int warp_id() {
+  detail::require_width<Width>();
   return static_cast<int>(detail::platform::thread_rank() / detail::logical_warp<Width>::width);
 }
 

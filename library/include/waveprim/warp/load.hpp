@@ -130,15 +130,14 @@ WAVEPRIM_DEVICE void load_blocked(unsigned char* storage, Iterator input, Tile& 
 
 template <class Team, class T, int Items>
 class tile_loader {
-  static_assert(is_plain_data<T>,
-                "waveprim: only trivially copyable values can move between threads");
-
  public:
   struct storage {
     transfer_storage<T, Team::most_threads, Items> image;
   };
 
-  WAVEPRIM_DEVICE explicit tile_loader(storage& shared) : shared_(shared) {}
+  WAVEPRIM_DEVICE explicit tile_loader(storage& shared) : shared_(shared) {
+    require_plain_data<T>();
+  }
 
   /// Loads an array, or a `blocked`, `striped` or `warp_striped` tile. Also takes `pad_with`.
   template <class Iterator, class Tile, class... Options>

@@ -53,6 +53,7 @@ WAVEPRIM_DEVICE void report_total(const T& total, Options... options) {
 
 }  // namespace detail
 
+/// What `warp_scan` gives each lane.
 template <class T>
 struct scan_result : detail::padding_guard<T> {
   T inclusive;

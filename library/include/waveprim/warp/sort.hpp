@@ -188,6 +188,7 @@ WAVEPRIM_DEVICE void sort_in_warp(Keys& keys, [[maybe_unused]] Values& values,
 
 }  // namespace detail
 
+/// Sorts a logical warp's keys in place, stably: one key or a blocked tile in each lane.
 template <int Width = whole_wave, class Keys, class... Arguments>
 WAVEPRIM_DEVICE void warp_sort(Keys& keys, Arguments... arguments) {
   detail::no_values none;

@@ -102,15 +102,14 @@ WAVEPRIM_DEVICE void store_blocked(unsigned char* storage, Iterator output, cons
 
 template <class Team, class T, int Items>
 class tile_storer {
-  static_assert(is_plain_data<T>,
-                "waveprim: only trivially copyable values can move between threads");
-
  public:
   struct storage {
     transfer_storage<T, Team::most_threads, Items> image;
   };
 
-  WAVEPRIM_DEVICE explicit tile_storer(storage& shared) : shared_(shared) {}
+  WAVEPRIM_DEVICE explicit tile_storer(storage& shared) : shared_(shared) {
+    require_plain_data<T>();
+  }
 
   /// Stores an array, or a `blocked`, `striped` or `warp_striped` tile.
   template <class Tile, class Iterator, class... Options>

@@ -13,11 +13,13 @@ WAVEPRIM_DEVICE basic_lane_mask<Width> warp_ballot(bool vote, Options... options
   return basic_lane_mask<Width>{warp.has_me() ? warp.ballot(vote) : 0};
 }
 
+/// Whether any lane votes yes.
 template <int Width = whole_wave, class... Options>
 WAVEPRIM_DEVICE bool warp_any(bool vote, Options... options) {
   return waveprim::warp_ballot<Width>(vote, options...).any();
 }
 
+/// Whether no lane votes no.
 template <int Width = whole_wave, class... Options>
 WAVEPRIM_DEVICE bool warp_all(bool vote, Options... options) {
   return !waveprim::warp_any<Width>(!vote, options...);
@@ -27,6 +29,7 @@ WAVEPRIM_DEVICE bool warp_all(bool vote, Options... options) {
 template <int Width = whole_wave, class T, class... Options>
 WAVEPRIM_DEVICE basic_lane_mask<Width> warp_match_any(const T& value, Options... options) {
   detail::accepts<detail::valid_option>::check(options...);
+  detail::require_plain_data<T>();
   const auto warp = detail::make_warp<Width>(options...);
   if (!warp.has_me()) {
     return basic_lane_mask<Width>{0};
