@@ -17,6 +17,7 @@ project(
   DESCRIPTION "GPU parallel primitives for HIP"
   LANGUAGES CXX)
 
+option(WAVEPRIM_BUILD_C "Build waveprim::c, the shared library with the C API" OFF)
 option(WAVEPRIM_BUILD_TESTS "Build the tests" OFF)
 option(WAVEPRIM_BUILD_BENCHMARKS "Build the comparison with rocPRIM or CUB" OFF)
 option(WAVEPRIM_BUILD_EXAMPLES "Build the examples" OFF)
@@ -39,8 +40,15 @@ target_link_libraries(waveprim INTERFACE $<BUILD_INTERFACE:waveprim_platform>)
 include(cmake/waveprim-hipify.cmake)
 waveprim_add_hipcub("${PROJECT_SOURCE_DIR}/hipify")
 
+if(WAVEPRIM_BUILD_C)
+  add_subdirectory(library/src)
+endif()
+
 if(WAVEPRIM_INSTALL)
   include(cmake/install.cmake)
+endif()
+if(WAVEPRIM_INSTALL AND PROJECT_IS_TOP_LEVEL)
+  include(cmake/packages.cmake)
 endif()
 
 if(WAVEPRIM_BUILD_TESTS
