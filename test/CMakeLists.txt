@@ -41,6 +41,7 @@ waveprim_add_test(large SOURCES device/large_test.cpp SLOW)
 waveprim_add_test(huge SOURCES device/huge_test.cpp SLOW)
 
 add_subdirectory(hipify)
+add_subdirectory(manual)
 add_subdirectory(project)
 
 if(HIP_PLATFORM STREQUAL "amd")

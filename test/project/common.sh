@@ -26,22 +26,52 @@ compile_for() {
     "-I$root/test/simulator/include"
 }
 
-# build_consumer FOLDER: builds that project in `build`, on a waveprim that was installed and then
-# moved to `moved`.
+# Sets `gpu_options` to what makes a CMake project compile for the targets that the tests run on.
+choose_gpu_options() {
+  gpu_options=("-DCMAKE_CXX_COMPILER=$COMPILER" "-DAMDGPU_TARGETS=${TARGETS//,/;}")
+  if [[ $HIP_PLATFORM == nvidia ]]; then
+    gpu_options=("-DCMAKE_CUDA_COMPILER=$COMPILER" "-DCMAKE_CUDA_ARCHITECTURES=${TARGETS//,/;}")
+    if [[ ${places[0]} != gpu ]]; then
+      gpu_options+=("-DCMAKE_CUDA_COMPILER_LAUNCHER=$root/scripts/with-ptx" -DCMAKE_CUDA_RUNTIME_LIBRARY=Shared)
+    fi
+  fi
+  gpu_options+=("-DHIP_PLATFORM=$HIP_PLATFORM" -DCMAKE_BUILD_TYPE=Release)
+}
+
+# build_project FOLDER [OPTION...]: builds that CMake project afresh in `build`.
+build_project() {
+  choose_gpu_options
+  rm -rf build
+  quietly cmake -S "$1" -B build "${gpu_options[@]}" "${@:2}"
+  quietly cmake --build build
+}
+
+# build_consumer FOLDER: builds that project on a waveprim that was installed and then moved to
+# `moved`.
 build_consumer() {
   quietly cmake --install "$BINARIES" --prefix first
   mv first moved
-  local options=("-DCMAKE_CXX_COMPILER=$COMPILER" "-DAMDGPU_TARGETS=${TARGETS//,/;}")
-  if [[ $HIP_PLATFORM == nvidia ]]; then
-    options=("-DCMAKE_CUDA_COMPILER=$COMPILER" "-DCMAKE_CUDA_ARCHITECTURES=${TARGETS//,/;}")
-    if [[ ${places[0]} != gpu ]]; then
-      options+=("-DCMAKE_CUDA_COMPILER_LAUNCHER=$root/scripts/with-ptx" -DCMAKE_CUDA_RUNTIME_LIBRARY=Shared)
-    fi
-  fi
-  quietly cmake -S "$1" -B build "-DCMAKE_PREFIX_PATH=$work/moved" \
-    "-DHIP_PLATFORM=$HIP_PLATFORM" -DCMAKE_BUILD_TYPE=Release "${options[@]}"
-  quietly cmake --build build
+  build_project "$1" "-DCMAKE_PREFIX_PATH=$work/moved"
 }
+
+# Confines a test to the first GPU that is compiled for, unless WAVEPRIM_ALL_TARGETS is 1.
+keep_one_target() {
+  if [[ ${WAVEPRIM_ALL_TARGETS:-0} == 0 && ${places[0]} != gpu ]]; then
+    TARGETS=${TARGETS%%,*}
+    places=("${places[0]}")
+  fi
+}
+
+# expect_consumer PROGRAM: the README's example, however it was built, runs everywhere.
+expect_consumer() {
+  local place
+  for place in "${places[@]}"; do
+    expect_equal "$(on "$place" "$1")" "500 even numbers add up to 250500" "$1 on $place"
+  done
+}
+
+# Like `require`. A machine with a GPU may have no network, and then skips the test.
+require_or_skip() { (require "$@") || if [[ ${places[0]} == gpu ]]; then exit 77; else exit 1; fi; }
 
 # Puts hipify-perl on the PATH. A machine with a GPU may have no network, and then skips the test.
 find_hipify_perl() {

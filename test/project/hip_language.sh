@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# The package serves a consumer that uses CMake's HIP language beside an ordinary C++ compiler.
+# The package, and a checkout, serve a consumer that uses CMake's HIP language beside an ordinary
+# C++ compiler.
 # shellcheck source=test/project/common.sh
 source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 
@@ -13,6 +14,10 @@ quietly cmake -S "$here/consumer" -B build "-DCMAKE_PREFIX_PATH=$work/installed"
   -DUSE_HIP_LANGUAGE=ON -DCMAKE_CXX_COMPILER=g++ "-DCMAKE_HIP_ARCHITECTURES=${TARGETS//,/;}" \
   -DCMAKE_BUILD_TYPE=Release "-DCMAKE_HIP_FLAGS=-Wall -Wextra -Werror"
 quietly cmake --build build
-for place in "${places[@]}"; do
-  expect_equal "$(on "$place" build/consumer)" "500 even numbers add up to 250500" "$place"
-done
+expect_consumer build/consumer
+
+rm -rf build
+quietly cmake -S "$here/consumer" -B build "-DWAVEPRIM_CHECKOUT=$root" -DUSE_HIP_LANGUAGE=ON \
+  -DCMAKE_CXX_COMPILER=g++ "-DCMAKE_HIP_ARCHITECTURES=${TARGETS//,/;}" -DCMAKE_BUILD_TYPE=Release
+quietly cmake --build build
+expect_consumer build/consumer

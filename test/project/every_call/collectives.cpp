@@ -1,5 +1,25 @@
-// Every warp and block collective, once.
-#include "waveprim/waveprim.hpp"
+// Every warp and block collective, once, from their own headers alone.
+#include "waveprim/block/adjacent.hpp"
+#include "waveprim/block/exchange.hpp"
+#include "waveprim/block/histogram.hpp"
+#include "waveprim/block/load.hpp"
+#include "waveprim/block/merge_sort.hpp"
+#include "waveprim/block/radix_rank.hpp"
+#include "waveprim/block/radix_sort.hpp"
+#include "waveprim/block/reduce.hpp"
+#include "waveprim/block/run_length_decode.hpp"
+#include "waveprim/block/scan.hpp"
+#include "waveprim/block/shuffle.hpp"
+#include "waveprim/block/store.hpp"
+#include "waveprim/block/top_k.hpp"
+#include "waveprim/warp/exchange.hpp"
+#include "waveprim/warp/load.hpp"
+#include "waveprim/warp/reduce.hpp"
+#include "waveprim/warp/scan.hpp"
+#include "waveprim/warp/shuffle.hpp"
+#include "waveprim/warp/sort.hpp"
+#include "waveprim/warp/store.hpp"
+#include "waveprim/warp/vote.hpp"
 
 namespace wp = waveprim;
 
