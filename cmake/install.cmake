@@ -30,6 +30,9 @@ if(WAVEPRIM_BUILD_C)
   # Relative to the file itself, so that the prefix can move.
   file(RELATIVE_PATH include_from_library "${CMAKE_INSTALL_FULL_LIBDIR}"
        "${CMAKE_INSTALL_FULL_INCLUDEDIR}")
+  if(NOT WAVEPRIM_DLPACK_INCLUDE_DIR MATCHES "^/usr(/local)?/include/?$")
+    set(dlpack_option " -I${WAVEPRIM_DLPACK_INCLUDE_DIR}")
+  endif()
   configure_file(cmake/waveprim.pc.in waveprim.pc @ONLY)
   install(FILES "${PROJECT_BINARY_DIR}/waveprim.pc" DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")
 endif()

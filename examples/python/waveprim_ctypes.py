@@ -91,7 +91,8 @@ class Context:
 
     def upload(self, items: NDArray[Any]) -> Array:
         array = Array(self, items.shape, items.dtype)
-        array.copy(array.address, np.ascontiguousarray(items).ctypes.data_as(c_void_p), TO_DEVICE)
+        packed = np.ascontiguousarray(items, array.dtype)
+        array.copy(array.address, packed.ctypes.data_as(c_void_p), TO_DEVICE)
         return array
 
 
@@ -101,7 +102,7 @@ class Array:
     def __init__(self, context: Context, shape: Sequence[int], dtype: DTypeLike) -> None:
         self.context = context
         self.shape = tuple(shape)
-        self.dtype = np.dtype(dtype)
+        self.dtype = np.dtype(dtype).newbyteorder("=")
         self.bytes = int(np.prod(self.shape)) * self.dtype.itemsize
         self.address = c_void_p()
         context.runtime("Malloc", ctypes.byref(self.address), c_size_t(self.bytes))

@@ -12,6 +12,9 @@ if(HIP_PLATFORM STREQUAL "nvidia")
   set_source_files_properties(${sources} PROPERTIES LANGUAGE CUDA)
 elseif(CMAKE_HIP_COMPILER_LOADED)
   set_source_files_properties(${sources} PROPERTIES LANGUAGE HIP)
+elseif(NOT CMAKE_CXX_COMPILER_ID MATCHES "Clang")
+  message(FATAL_ERROR "waveprim: ${CMAKE_CXX_COMPILER} cannot build the C library's GPU code. "
+                      "Configure a fresh folder with -DCMAKE_CXX_COMPILER=hipcc.")
 endif()
 
 add_library(waveprim_c SHARED ${sources})

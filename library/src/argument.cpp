@@ -47,7 +47,7 @@ argument::argument(const context& ctx, const char* name, const DLTensor* given) 
     refuse(errc::configuration, "%s is null", name);
   }
   if (given->ndim < 0 || given->ndim > max_rank) {
-    refuse(errc::configuration, "%s has %d axes, but a tensor has 0 to %d", name, given->ndim,
+    refuse(errc::configuration, "%s has %d axes, but a tensor has at most %d", name, given->ndim,
            max_rank);
   }
   if (given->ndim > 0 && given->shape == nullptr) {

@@ -9,7 +9,7 @@ namespace waveprim::c {
 namespace {
 
 constexpr bool is_same_code(waveprim_status given, errc code) {
-  return static_cast<int>(given) == static_cast<int>(code);
+  return given == static_cast<int>(code);
 }
 
 static_assert(is_same_code(WAVEPRIM_ERROR_CONFIGURATION, errc::configuration) &&

@@ -5,7 +5,6 @@
 #include "number_format.hpp"
 
 namespace waveprim::c {
-namespace {
 
 template <class Bits>
 struct extreme {
@@ -59,6 +58,8 @@ struct vote {
     return (found != 0) != is_all ? 1 : 0;
   }
 };
+
+namespace {
 
 struct reduction {
   context& ctx;

@@ -112,7 +112,8 @@ class Refusals(unittest.TestCase):
         for name, (tensors, operands) in CALLS.items():
             status = context.function(name)(None, *[None] * len(tensors), *operands, 0)
             self.assertEqual(status, CONFIGURATION)
-            self.assertEqual(library.waveprim_message(), f"waveprim_{name}: context is null".encode())
+            message = library.waveprim_message().decode()
+            self.assertEqual(message, f"waveprim_{name}: context is null")
         self.assertEqual(library.waveprim_context_create(None, None), CONFIGURATION)
         self.assertEqual(library.waveprim_context_check_pointers(None, 1), CONFIGURATION)
         library.waveprim_context_destroy(None)

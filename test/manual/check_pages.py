@@ -1,4 +1,4 @@
-"""Fails unless the manual's links lead somewhere, and a test builds and runs each of its examples."""
+"""Fails unless the manual's links lead somewhere, and a test runs each of its examples."""
 
 import re
 import sys

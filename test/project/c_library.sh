@@ -34,8 +34,8 @@ export LD_LIBRARY_PATH=$work/moved/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
 
 expect_equal "$(readelf --dynamic moved/lib/libwaveprim.so | sed -n 's/.*soname: //p')" \
   '[libwaveprim.so.0]' "the soname"
-expect_equal "$(nm --dynamic --defined-only moved/lib/libwaveprim.so | awk '$2 != "A" { print $3 }' | sort)" \
-  "$(grep -oE 'waveprim_\w+\(' moved/include/waveprim/waveprim.h | sed 's/($/@@WAVEPRIM_0.1/' | sort)" \
+expect_equal "$(nm --dynamic --defined-only moved/lib/libwaveprim.so | sed -n 's/^\S* [^A] \([^@]*\).*/\1/p' | sort)" \
+  "$(grep -oE 'waveprim_\w+\(' moved/include/waveprim/waveprim.h | tr -d '(' | sort)" \
   "the exported symbols"
 
 read -ra flags < <(pkg-config --cflags --libs waveprim)
@@ -59,6 +59,16 @@ for place in "${places[@]}"; do
     quietly on "$place" "$python" "$root/$script" || fail "$script failed on $place"
   done
 done
+
+if is_debian; then
+  require_or_skip dpkg-dev=dpkg-shlibdeps file=file
+  quietly cpack --config "$library/CPackConfig.cmake" -B packed
+  for listing in "$(tar -tf packed/waveprim-*-"$HIP_PLATFORM"-*.tar.gz)" \
+    "$(dpkg-deb --contents packed/libwaveprim-"$HIP_PLATFORM"-dev_*.deb)"; do
+    [[ $listing == *lib/libwaveprim.so.0* && $listing == *waveprim.pc* ]] ||
+      fail "an archive lacks the library: $listing"
+  done
+fi
 
 # A package without the library says so.
 quietly cmake --install "$BINARIES" --prefix headers

@@ -14,7 +14,7 @@ route() {
   expect_consumer build/consumer
   expect_equal "$(grep -c '"file":' build/compile_commands.json)" 1 "the files compiled through $1"
   # -Wp passes an option to the preprocessor, and is no warning.
-  expect_equal "$(grep -oE -- ' --?W[a-z-]+' build/compile_commands.json | grep -vx ' -Wp')" '' \
+  expect_equal "$(grep -oE -- '[ =,]--?W[a-z-]+' build/compile_commands.json | grep -vx ' -Wp')" '' \
     "the warning options through $1"
   expect_equal "$(grep -iE '^(gtest|benchmark|rocprim|\w*ccache)\w*:' build/CMakeCache.txt)" '' \
     "what was looked for through $1"

@@ -12,8 +12,8 @@ expect_equal "$(grep -E '/(runtime|engine|device|tensor)/' used)" '' "the host's
 expect_equal "$(grep -nE '\bhip[A-Z]\w+ *\(' $(<used))" '' "calls of the runtime in them"
 
 if (($(hip_major) < 6)); then
-  say "This hipRTC cannot be told to leave out its stand-ins for <type_traits>: not compiling with it."
-  exit
+  say "Skipped the rest: this hipRTC keeps its stand-ins for <type_traits>. Use scripts/with-rocm."
+  exit 77
 fi
 rocm=${ROCM_PATH:-/opt/rocm}
 quietly g++ -std=c++17 -D__HIP_PLATFORM_AMD__ "-I$rocm/include" "$here/with_hiprtc.cpp" \
@@ -23,4 +23,5 @@ mapfile -t standard < <(g++ -E -v -x c++ /dev/null 2>&1 | sed -n 's,^ \(/.*/c++/
 ./with_hiprtc "$source" "--offload-arch=$target" -std=c++17 --hiprtc-no-builtin-header \
   "-I$root/library/include" -nostdinc++ "${standard[@]}" >code
 grep -qa call_block_collectives code || fail "hipRTC made no kernel"
-expect_equal "$(nm --undefined-only code)" '' "what the code object lacks"
+undefined=$(nm --undefined-only code)
+expect_equal "$undefined" '' "what the code object lacks"

@@ -2,8 +2,9 @@
 // known only at run time, and is compiled into the shared library `waveprim::c`.
 //
 // A call checks its arguments, queues its work on the context's stream and returns without waiting.
-// A refused call has written nothing. The tensors' descriptions are read during the call alone, and
-// their memory until the work is done. docs/c_api.md is the manual.
+// A refused call has written nothing, unless the GPU's runtime failed between its launches. The
+// tensors' descriptions are read during the call alone, and their memory until the work is done.
+// docs/c_api.md is the manual.
 #pragma once
 
 #include <dlpack/dlpack.h>
@@ -17,8 +18,11 @@ extern "C" {
 
 // NOLINTBEGIN(modernize-use-using): C has no other form.
 
-/// Success, or why a call was refused. `waveprim_message` says more.
-typedef enum waveprim_status {
+/// `WAVEPRIM_OK`, or why a call was refused. `waveprim_message` says more.
+typedef int32_t waveprim_status;
+
+/// The statuses. Later releases may add errors.
+enum {
   WAVEPRIM_OK = 0,
   WAVEPRIM_ERROR_CONFIGURATION = 1,  ///< A pointer, rank, axis, operand or option makes no sense.
   WAVEPRIM_ERROR_DTYPE = 2,          ///< A tensor's dtype is unknown, or does not fit the call.
@@ -27,7 +31,7 @@ typedef enum waveprim_status {
   WAVEPRIM_ERROR_OVERLAP = 5,  ///< An output overlaps another argument.
   WAVEPRIM_ERROR_SCRATCH = 6,  ///< The context cannot get its scratch memory.
   WAVEPRIM_ERROR_RUNTIME = 7   ///< The GPU's runtime or the host reported an error.
-} waveprim_status;
+};
 
 /// One of the `WAVEPRIM_OP_` constants.
 typedef int32_t waveprim_operation;
@@ -110,7 +114,7 @@ waveprim_status waveprim_top_k_axis(waveprim_context* context, const DLTensor* x
                                     int64_t k, waveprim_options options);
 
 /// Sorts a sequence of keys, stably and with NaNs greatest, and each value goes with its key. An
-/// output may be exactly its input. Option: `WAVEPRIM_DESCENDING`.
+/// output may be longer than its input, or exactly it. Option: `WAVEPRIM_DESCENDING`.
 waveprim_status waveprim_sort_by_key(waveprim_context* context, const DLTensor* keys,
                                      const DLTensor* values, const DLTensor* keys_output,
                                      const DLTensor* values_output, waveprim_options options);
@@ -121,13 +125,15 @@ waveprim_status waveprim_select(waveprim_context* context, const DLTensor* input
                                 const DLTensor* flags, const DLTensor* output,
                                 const DLTensor* count, waveprim_options options);
 
-/// Keeps the first item of each run of equal ones, with outputs as in `waveprim_select`.
+/// Keeps the first item of each run of equal neighbours, as `std::unique` does, so sort first for
+/// distinct items. -0 equals +0, and a NaN equals nothing. Outputs are as in `waveprim_select`.
 waveprim_status waveprim_unique(waveprim_context* context, const DLTensor* input,
                                 const DLTensor* output, const DLTensor* count,
                                 waveprim_options options);
 
 /// Counts the samples in as many bins of equal width over [`lower`, `upper`) as `counts` has items.
-/// NaNs and outliers are dropped. Integer samples need whole bounds, and their bins are exact.
+/// NaNs and outliers are dropped. Integer samples need whole bounds, and their bins are exact for
+/// those; but past 2^53 a `double` cannot hold every whole number.
 waveprim_status waveprim_histogram_even(waveprim_context* context, const DLTensor* samples,
                                         const DLTensor* counts, double lower, double upper,
                                         waveprim_options options);
