@@ -64,6 +64,11 @@ require() {
   fi
 }
 
+# require_writable FILE: fails now, and not after the work that fills the file.
+require_writable() {
+  [[ -n $1 && ! -d $1 && (-w $1 || (! -e $1 && -w $(dirname -- "$1"))) ]] || fail "cannot write '$1'"
+}
+
 # quietly COMMAND...: shows the command's output only if it fails.
 quietly() {
   local log status=0

@@ -68,6 +68,7 @@ if(test_device STREQUAL "wavesim")
   target_link_libraries(comparison_without_peer PUBLIC comparison_core)
   add_comparison(compare_few comparison_without_peer)
   add_script_test(commands compare_few)
+  add_script_test(profile)
   add_script_test(targets SLOW)
   set_tests_properties(targets PROPERTIES COST 100) # The longest, so it starts first.
 endif()

@@ -3,9 +3,11 @@
 #include <elf.h>
 
 #include <cinttypes>
+#include <utility>
 
 #include "amdgpu/decoder.hpp"
 #include "amdgpu/dispatch.hpp"
+#include "amdgpu/source_lines.hpp"
 
 namespace wavesim::amdgpu {
 namespace {
@@ -30,7 +32,7 @@ Elf64_Shdr section(std::string_view file, u64 index) {
 }  // namespace
 
 code_object::code_object(std::string_view file, const target& chip, memory_map& memory)
-    : chip_(chip), memory_(memory) {
+    : chip_(chip), memory_(memory), file_(profile_path() != nullptr ? file : "") {
   const auto header = entry<Elf64_Ehdr>(file, 0);
   if (std::memcmp(header.e_ident, ELFMAG, SELFMAG) != 0 || header.e_machine != EM_AMDGPU) {
     fault("unknown code object format");
@@ -142,6 +144,23 @@ const instruction& code_object::decode_at(u64 address) {
 std::string code_object::describe(u64 address) const {
   return format("0x%" PRIx64 ": ", address - image_.base) +
          (image_.contains(address, 4) ? disassemble(chip_, image_.at(address)).text : "?");
+}
+
+void code_object::collect_profile(kernel_profile& profile) const {
+  std::vector<u64> unseen;
+  for (u64 word = 0; word < decoded_.size(); ++word) {
+    if (decoded_[word] != nullptr && decoded_[word]->runs > 0) {
+      if (profile.count(4 * word) == 0) {
+        unseen.push_back(4 * word);
+      }
+      profile[4 * word].runs += std::exchange(decoded_[word]->runs, 0);
+    }
+  }
+  std::vector<std::vector<std::string>> lines = find_source_lines(file_, unseen);
+  for (std::size_t i = 0; i < unseen.size(); ++i) {
+    profile[unseen[i]].text = describe(image_.base + unseen[i]);
+    profile[unseen[i]].source_lines = std::move(lines[i]);
+  }
 }
 
 }  // namespace wavesim::amdgpu

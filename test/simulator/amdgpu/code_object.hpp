@@ -39,6 +39,9 @@ class code_object final : public code_module {
   // The address as llvm-objdump shows it, and the instruction there.
   std::string describe(u64 address) const;
 
+  // As in `kernel`. Only one kernel runs at a time, so all the counts are that one's.
+  void collect_profile(kernel_profile& profile) const;
+
  private:
   const instruction& decode_at(u64 address);
   void read_symbols(std::string_view file, u64 section_index);
@@ -48,6 +51,7 @@ class code_object final : public code_module {
   const target& chip_;
   memory_map& memory_;
   allocation image_;
+  std::string file_;  // Kept only for a profile.
   std::map<std::string, symbol> symbols_;
   std::map<std::string, kernel_metadata> metadata_;
   std::map<std::string, std::unique_ptr<kernel>> kernels_;

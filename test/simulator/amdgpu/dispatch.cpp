@@ -32,6 +32,7 @@ class amdgpu_kernel final : public kernel {
   amdgpu_kernel(code_object& owner, const kernel_metadata& metadata);
   void check_limits(const launch& work) const override;
   std::unique_ptr<dispatch> begin(const launch& work, const surroundings& around) const override;
+  void collect_profile(kernel_profile& profile) const override { code.collect_profile(profile); }
 
   code_object& code;
   descriptor setup;
@@ -107,6 +108,7 @@ class amdgpu_slot final : public block_slot {
     steps = std::min<unsigned>(steps, low_bits(count_bits));
     u64 by_class = 0;
     unsigned done = 0;
+    const bool is_profiled = profile_path() != nullptr;
     state.state = wave_state::running;
     state.last_pc = state.pc;
     for (const instruction* current = &code.instruction_at(state.pc);;) {
@@ -114,6 +116,9 @@ class amdgpu_slot final : public block_slot {
       __builtin_prefetch(current->following);
       __builtin_prefetch(reinterpret_cast<const void*>(address_of(current->following) + 64));
       by_class += u64{1} << count_bits * static_cast<unsigned>(current->counted_as);
+      if (is_profiled) {
+        ++current->runs;
+      }
       current->execute(state, *current);
       if (++done == steps || state.state != wave_state::running) {
         break;

@@ -122,6 +122,7 @@ struct alignas(64) instruction {
   operand scalar_offset{};                // Of a buffer instruction.
   lane_routing routing{};
   std::vector<instruction> steps;  // What a dual-issue instruction does, in order.
+  mutable u64 runs = 0;            // Counted only for a profile.
 };
 
 }  // namespace wavesim::amdgpu

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "core/access.hpp"
+#include "core/profile.hpp"
 #include "core/random.hpp"
 #include "wavesim/control.hpp"
 
@@ -87,6 +88,8 @@ class kernel {
   virtual void check_limits(const launch& work) const = 0;
   // The engine counts instruction classes and traffic; the scheduler counts the rest.
   virtual std::unique_ptr<dispatch> begin(const launch& work, const surroundings& around) const = 0;
+  // Moves the engine's counts of each instruction, since the last call, into `profile`.
+  virtual void collect_profile(kernel_profile& profile) const = 0;
 
   std::string name;
   std::vector<parameter> parameters;

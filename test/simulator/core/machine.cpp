@@ -80,6 +80,9 @@ void machine::finish_at_exit() {
   if (prints_statistics_) {
     print_statistics(by_kernel_, since_start_);
   }
+  if (profile_path() != nullptr) {
+    write_profile(profiles_);
+  }
 }
 
 void machine::count(const counters& part) {
@@ -120,6 +123,9 @@ void machine::launch_kernel(stream& queue, launch work, void* const* arguments) 
     count(cost);
     if (prints_statistics_) {
       accumulate(by_kernel_[work.code->name], cost);
+    }
+    if (profile_path() != nullptr) {
+      work.code->collect_profile(profiles_[work.code->name]);
     }
   });
 }

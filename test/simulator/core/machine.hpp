@@ -63,6 +63,7 @@ class machine {
   const bool prints_statistics_;
   counters since_start_;
   std::map<std::string, counters> by_kernel_;
+  std::map<std::string, kernel_profile> profiles_;
 };
 
 }  // namespace wavesim

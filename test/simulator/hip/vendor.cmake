@@ -25,7 +25,8 @@ find_path(WAVESIM_MSGPACK_INCLUDE msgpack.hpp REQUIRED)
 file(GLOB engine_sources CONFIGURE_DEPENDS amdgpu/*.cpp)
 target_sources(engine PRIVATE ${engine_sources})
 target_include_directories(engine SYSTEM PRIVATE ${WAVESIM_LLVM_INCLUDE} ${WAVESIM_MSGPACK_INCLUDE})
-target_compile_definitions(engine PRIVATE MSGPACK_NO_BOOST WAVESIM_DEFAULT_ARCH="${default_arch}")
+target_compile_definitions(engine PRIVATE MSGPACK_NO_BOOST WAVESIM_DEFAULT_ARCH="${default_arch}"
+  WAVESIM_SYMBOLIZER="${WAVESIM_LLVM_INCLUDE}/../bin/llvm-symbolizer")
 target_link_libraries(engine PUBLIC ${WAVESIM_LLVM})
 target_sources(check_opcodes PRIVATE tools/check_amdgpu.cpp)
 

@@ -65,6 +65,7 @@ class ptx_slot final : public block_slot {
     u64 by_class = 0;
     wave_state result = wave_state::running;
     const access_checks& checks = block_.checks;
+    const bool is_profiled = profile_path() != nullptr;
     for (; steps > 0 && !state.has_polled && !checks.turn_is_over(); --steps) {
       if (state.position >= state.choose_at && !choose_lanes(state)) {
         result = stop(state);
@@ -73,6 +74,9 @@ class ptx_slot final : public block_slot {
       const instruction& current = instructions[state.position++];
       state.last = &current;
       by_class += u64{1} << count_bits * static_cast<unsigned>(current.counted_as);
+      if (is_profiled) {
+        ++current.runs;
+      }
       u32 lanes = state.running;
       if (current.guard != no_plane) {
         lanes &= state.holding(current.guard) ^ (current.guard_is_negated ? all_lanes : 0);
@@ -94,9 +98,7 @@ class ptx_slot final : public block_slot {
   }
 
   std::string position(unsigned warp_index) const override {
-    std::string text(warps_[warp_index].last->text);
-    std::replace_if(text.begin(), text.end(), [](char c) { return c == '\t' || c == '\n'; }, ' ');
-    return text;
+    return warps_[warp_index].last->text_in_one_line();
   }
 
  private:

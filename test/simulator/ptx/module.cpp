@@ -48,6 +48,17 @@ void entry::check_limits(const launch& work) const {
   require(volume(work.block) <= max_threads && work.dynamic_lds_bytes <= max_dynamic_lds_bytes);
 }
 
+void entry::collect_profile(kernel_profile& profile) const {
+  for (std::size_t place = 0; place < code_.instructions.size(); ++place) {
+    const instruction& each = code_.instructions[place];
+    if (each.runs > 0 && each.counted_as != instruction_class::uncounted) {
+      profile[place].runs += each.runs;
+      profile[place].text = each.text_in_one_line();
+    }
+    each.runs = 0;
+  }
+}
+
 std::unique_ptr<dispatch> entry::begin(const launch& work, const surroundings& around) const {
   return make_dispatch(code_, work, around);
 }

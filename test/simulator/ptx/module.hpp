@@ -22,6 +22,7 @@ class entry final : public kernel {
         const char* resources);
   void check_limits(const launch& work) const override;
   std::unique_ptr<dispatch> begin(const launch& work, const surroundings& around) const override;
+  void collect_profile(kernel_profile& profile) const override;
   const program& code() const { return code_; }
 
   unsigned written_for;

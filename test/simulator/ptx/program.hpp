@@ -1,6 +1,7 @@
 // A kernel in the form that runs: one flat list of instructions over planes of 32 words.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <string>
 #include <string_view>
@@ -55,6 +56,13 @@ struct instruction {
   std::array<plane_index, 8> sources{};
   meeting_handler finish = nullptr;
   std::string_view text;
+  mutable u64 runs = 0;  // Counted only for a profile.
+
+  std::string text_in_one_line() const {
+    std::string line(text);
+    std::replace_if(line.begin(), line.end(), [](char c) { return c == '\t' || c == '\n'; }, ' ');
+    return line;
+  }
 };
 
 // A register that has a value when its warp starts.
