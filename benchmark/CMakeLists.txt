@@ -8,7 +8,9 @@ function(add_comparison_part name)
   target_link_libraries(${name} PUBLIC waveprim_support waveprim_peer)
 endfunction()
 
-add_comparison_part(comparison_core case.cpp costs.cpp)
+add_comparison_part(comparison_core case.cpp costs.cpp recorded.cpp)
+set_source_files_properties(recorded.cpp PROPERTIES COMPILE_DEFINITIONS
+                            "WAVEPRIM_RECORDED_DIR=\"${CMAKE_CURRENT_SOURCE_DIR}/recorded\"")
 add_comparison_part(comparison_headline cases/headline.cpp)
 add_comparison_part(comparison_cases cases/reduce.cpp cases/scan.cpp cases/select.cpp
                     cases/partition.cpp cases/run_length.cpp cases/by_key.cpp cases/segmented.cpp
@@ -18,12 +20,14 @@ add_comparison_part(comparison_sorts cases/sort.cpp cases/merge.cpp cases/segmen
                     cases/top_k.cpp cases/axis_top_k.cpp)
 add_comparison_part(comparison_hipcub cases/hipcub.cpp)
 target_link_libraries(comparison_hipcub PRIVATE waveprim::hipcub)
-add_comparison_part(comparison_main main.cpp report_counts.cpp report_times.cpp)
-target_link_libraries(comparison_main PUBLIC benchmark::benchmark)
+add_comparison_part(comparison_reports report.cpp report_counts.cpp report_times.cpp)
+target_link_libraries(comparison_reports PUBLIC benchmark::benchmark)
+add_comparison_part(comparison_main main.cpp)
 
 function(add_comparison name)
   add_executable(${name})
-  target_link_libraries(${name} PRIVATE comparison_main comparison_core comparison_headline ${ARGN})
+  target_link_libraries(${name} PRIVATE comparison_main comparison_reports comparison_core
+                                        comparison_headline ${ARGN})
 endfunction()
 
 add_comparison(compare comparison_cases comparison_sorts comparison_hipcub)
@@ -32,3 +36,14 @@ add_comparison(compare_headline)
 # The peer's side of these takes minutes to compile, so they are built only for what needs them.
 set_target_properties(compare comparison_cases comparison_sorts comparison_hipcub
                       PROPERTIES EXCLUDE_FROM_ALL ON)
+
+foreach(algorithm reduce scan select radix_sort)
+  foreach(bytes 1 2 4 8)
+    set(name sweep_${algorithm}_${bytes})
+    math(EXPR bits "8 * ${bytes}")
+    add_executable(${name} EXCLUDE_FROM_ALL sweep.cpp)
+    waveprim_compile_for_gpu(${name})
+    target_compile_definitions(${name} PRIVATE SWEEP_ALGORITHM=${algorithm} SWEEP_ITEM=uint${bits}_t)
+    target_link_libraries(${name} PRIVATE comparison_reports comparison_core)
+  endforeach()
+endforeach()

@@ -114,6 +114,7 @@ struct target {
   double flat_instructions = 0;  // As a multiple of those of the trial's `flat` call.
   bool only_forwards = false;    // To that call: it may add one memset, and no launch.
 
+  bool is_recorded = true;
   const char* known_misses = "";
 };
 
@@ -125,6 +126,14 @@ inline constexpr target byte_reduce_target{0.45, 1.02};
 inline constexpr target other_reduce_target{1.0, 1.02};
 inline constexpr target scan_target{0.65, 1.05};
 inline constexpr target select_target{0.65, 1.1};
+
+/// For a case that is only measured.
+inline constexpr target no_target = [] {
+  target limits{0, 0, 0, 0};
+  limits.is_guarded = false;
+  limits.is_recorded = false;
+  return limits;
+}();
 
 /// For work that reorders items. Its stores may be scattered, so only half of the least traffic
 /// is sure to be contiguous.

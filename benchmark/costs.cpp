@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "recorded.hpp"
+
 namespace comparison {
 namespace {
 
@@ -48,7 +50,7 @@ const std::vector<std::pair<const char*, const char*>> toolchain_misses{
 
 }  // namespace
 
-costs count_costs(const definition& which, std::size_t items) {
+costs count_costs(const definition& which, std::size_t items, bool with_peer) {
   const wavesim::schedule before = wavesim::get_schedule();
   wavesim::set_schedule({1, 1, wavesim::block_order::forward});
   trial run{items, 0};
@@ -67,13 +69,13 @@ costs count_costs(const definition& which, std::size_t items) {
                counted([&] { run.ours(ctx).check(); }),
                {},
                {}};
-  if (run.peer) {
+  if (with_peer && run.peer) {
     run.prepare_peer();
     result.peer_scratch_bytes = run.peer_scratch_bytes();
     result.peer = counted([&] { run.run_peer(ctx.stream()); });
   }
-  result.match = run.matches();
-  if (run.flat) {
+  result.match = with_peer && run.matches();
+  if (with_peer && run.flat) {
     ctx.reserve(wp::scratch_bytes(ctx, run.flat).bytes).check();
     result.flat = counted([&] { run.flat(ctx).check(); });
   }
@@ -130,6 +132,10 @@ std::vector<std::string> missed_targets(const definition& which, const costs& co
     if (has_peer) {
       at_most("bank conflicts", ours.lds_bank_conflicts, counted.peer->lds_bank_conflicts);
     }
+  }
+  if (limits.is_recorded) {
+    const std::vector<std::string> grown = grown_counts(which.name, ours);
+    missed.insert(missed.end(), grown.begin(), grown.end());
   }
   return missed;
 }

@@ -22,8 +22,9 @@ struct costs {
   std::optional<wavesim::counters> flat;
 };
 
-/// Counts one warm call of each side, with one resident block so that nothing spins.
-costs count_costs(const definition& which, std::size_t items);
+/// Counts one warm call of each side, with one resident block so that nothing spins. Without the
+/// peer, nothing is compared either.
+costs count_costs(const definition& which, std::size_t items, bool with_peer = true);
 
 /// The targets and guards that `counted` breaks. Sizes that have none break none.
 std::vector<std::string> missed_targets(const definition& which, const costs& counted);

@@ -9,16 +9,29 @@
 
 namespace comparison {
 
-/// One case's result. `ours` and `peer` are JSON.
+/// One case's result at one size.
 struct row {
   std::string name;
+  std::size_t items;
   bool match;
-  std::string ours;
-  std::string peer;
+  double cost;       // Instructions or microseconds.
+  double peer_cost;  // 0 if the peer has no counterpart.
+  std::vector<std::string> misses;
+  std::string ours;  // JSON.
+  std::string peer;  // JSON.
 };
 
 /// Each prints a table as it goes.
 std::vector<row> report_counts(const std::vector<definition>& cases, std::size_t items);
 std::vector<row> report_times(const std::vector<definition>& cases, std::size_t items);
+
+/// Whichever of the two this machine can do, with a title and a summary.
+std::vector<row> report(const std::vector<definition>& cases, const std::string& arch,
+                        std::size_t items);
+
+/// Starts a table's line with how far the run has come, before the case takes its time.
+void print_progress(const std::vector<definition>& cases, std::size_t done);
+
+void write_json(const std::string& path, const std::vector<row>& rows, const std::string& arch);
 
 }  // namespace comparison

@@ -23,12 +23,12 @@ std::string as_json(const wavesim::counters& counts, std::size_t scratch_bytes) 
   return text.str();
 }
 
-void print_row(const definition& which, const costs& counted) {
+void print_row(const definition& which, const costs& counted,
+               const std::vector<std::string>& misses) {
   const auto number = [](std::uint64_t count) { return static_cast<double>(count); };
   const double items = counted.items == 0 ? 1 : number(counted.items);
   const wavesim::counters& ours = counted.ours;
-  std::printf("%-42s %-5s %10.0f", which.name.c_str(), counted.match ? "yes" : "NO",
-              number(ours.instructions));
+  std::printf("%-5s %10.0f", counted.match ? "yes" : "NO", number(ours.instructions));
   if (counted.peer) {
     const wavesim::counters& peer = *counted.peer;
     std::printf(" %10.0f %5.2f %7.2f %7.2f %4.0f %4.0f", number(peer.instructions),
@@ -47,7 +47,7 @@ void print_row(const definition& which, const costs& counted) {
     std::printf(", %+.0f memsets", number(ours.memsets) - number(counted.flat->memsets));
   }
   const char* separator = "  misses: ";
-  for (const std::string& missed : missed_targets(which, counted)) {
+  for (const std::string& missed : misses) {
     std::printf("%s%s", separator, missed.c_str());
     separator = ", ";
   }
@@ -58,15 +58,20 @@ void print_row(const definition& which, const costs& counted) {
 }  // namespace
 
 std::vector<row> report_counts(const std::vector<definition>& cases, std::size_t items) {
-  std::printf("%-42s %-5s %27s %15s %9s\n", "", "", "wave-instructions", "bytes per item",
+  std::printf("%-54s %-5s %27s %15s %9s\n", "", "", "wave-instructions", "bytes per item",
               "launches");
-  std::printf("%-42s %-5s %10s %10s %5s %7s %7s %4s %4s\n", "case", "match", "ours", peer_name(),
+  std::printf("%-54s %-5s %10s %10s %5s %7s %7s %4s %4s\n", "case", "match", "ours", peer_name(),
               "ratio", "ours", "peer", "ours", "peer");
   std::vector<row> rows;
   for (const definition& which : cases) {
+    print_progress(cases, rows.size());
     const costs counted = count_costs(which, items);
-    print_row(which, counted);
-    rows.push_back({which.name, counted.match, as_json(counted.ours, counted.scratch_bytes),
+    const std::vector<std::string> misses = missed_targets(which, counted);
+    print_row(which, counted, misses);
+    rows.push_back({which.name, items, counted.match,
+                    static_cast<double>(counted.ours.instructions),
+                    counted.peer ? static_cast<double>(counted.peer->instructions) : 0, misses,
+                    as_json(counted.ours, counted.scratch_bytes),
                     counted.peer ? as_json(*counted.peer, counted.peer_scratch_bytes) : "null"});
   }
   std::printf("These are the simulator's counts%s, not time.\n", WAVEPRIM_NVIDIA ? " of PTX" : "");

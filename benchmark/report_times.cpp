@@ -94,10 +94,11 @@ std::string as_json(double microseconds, double copy) {
 }  // namespace
 
 std::vector<row> report_times(const std::vector<definition>& cases, std::size_t items) {
-  std::printf("%-42s %-5s %10s %10s %10s %8s %8s\n", "case (median microseconds)", "match", "ours",
+  std::printf("%-54s %-5s %10s %10s %10s %8s %8s\n", "case (median microseconds)", "match", "ours",
               peer_name(), "copy", "speed-up", "of copy");
   std::vector<row> rows;
   for (const definition& which : cases) {
+    print_progress(cases, rows.size());
     trial run{items, 0};
     which.prepare(run);
     wp::context ctx;
@@ -110,7 +111,7 @@ std::vector<row> report_times(const std::vector<definition>& cases, std::size_t 
     const double copy = copy_microseconds(ctx.stream(), run.least_bytes);
     const bool match = run.matches();
 
-    std::printf("%-42s %-5s %10.1f", which.name.c_str(), match ? "yes" : "NO", ours);
+    std::printf("%-5s %10.1f", match ? "yes" : "NO", ours);
     if (run.peer) {
       std::printf(" %10.1f %10.1f %8.2f", peer, copy, peer / ours);
     } else {
@@ -118,8 +119,14 @@ std::vector<row> report_times(const std::vector<definition>& cases, std::size_t 
     }
     std::printf(" %7.0f%%\n", 100 * copy / ours);
     std::fflush(stdout);
-    rows.push_back(
-        {which.name, match, as_json(ours, copy), run.peer ? as_json(peer, copy) : "null"});
+    rows.push_back({which.name,
+                    items,
+                    match,
+                    ours,
+                    peer,
+                    {},
+                    as_json(ours, copy),
+                    run.peer ? as_json(peer, copy) : "null"});
   }
   return rows;
 }

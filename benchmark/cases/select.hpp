@@ -33,7 +33,7 @@ std::size_t count_runs(std::vector<T> items) {
   return std::unique(items.begin(), items.end()) - items.begin();
 }
 
-template <class T, int Percent = 50>
+template <class T, int Percent = 50, class... Options>
 void select_if_case(trial& run) {
   const std::vector<T> values = items_with_evens<T, Percent>(run.items);
   const wp::span input{run.input(values), run.items};
@@ -42,7 +42,7 @@ void select_if_case(trial& run) {
   const auto count = run.outputs<unsigned>(1);
   run.ours = [=](wp::context& ctx) {
     return wp::select_if(ctx, input, wp::span{output.ours, input.size()}, count.ours,
-                         support::is_even{});
+                         support::is_even{}, Options{}...);
   };
   run.peer = [=](void* scratch, std::size_t& bytes, hipStream_t stream) {
 #if WAVEPRIM_NVIDIA

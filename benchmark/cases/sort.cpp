@@ -132,7 +132,7 @@ const add_cases cases{
      radix_keys_case<std::uint64_t, keys_of_24_bits>},
     {"radix_sort/record", for_records(other_target),
      radix_keys_case<std::uint64_t, shaped_keys<std::uint64_t>, support::digits,
-                     by_scale_then_value>},
+                     decltype(wp::decomposer(by_scale_then_value{}))>},
     {"sort_by_key/f32_u32/descending", radix_target, pairs_case},
     {"argsort/f32/descending", radix_target, argsort_case},
     {"is_sorted/i32", {1.0, 0}, is_sorted_case},

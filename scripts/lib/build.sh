@@ -114,11 +114,24 @@ select_tests() {
   selection=(--tests-regex "^($(IFS='|' && echo "$*"))(\.|$)")
 }
 
+# count_items SIZE: prints a size that is written as 4194304 or as 2^22.
+count_items() {
+  local items=-1
+  if [[ $1 =~ ^2\^([12]?[0-9]|30)$ ]]; then
+    items=$((1 << BASH_REMATCH[1]))
+  elif [[ $1 =~ ^[0-9]{1,10}$ ]]; then
+    items=$((10#$1))
+  fi
+  ((items >= 0 && items <= 1 << 30)) || fail "--size needs a whole number up to 2^30, not '$1'"
+  echo "$items"
+}
+
 # run_on ARCH PROGRAM [ARGS...]
+simulator_options=()
 run_on() {
   if [[ -n $gpu ]]; then
     "${@:2}"
   else
-    "$root/scripts/wavesim" --arch "$1" -- "${@:2}"
+    "$root/scripts/wavesim" --arch "$1" "${simulator_options[@]}" -- "${@:2}"
   fi
 }

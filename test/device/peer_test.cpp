@@ -55,6 +55,29 @@ class AtFullSize : public BesideThePeer {};
 
 TEST_P(AtFullSize, MeetsItsTargets) { expect_targets_met(GetParam(), comparison::target_items); }
 
+/// Merges and binary searches take a step more for each doubling past a tile of about 2^12 items.
+constexpr double logarithmic_growth = (23.4 - 12) / (20 - 12);
+
+bool climbs_a_tree(const comparison::definition& which) {
+  const auto has = [&](const char* word) { return which.name.find(word) != std::string::npos; };
+  return has("merge_sort") || has("segmented_sort") || has("large_haystack");
+}
+
+class WhenTenTimesLonger : public BesideThePeer {};
+
+TEST_P(WhenTenTimesLonger, CostsNoMoreForEachItem) {
+  if (!wavesim::active()) {
+    GTEST_SKIP() << "only the simulator counts";
+  }
+  constexpr std::size_t items = std::size_t{1} << 20;
+  const comparison::costs few = comparison::count_costs(GetParam(), items, false);
+  const comparison::costs many = comparison::count_costs(GetParam(), 10 * items, false);
+  const double limit = 10 * (climbs_a_tree(GetParam()) ? logarithmic_growth : 1.05);
+  EXPECT_LE(many.ours.instructions, limit * few.ours.instructions);
+  EXPECT_LE(many.ours.line_bytes, limit * few.ours.line_bytes);
+  EXPECT_LE(many.scratch_bytes, 10 * 1.05 * few.scratch_bytes);
+}
+
 std::string test_name(const testing::TestParamInfo<comparison::definition>& entry) {
   std::string name = entry.param.name;
   std::replace_if(name.begin(), name.end(), [](char c) { return std::isalnum(c) == 0; }, '_');
@@ -92,6 +115,8 @@ INSTANTIATE_TEST_SUITE_P(Sorts, WhenSmall, testing::ValuesIn(cases_where(has_scr
 INSTANTIATE_TEST_SUITE_P(Quick, AtFullSize,
                          testing::ValuesIn(cases_where(std::not_fn(takes_seconds))), test_name);
 INSTANTIATE_TEST_SUITE_P(Slow, AtFullSize, testing::ValuesIn(cases_where(takes_seconds)),
+                         test_name);
+INSTANTIATE_TEST_SUITE_P(Slow, WhenTenTimesLonger, testing::ValuesIn(comparison::all_cases()),
                          test_name);
 
 }  // namespace

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# The commands refuse bad input before they build anything, and the comparison writes its JSON.
+# The commands refuse bad input before they build anything, and the comparison writes its JSON,
+# draws it, and notices a count that has grown.
 # shellcheck source=test/project/common.sh
 source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 
@@ -7,6 +8,11 @@ expect_failure "no such file" "$root/scripts/demo" missing
 expect_failure "is a folder" "$root/scripts/demo" .
 expect_failure "unknown option" "$root/scripts/test" --fast
 expect_failure "whole number" "$root/scripts/compare" --size 1e6
+expect_failure "whole number" "$root/scripts/compare" --size 2^10,,2^16
+expect_failure "needs the size 2^22" "$root/scripts/compare" --size 2^10 --record
+expect_failure "name an algorithm" "$root/scripts/sweep"
+expect_failure "needs 1, 2, 4 or 8" "$root/scripts/sweep" --bytes 3 scan
+expect_failure "whole number" "$root/scripts/sweep" --size many scan
 expect_failure "--arch must be" "$root/scripts/compare" --arch gfx9999
 expect_failure "cannot write" "$root/scripts/compare" --json missing/rows.json
 expect_failure "amd or nvidia" env HIP_PLATFORM=intel "$root/scripts/compare"
@@ -58,3 +64,22 @@ string(JSON no_peer TYPE "${rows}" 1 peer)
 message("${name} ${items} ${match} ${launches} ${instructions} ${no_peer}")
 CMAKE
 expect_equal "$(cmake -P check.cmake 2>&1)" "reduce/sum/i32 1000 ON 1 NUMBER NULL" "the JSON"
+
+require python3=python3
+export WAVEPRIM_RECORDED_DIR=$work/recorded
+compare_sum() { on "$last" "$BINARIES/test/project/compare_few" "$last" 1024,4194304 "$1" rows.json; }
+quietly compare_sum reduce/sum
+python3 "$root/benchmark/chart.py" chart.svg rows.json
+expect_equal "$(grep -c '<circle' chart.svg)" 1 "the chart's dots"
+
+quietly python3 "$root/benchmark/record.py" rows.json recorded
+record=$(echo recorded/"$last"-*.txt)
+mv "$record" exact
+# misses_with SHARE FILTER: what is missed when that share of the true counts is on record.
+misses_with() {
+  awk -v "share=$1" 'NR > 1 { printf "%s %d %d %d\n", $1, $2 * share, $3 * share, $4 }' exact >"$record"
+  compare_sum "$2" | sed -n 's/.*misses: //p'
+}
+expect_equal "$(misses_with 0.96 reduce/sum)" '' "4% of growth"
+expect_equal "$(misses_with 0.94 reduce/sum)" 'recorded instructions, recorded traffic' "6% of growth"
+expect_equal "$(misses_with 1 without_peer)" 'no record' "a new case"
