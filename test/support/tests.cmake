@@ -40,8 +40,10 @@ function(waveprim_add_test name)
   if(test_SLOW AND test_device STREQUAL "wavesim")
     set_target_properties(${name}_test PROPERTIES EXCLUDE_FROM_ALL ON)
     add_dependencies(slow_tests ${name}_test)
-  elseif(HIP_PLATFORM STREQUAL "amd" AND test_device STREQUAL "wavesim")
-    # Optimising a test's host code takes a fifth of its build, and the simulator does most of its run.
+  elseif(HIP_PLATFORM STREQUAL "amd" AND test_device STREQUAL "wavesim"
+         AND NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+    # Optimising a test's host code takes a fifth of its build, and the simulator does most of its
+    # run. Under the sanitizers it is the other way round.
     target_compile_options(${name}_test PRIVATE "SHELL:-Xarch_host -O0")
   endif()
   target_link_libraries(${name}_test PRIVATE waveprim_support GTest::gtest_main ${test_LIBRARIES}
