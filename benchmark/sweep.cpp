@@ -11,6 +11,7 @@
 #include "cases/select.hpp"
 #include "cases/sort.hpp"
 #include "report.hpp"
+#include "wavesim/control.hpp"
 
 namespace {
 
