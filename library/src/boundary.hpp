@@ -34,4 +34,16 @@ context& context_of(waveprim_context* handle);
 /// Refuses any option in `given` that is not in `allowed`.
 void require_options(waveprim_options given, waveprim_options allowed);
 
+/// What every algorithm starts with: under `guard`, checks the handle and the options, and then
+/// runs `body` with the context.
+template <class Body>
+waveprim_status run_algorithm(const char* caller, waveprim_context* handle, waveprim_options given,
+                              waveprim_options allowed, Body body) noexcept {
+  return guard(caller, [&] {
+    context& ctx = context_of(handle);
+    require_options(given, allowed);
+    body(ctx);
+  });
+}
+
 }  // namespace waveprim::c

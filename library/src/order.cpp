@@ -20,9 +20,7 @@ tensor_view<std::int64_t> index_view(const context& ctx, const DLTensor* given) 
 waveprim_status waveprim_sort_axis(waveprim_context* handle, const DLTensor* x,
                                    const DLTensor* sorted, const DLTensor* indices, int64_t axis,
                                    waveprim_options options) {
-  return guard(__func__, [&] {
-    context& ctx = context_of(handle);
-    require_options(options, WAVEPRIM_DESCENDING);
+  return run_algorithm(__func__, handle, options, WAVEPRIM_DESCENDING, [&](context& ctx) {
     const argument input{ctx, "x", x};
     const argument output{ctx, "sorted", sorted};
     output.require_dtype_of(input);
@@ -43,9 +41,7 @@ waveprim_status waveprim_sort_axis(waveprim_context* handle, const DLTensor* x,
 waveprim_status waveprim_argsort_axis(waveprim_context* handle, const DLTensor* x,
                                       const DLTensor* indices, int64_t axis,
                                       waveprim_options options) {
-  return guard(__func__, [&] {
-    context& ctx = context_of(handle);
-    require_options(options, WAVEPRIM_DESCENDING);
+  return run_algorithm(__func__, handle, options, WAVEPRIM_DESCENDING, [&](context& ctx) {
     const argument input{ctx, "x", x};
     with_width(input.type(), [&](auto tag) {
       using bits = type_of<decltype(tag)>;
@@ -59,9 +55,7 @@ waveprim_status waveprim_argsort_axis(waveprim_context* handle, const DLTensor* 
 waveprim_status waveprim_top_k_axis(waveprim_context* handle, const DLTensor* x,
                                     const DLTensor* values, const DLTensor* indices, int64_t axis,
                                     int64_t k, waveprim_options options) {
-  return guard(__func__, [&] {
-    context& ctx = context_of(handle);
-    require_options(options, WAVEPRIM_SMALLEST);
+  return run_algorithm(__func__, handle, options, WAVEPRIM_SMALLEST, [&](context& ctx) {
     const argument input{ctx, "x", x};
     const argument output{ctx, "values", values};
     output.require_dtype_of(input);

@@ -120,9 +120,7 @@ using namespace waveprim::c;
 waveprim_status waveprim_reduce_axis(waveprim_context* handle, const DLTensor* x, const DLTensor* y,
                                      int64_t axis, waveprim_operation operation,
                                      waveprim_options options) {
-  return guard(__func__, [&] {
-    context& ctx = context_of(handle);
-    require_options(options, 0);
+  return run_algorithm(__func__, handle, options, 0, [&](context& ctx) {
     reduce({ctx, {ctx, "x", x}, {ctx, "y", y}, axis}, operation);
   });
 }
@@ -130,9 +128,7 @@ waveprim_status waveprim_reduce_axis(waveprim_context* handle, const DLTensor* x
 waveprim_status waveprim_arg_reduce_axis(waveprim_context* handle, const DLTensor* x,
                                          const DLTensor* y, int64_t axis,
                                          waveprim_operation operation, waveprim_options options) {
-  return guard(__func__, [&] {
-    context& ctx = context_of(handle);
-    require_options(options, 0);
+  return run_algorithm(__func__, handle, options, 0, [&](context& ctx) {
     const argument input{ctx, "x", x};
     const argument output{ctx, "y", y};
     output.require_dtype(int64);

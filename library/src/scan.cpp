@@ -78,9 +78,8 @@ using namespace waveprim::c;
 waveprim_status waveprim_scan_axis(waveprim_context* handle, const DLTensor* x, const DLTensor* y,
                                    int64_t axis, waveprim_operation operation,
                                    waveprim_options options) {
-  return guard(__func__, [&] {
-    context& ctx = context_of(handle);
-    require_options(options, WAVEPRIM_EXCLUSIVE | WAVEPRIM_REVERSE);
+  constexpr waveprim_options allowed = WAVEPRIM_EXCLUSIVE | WAVEPRIM_REVERSE;
+  return run_algorithm(__func__, handle, options, allowed, [&](context& ctx) {
     run_scan({ctx, {ctx, "x", x}, {ctx, "y", y}, axis, options}, operation);
   });
 }

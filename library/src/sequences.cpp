@@ -35,9 +35,7 @@ waveprim_status waveprim_sort_by_key(waveprim_context* handle, const DLTensor* g
                                      const DLTensor* given_keys_output,
                                      const DLTensor* given_values_output,
                                      waveprim_options options) {
-  return guard(__func__, [&] {
-    context& ctx = context_of(handle);
-    require_options(options, WAVEPRIM_DESCENDING);
+  return run_algorithm(__func__, handle, options, WAVEPRIM_DESCENDING, [&](context& ctx) {
     const argument keys{ctx, "keys", given_keys};
     const argument values{ctx, "values", given_values};
     const argument keys_output{ctx, "keys_output", given_keys_output};
@@ -60,9 +58,7 @@ waveprim_status waveprim_sort_by_key(waveprim_context* handle, const DLTensor* g
 waveprim_status waveprim_select(waveprim_context* handle, const DLTensor* given_input,
                                 const DLTensor* given_flags, const DLTensor* given_output,
                                 const DLTensor* given_count, waveprim_options options) {
-  return guard(__func__, [&] {
-    context& ctx = context_of(handle);
-    require_options(options, 0);
+  return run_algorithm(__func__, handle, options, 0, [&](context& ctx) {
     const argument input{ctx, "input", given_input};
     const argument flags{ctx, "flags", given_flags};
     const argument output{ctx, "output", given_output};
@@ -81,9 +77,7 @@ waveprim_status waveprim_select(waveprim_context* handle, const DLTensor* given_
 waveprim_status waveprim_unique(waveprim_context* handle, const DLTensor* given_input,
                                 const DLTensor* given_output, const DLTensor* given_count,
                                 waveprim_options options) {
-  return guard(__func__, [&] {
-    context& ctx = context_of(handle);
-    require_options(options, 0);
+  return run_algorithm(__func__, handle, options, 0, [&](context& ctx) {
     const argument input{ctx, "input", given_input};
     const argument output{ctx, "output", given_output};
     std::int64_t* count = argument{ctx, "count", given_count}.count();
@@ -100,9 +94,7 @@ waveprim_status waveprim_unique(waveprim_context* handle, const DLTensor* given_
 waveprim_status waveprim_histogram_even(waveprim_context* handle, const DLTensor* given_samples,
                                         const DLTensor* given_counts, double lower, double upper,
                                         waveprim_options options) {
-  return guard(__func__, [&] {
-    context& ctx = context_of(handle);
-    require_options(options, 0);
+  return run_algorithm(__func__, handle, options, 0, [&](context& ctx) {
     const argument samples{ctx, "samples", given_samples};
     const argument counts{ctx, "counts", given_counts};
     samples.require_dtype(samples.type().kind != kind::boolean, "an integer or a float");
