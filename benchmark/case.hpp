@@ -4,6 +4,7 @@
 
 #include <functional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "support/device_array.hpp"
@@ -167,6 +168,13 @@ struct definition {
   target limits;
   void (*prepare)(trial&);
 };
+
+/// Whether a case's name has any of those words in it.
+bool mentions(const std::string& name, std::initializer_list<std::string_view> words);
+
+/// Whether the case of that name has many tiny segments or lines, to each of which a peer may give
+/// a block.
+bool has_tiny_segments(const std::string& name);
 
 /// Every case that is linked into the program, by name.
 std::vector<definition> all_cases();

@@ -19,7 +19,7 @@ int compare(const std::vector<std::string>& arguments) {
 
   std::vector<comparison::definition> cases;
   for (const comparison::definition& which : comparison::all_cases()) {
-    if (which.name.find(filter) != std::string::npos) {
+    if (comparison::mentions(which.name, {filter})) {
       cases.push_back(which);
     }
   }

@@ -9,13 +9,7 @@
 namespace comparison {
 namespace {
 
-/// The peers give each tiny segment a block, which would flatter any mean.
-bool has_tiny_segments(const std::string& name) {
-  const auto has = [&](const char* word) { return name.find(word) != std::string::npos; };
-  return has("1_to_16") || (has("segmented_") && has("power_law")) || has("x3/axis_1") ||
-         has("x4/axis_1") || has("x32/axis_1") || has("4x1048576/axis_0");
-}
-
+/// Tiny segments would flatter the mean.
 void print_summary(const std::vector<row>& rows) {
   double logarithms = 0;
   int compared = 0;

@@ -59,8 +59,7 @@ TEST_P(AtFullSize, MeetsItsTargets) { expect_targets_met(GetParam(), comparison:
 constexpr double logarithmic_growth = (23.4 - 12) / (20 - 12);
 
 bool climbs_a_tree(const comparison::definition& which) {
-  const auto has = [&](const char* word) { return which.name.find(word) != std::string::npos; };
-  return has("merge_sort") || has("segmented_sort") || has("large_haystack");
+  return comparison::mentions(which.name, {"merge_sort", "segmented_sort", "large_haystack"});
 }
 
 class WhenTenTimesLonger : public BesideThePeer {};
@@ -88,11 +87,9 @@ std::string test_name(const testing::TestParamInfo<comparison::definition>& entr
 /// segment a block. A few sorts are in the quick run all the same.
 bool takes_seconds(const comparison::definition& which) {
   const std::set<std::string> quick_sorts{"radix_sort/u32", "merge/u32", "top_k/f32/k1024"};
-  const auto has = [&](const char* word) { return which.name.find(word) != std::string::npos; };
-  const bool has_many_segments = has("segmented_") && (has("1_to_16") || has("power_law"));
-  const bool has_many_lines = has("reduce_axis") && (has("4x1048576/axis_0") || has("x4/axis_1") ||
-                                                     has("x3/axis_1") || has("x32/axis_1"));
-  return has_many_segments || has_many_lines || has("haystack") ||
+  const bool has_many_blocks = comparison::has_tiny_segments(which.name) &&
+                               comparison::mentions(which.name, {"segmented_", "reduce_axis"});
+  return has_many_blocks || comparison::mentions(which.name, {"haystack"}) ||
          (has_scratch_target(which) && quick_sorts.count(which.name) == 0);
 }
 
