@@ -26,6 +26,11 @@ compile_for() {
     "-I$root/test/simulator/include"
 }
 
+# compile_as_cuda ARGS...: runs nvcc on HIP source.
+compile_as_cuda() {
+  "$COMPILER" -std=c++17 -x cu "-I$root/library/include" "-I$root/hipify/mapping" "$@"
+}
+
 # Sets `gpu_options` to what makes a CMake project compile for the targets that the tests run on.
 choose_gpu_options() {
   gpu_options=("-DCMAKE_CXX_COMPILER=$COMPILER" "-DAMDGPU_TARGETS=${TARGETS//,/;}")

@@ -5,8 +5,7 @@ source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 
 for source in "$here"/interface/*.cpp; do
   if [[ $HIP_PLATFORM == nvidia ]]; then
-    quietly "$COMPILER" -std=c++17 -x cu --Werror=all-warnings "-I$root/library/include" \
-      "-I$root/hipify/mapping" --cuda "$source" -o host.ii
+    quietly compile_as_cuda --Werror=all-warnings --cuda "$source" -o host.ii
   else
     quietly compile_for "${TARGETS%%,*}" --cuda-device-only -fsyntax-only -Wall -Wextra -Werror \
       -Wno-unused-command-line-argument "$source"

@@ -8,10 +8,7 @@ in_kernel='int x = 0; int xs[2]{}; wp::striped<int, 2> stripes{}; point spots[2]
 
 # compile_file FILE
 if [[ $HIP_PLATFORM == nvidia ]]; then
-  compile_file() {
-    "$COMPILER" -std=c++17 -x cu --extended-lambda -w "-I$root/library/include" \
-      "-I$root/hipify/mapping" -include "$header" --ptx "$@"
-  }
+  compile_file() { compile_as_cuda --extended-lambda -w -include "$header" --ptx "$@"; }
 else
   # Parsing the headers once makes each case take a fraction of a second.
   device_pass=("${TARGETS%%,*}" --cuda-device-only -fsyntax-only -w)
@@ -53,8 +50,7 @@ if [[ $HIP_PLATFORM == nvidia ]]; then
   echo 'void test() {
     (void)wp::sum(ctx, wp::transformed(floats, [] __device__(float x) { return x; }), total);
   }' >case.cpp
-  expect_failure "trailing return type" "$COMPILER" -std=c++17 -x cu --extended-lambda \
-    "-I$root/library/include" "-I$root/hipify/mapping" -include "$header" -c case.cpp
+  expect_failure "trailing return type" compile_as_cuda --extended-lambda -include "$header" -c case.cpp
 else
   echo 'void test() { (void)wp::sum(ctx, floats, total, wp::reproducible); }' >>base.cpp
   expect_failure "cannot be reproducible" compile_for "${device_pass[@]}" -ffast-math base.cpp

@@ -13,8 +13,7 @@ if [[ $HIP_PLATFORM == nvidia ]]; then
   [[ ${WAVEPRIM_ALL_TARGETS:-0} == 0 ]] || mapfile -t targets <<<"$known"
   for target in "${targets[@]}"; do
     say "Compiling for $target"
-    "$COMPILER" -std=c++17 -x cu "-arch=$target" --Werror=all-warnings "-I$root/library/include" \
-      "-I$root/hipify/mapping" -cubin "$here/one_of_each.cpp" -o "$target.cubin"
+    compile_as_cuda "-arch=$target" --Werror=all-warnings -cubin "$here/one_of_each.cpp" -o "$target.cubin"
     grep -qa run_kernel "$target.cubin" || fail "no kernel was compiled for $target"
   done
 
