@@ -27,6 +27,13 @@ if(HIP_PLATFORM STREQUAL "nvidia")
 endif()
 
 set(AMDGPU_TARGETS "gfx90a;gfx1030" CACHE STRING "AMD GPUs to compile for")
+# HIP's package caches a copy, with which a folder would go on compiling for its first GPUs.
+if(DEFINED WAVEPRIM_LAST_TARGETS AND NOT WAVEPRIM_LAST_TARGETS STREQUAL AMDGPU_TARGETS)
+  unset(GPU_TARGETS CACHE)
+  unset(GPU_BUILD_TARGETS CACHE)
+endif()
+set(WAVEPRIM_LAST_TARGETS "${AMDGPU_TARGETS}" CACHE INTERNAL "")
+
 if(NOT DEFINED ENV{CXX})
   find_program(CMAKE_CXX_COMPILER hipcc PATHS "$ENV{ROCM_PATH}/bin" /opt/rocm/bin REQUIRED)
 endif()

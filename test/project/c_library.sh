@@ -70,6 +70,15 @@ if is_debian; then
   done
 fi
 
+if [[ $HIP_PLATFORM == amd ]]; then
+  for target in gfx906 gfx908; do
+    quietly cmake -S "$root" -B again --preset c "${gpu_options[@]}" "-DAMDGPU_TARGETS=$target" \
+      -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
+  done
+  expect_equal "$(grep -oE 'offload-arch=\w+' again/compile_commands.json | sort -u)" \
+    offload-arch=gfx908 "the GPUs of a folder that was configured again"
+fi
+
 # A package without the library says so.
 quietly cmake --install "$BINARIES" --prefix headers
 expect_failure "has no waveprim::c" cmake -S "$root/examples/c" -B refused "-DCMAKE_PREFIX_PATH=$work/headers"
