@@ -25,6 +25,14 @@ struct join {
   }
 };
 
+/// The peers' reductions may swap operands. Neither side is told that this one allows it.
+struct add_fields {
+  __host__ __device__ support::digits operator()(const support::digits& a,
+                                                 const support::digits& b) const {
+    return {a.value + b.value, a.scale + b.scale};
+  }
+};
+
 template <class Operator, class T>
 auto peer_operator() {
 #if WAVEPRIM_NVIDIA

@@ -73,6 +73,8 @@ const add_cases cases{
     row<scaled, 3, 1>("sum/f32/1398101x3/axis_1", "traffic, instructions"),
     row<1, scaled, 1024, int, wp::op::max>("max/i32/4096x1024/axis_0"),
     row<scaled, 1024, 1, int, wp::op::max>("max/i32/4096x1024/axis_1"),
+    row<scaled, 1024, 1, std::uint8_t, wp::op::max>("max/u8/4096x1024/axis_1"),
+    row<1, scaled, 1024, double>("sum/f64/4096x1024/axis_0"),
     row<1, scaled, 1024, std::int16_t, wp::op::sum, int>("sum/i16_into_i32/4096x1024/axis_0"),
     row<scaled, 1024, 1, std::int16_t, wp::op::sum, int>("sum/i16_into_i32/4096x1024/axis_1"),
 };

@@ -15,7 +15,7 @@
 namespace comparison {
 namespace {
 
-template <class Key, class T, int RunLength>
+template <class Key, class T, int RunLength, class Operator = wp::plus>
 void reduce_by_key_case(trial& run) {
   const std::vector<Key> key_values = support::random_runs<Key>(run.items, RunLength);
   const wp::span keys{run.input(key_values), run.items};
@@ -25,10 +25,10 @@ void reduce_by_key_case(trial& run) {
   const auto count = run.outputs<unsigned>(1);
   run.ours = [=](wp::context& ctx) {
     return wp::reduce_by_key(ctx, keys, values, wp::span{first_keys.ours, keys.size()},
-                             wp::span{sums.ours, keys.size()}, count.ours, wp::plus{});
+                             wp::span{sums.ours, keys.size()}, count.ours, Operator{});
   };
   run.peer = [=](void* scratch, std::size_t& bytes, hipStream_t stream) {
-    const auto op = peer_operator<wp::plus, T>();
+    const auto op = peer_operator<Operator, T>();
 #if WAVEPRIM_NVIDIA
     return cub::DeviceReduce::ReduceByKey(scratch, bytes, keys.data(), first_keys.peer,
                                           values.data(), sums.peer, count.peer, op, peer_size(keys),
@@ -41,22 +41,22 @@ void reduce_by_key_case(trial& run) {
   };
 }
 
-template <bool Inclusive, int RunLength>
+template <bool Inclusive, int RunLength, class Key = int, class T = int>
 void scan_by_key_case(trial& run) {
-  const wp::span keys{run.input(support::random_runs<int>(run.items, RunLength)), run.items};
-  const wp::span values{run.input(support::random_items<int>(run.items, 3)), run.items};
-  const auto output = run.outputs<int>(run.items);
-  constexpr int initial = 7;
+  const wp::span keys{run.input(support::random_runs<Key>(run.items, RunLength)), run.items};
+  const wp::span values{run.input(support::random_items<T>(run.items, 3)), run.items};
+  const auto output = run.outputs<T>(run.items);
+  constexpr T initial = 7;
   run.ours = [=](wp::context& ctx) {
     const wp::span sums{output.ours, keys.size()};
     if constexpr (Inclusive) {
       return wp::inclusive_scan_by_key(ctx, keys, values, sums, wp::plus{});
     } else {
-      return wp::exclusive_scan_by_key(ctx, keys, values, sums, int{initial}, wp::plus{});
+      return wp::exclusive_scan_by_key(ctx, keys, values, sums, T{initial}, wp::plus{});
     }
   };
   run.peer = [=](void* scratch, std::size_t& bytes, hipStream_t stream) {
-    const auto op = peer_operator<wp::plus, int>();
+    const auto op = peer_operator<wp::plus, T>();
 #if WAVEPRIM_NVIDIA
     const cuda::std::equal_to<> equal;
     if constexpr (Inclusive) {
@@ -64,17 +64,17 @@ void scan_by_key_case(trial& run) {
                                                  output.peer, op, peer_size(keys), equal, stream);
     } else {
       return cub::DeviceScan::ExclusiveScanByKey(scratch, bytes, keys.data(), values.data(),
-                                                 output.peer, op, int{initial}, peer_size(keys),
+                                                 output.peer, op, T{initial}, peer_size(keys),
                                                  equal, stream);
     }
 #else
-    const rocprim::equal_to<int> equal;
+    const rocprim::equal_to<Key> equal;
     if constexpr (Inclusive) {
       return rocprim::inclusive_scan_by_key(scratch, bytes, keys.data(), values.data(), output.peer,
                                             keys.size(), op, equal, stream);
     } else {
       return rocprim::exclusive_scan_by_key(scratch, bytes, keys.data(), values.data(), output.peer,
-                                            int{initial}, keys.size(), op, equal, stream);
+                                            T{initial}, keys.size(), op, equal, stream);
     }
 #endif
   };
@@ -130,6 +130,14 @@ const add_cases cases{
      reduce_by_key_case<int, float, 100'000>},
     {"reduce_by_key/i64_i64/runs_of_10", missing("instructions", select_target),
      reduce_by_key_case<std::int64_t, std::int64_t, 10>},
+    {"reduce_by_key/u8_i16/runs_of_10", select_target,
+     reduce_by_key_case<std::uint8_t, std::int16_t, 10>},
+    {"reduce_by_key/i32_record/runs_of_10", for_records(select_target),
+     reduce_by_key_case<int, support::digits, 10, add_fields>},
+    {"inclusive_scan_by_key/u8_i16/runs_of_10", select_target,
+     scan_by_key_case<true, 10, std::uint8_t, std::int16_t>},
+    {"inclusive_scan_by_key/i64_i64/runs_of_10", select_target,
+     scan_by_key_case<true, 10, std::int64_t, std::int64_t>},
     {"inclusive_scan_by_key/i32_i32/runs_of_2", select_target, scan_by_key_case<true, 2>},
     {"inclusive_scan_by_key/i32_i32/runs_of_500", select_target, scan_by_key_case<true, 500>},
     {"exclusive_scan_by_key/i32_i32/runs_of_2", select_target, scan_by_key_case<false, 2>},

@@ -144,6 +144,8 @@ const add_cases cases{
      even_case<int, int, 2048, 1000>},
     {"histogram_even/i32/65536_bins", scattered, even_case<int, int, 65536, 1000>},
     {"histogram_even/f32/100_bins", streaming, even_case<float, float, 100, 64>},
+    {"histogram_even/u16/256_bins", streaming, even_case<std::uint16_t, int, 256, 256>},
+    {"histogram_even/f64/100_bins", streaming, even_case<double, double, 100, 64>},
     {"histogram_range/f32/256_bins", scattered, range_case},
     {"multi_histogram_even/rgba8/256_bins", missing("traffic", streaming), rgba_case},
     {"multi_histogram_range/2_f32/64_bins", scattered, two_channel_range_case},

@@ -23,6 +23,9 @@ struct rising {
   __host__ __device__ bool operator()(const Key& a, const Key& b) const {
     return a < b;
   }
+  __host__ __device__ bool operator()(const support::digits& a, const support::digits& b) const {
+    return a.scale != b.scale ? a.scale < b.scale : a.value < b.value;
+  }
 };
 
 #if !WAVEPRIM_NVIDIA
@@ -42,8 +45,8 @@ void merge_case(trial& run) {
   const std::size_t left = size / 2;
   const std::size_t right = size - left;
   std::vector<Key> sorted = support::random_items<Key>(size);
-  std::sort(sorted.begin(), sorted.begin() + left);
-  std::sort(sorted.begin() + left, sorted.end());
+  std::sort(sorted.begin(), sorted.begin() + left, rising{});
+  std::sort(sorted.begin() + left, sorted.end(), rising{});
   const Key* keys = run.input(sorted);
   const auto keys_out = run.outputs<Key>(size);
 
@@ -130,6 +133,13 @@ constexpr target merge_sort_target = sort_target(0.75, 0, 0.7);
 
 const add_cases cases{
     {"merge/u32", merge_target, merge_case<std::uint32_t>},
+    {"merge/u8", merge_target, merge_case<std::uint8_t>},
+    {"merge/u16", merge_target, merge_case<std::uint16_t>},
+    {"merge/record", for_records(merge_target), merge_case<support::digits>},
+    {"merge_sort/u8", merge_sort_target, merge_sort_case<std::uint8_t>},
+    {"merge_sort/u16", merge_sort_target, merge_sort_case<std::uint16_t>},
+    {"merge_sort/u64", merge_sort_target, merge_sort_case<std::uint64_t>},
+    {"merge_sort/record", for_records(merge_sort_target), merge_sort_case<support::digits>},
     {"merge_by_key/i64_u32", merge_target, merge_case<std::int64_t, std::uint32_t>},
     {"merge_sort/u32", merge_sort_target, merge_sort_case<std::uint32_t>},
     // Each level reads a key and a value from a random bank; rocPRIM starts with a network.

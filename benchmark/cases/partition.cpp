@@ -12,10 +12,10 @@
 namespace comparison {
 namespace {
 
-template <int Percent>
+template <class T, int Percent = 50>
 void partition_if_case(trial& run) {
-  const wp::span input{run.input(items_with_evens<int, Percent>(run.items)), run.items};
-  const auto output = run.outputs<int>(run.items);
+  const wp::span input{run.input(items_with_evens<T, Percent>(run.items)), run.items};
+  const auto output = run.outputs<T>(run.items);
   const auto count = run.outputs<unsigned>(1);
   run.ours = [=](wp::context& ctx) {
     return wp::partition_if(ctx, input, wp::span{output.ours, input.size()}, count.ours,
@@ -97,8 +97,12 @@ void separate_buffers_case(trial& run) {
 }
 
 const add_cases cases{
-    {"partition_if/i32/keep_2%", select_target, partition_if_case<2>},
-    {"partition_if/i32/keep_50%", select_target, partition_if_case<50>},
+    {"partition_if/i32/keep_2%", select_target, partition_if_case<int, 2>},
+    {"partition_if/i32/keep_50%", select_target, partition_if_case<int>},
+    {"partition_if/u8/keep_50%", select_target, partition_if_case<std::uint8_t>},
+    {"partition_if/i16/keep_50%", select_target, partition_if_case<std::int16_t>},
+    {"partition_if/record/keep_50%", for_records(select_target),
+     partition_if_case<support::digits>},
     {"partition/i32_by_u8/keep_50%", select_target, partition_flagged_case},
     {"partition_two_way_if/i32/keep_50%", select_target, separate_buffers_case<2>},
     {"partition_three_way/i32/thirds", select_target, separate_buffers_case<3>},

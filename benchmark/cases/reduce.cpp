@@ -14,8 +14,12 @@ const add_cases cases{
     {"reduce/sum/f64", other_reduce_target, reduce_case<double, wp::plus>},
     {"reduce/min/i32", reduce_target, reduce_case<int, wp::minimum>},
     {"reduce/max/f32", reduce_target, reduce_case<float, wp::maximum>},
+    {"reduce/add_fields/record", for_records(other_reduce_target),
+     reduce_case<support::digits, add_fields>},
     {"minmax/i32", other_reduce_target, minmax_case<int>},
     {"arg_min/i32", other_reduce_target, arg_reduce_case<int, false>},
+    {"arg_min/u8", other_reduce_target, arg_reduce_case<std::uint8_t, false>},
+    {"arg_max/f64", other_reduce_target, arg_reduce_case<double, true>},
     {"arg_max/f32", other_reduce_target, arg_reduce_case<float, true>},
 };
 

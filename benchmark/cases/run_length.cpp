@@ -65,6 +65,7 @@ const add_cases cases{
     {"run_length_encode/i32/runs_of_2", missing("bank conflicts", select_target),
      encode_case<int, 2>},
     {"run_length_encode/i32/runs_of_500", select_target, encode_case<int, 500>},
+    {"run_length_encode/u8/runs_of_500", select_target, encode_case<std::uint8_t, 500>},
     {"non_trivial_runs/i32/runs_of_2", select_target, non_trivial_case<2>},
     {"non_trivial_runs/i32/runs_of_500", select_target, non_trivial_case<500>},
 };

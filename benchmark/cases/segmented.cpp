@@ -48,7 +48,7 @@ struct segment_table {
   const int* ends;
 };
 
-template <bounds_for Bounds, bool IsListed = false, class T = int>
+template <bounds_for Bounds, bool IsListed = false, class T = int, class Operator = wp::plus>
 void reduce_case(trial& run) {
   const segment_table<IsListed> table{run, Bounds(run.items)};
   const wp::span input{run.input(support::random_items<T>(run.items)), run.items};
@@ -56,16 +56,16 @@ void reduce_case(trial& run) {
   const T initial = support::item_from<T>(5);
   run.ours = [=](wp::context& ctx) {
     return wp::segmented_reduce(ctx, input, table.segments(), wp::span{output.ours, table.count},
-                                initial, wp::plus{});
+                                initial, Operator{});
   };
   run.peer = [=](void* scratch, std::size_t& bytes, hipStream_t stream) {
 #if WAVEPRIM_NVIDIA
     return cub::DeviceSegmentedReduce::Reduce(scratch, bytes, input.data(), output.peer,
                                               table.count, table.begins, table.ends,
-                                              peer_operator<wp::plus, T>(), initial, stream);
+                                              peer_operator<Operator, T>(), initial, stream);
 #else
     return rocprim::segmented_reduce(scratch, bytes, input.data(), output.peer, table.count,
-                                     table.begins, table.ends, peer_operator<wp::plus, T>(),
+                                     table.begins, table.ends, peer_operator<Operator, T>(),
                                      initial, stream);
 #endif
   };
@@ -202,6 +202,10 @@ const add_cases cases{
     {"segmented_reduce/i32/power_law", skewed_target, reduce_case<power_law>},
     {"segmented_reduce/i32/1000_listed", even_target, reduce_case<medium, true>},
     {"segmented_reduce/f64/1000", cheap_peer_target, reduce_case<medium, false, double>},
+    {"segmented_reduce/u8/1000", even_target, reduce_case<medium, false, std::uint8_t>},
+    {"segmented_reduce/i16/1000", even_target, reduce_case<medium, false, std::int16_t>},
+    {"segmented_reduce/record/1000", for_records(even_target),
+     reduce_case<medium, false, support::digits, add_fields>},
     {"segmented_reduce/i32/1_to_16_listed", tiny_listed_target, reduce_case<tiny, true>},
     {"segmented_arg_max/i32/1000", even_target, arg_max_case<medium>},
     {"segmented_arg_max/i32/power_law", skewed_target, arg_max_case<power_law>},

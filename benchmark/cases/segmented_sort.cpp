@@ -16,19 +16,18 @@ struct by_value {
 };
 
 /// Keys alone go by their codes, and pairs by a comparator.
-template <bounds_for Bounds, bool HasValues = false>
+template <bounds_for Bounds, class Item = std::uint32_t, bool HasValues = false>
 void segmented_sort_case(trial& run) {
-  using item = std::uint32_t;
   const std::vector<int> host_bounds = Bounds(run.items);
   const int count = static_cast<int>(host_bounds.size()) - 1;
   const int* bounds = run.input(host_bounds);
   const auto segments = wp::offsets(wp::span{bounds, count + 1});
-  const wp::span keys{run.input(support::random_items<item>(run.items)), run.items};
-  const auto keys_out = run.outputs<item>(run.items);
+  const wp::span keys{run.input(support::random_items<Item>(run.items)), run.items};
+  const auto keys_out = run.outputs<Item>(run.items);
 
   if constexpr (HasValues) {
-    const wp::span values{run.input(support::random_items<item>(run.items, 2)), run.items};
-    const auto values_out = run.outputs<item>(run.items);
+    const wp::span values{run.input(support::random_items<Item>(run.items, 2)), run.items};
+    const auto values_out = run.outputs<Item>(run.items);
     run.ours = [=](wp::context& ctx) {
       return wp::segmented_sort_by_key(ctx, keys, values, segments,
                                        wp::span{keys_out.ours, keys.size()},
@@ -42,7 +41,7 @@ void segmented_sort_case(trial& run) {
 #else
       return rocprim::segmented_radix_sort_pairs(scratch, bytes, keys.data(), keys_out.peer,
                                                  values.data(), values_out.peer, keys.size(), count,
-                                                 bounds, bounds + 1, 0, 32, stream);
+                                                 bounds, bounds + 1, 0, 8 * sizeof(Item), stream);
 #endif
     };
   } else {
@@ -56,8 +55,8 @@ void segmented_sort_case(trial& run) {
                                                       stream);
 #else
       return rocprim::segmented_radix_sort_keys(scratch, bytes, keys.data(), keys_out.peer,
-                                                keys.size(), count, bounds, bounds + 1, 0, 32,
-                                                stream);
+                                                keys.size(), count, bounds, bounds + 1, 0,
+                                                8 * sizeof(Item), stream);
 #endif
     };
   }
@@ -72,7 +71,11 @@ const add_cases cases{
     {"segmented_sort/u32/one_huge", skewed_target, segmented_sort_case<one_huge>},
     {"segmented_sort/u32/power_law", skewed_target, segmented_sort_case<power_law>},
     {"segmented_sort_by_key/u32_u32/1000", sort_target(1.0),
-     segmented_sort_case<lengths_between<1000, 1000>, true>},
+     segmented_sort_case<lengths_between<1000, 1000>, std::uint32_t, true>},
+    {"segmented_sort/u8/1000", sort_target(1.0),
+     segmented_sort_case<lengths_between<1000, 1000>, std::uint8_t>},
+    {"segmented_sort/u64/1000", sort_target(1.0),
+     segmented_sort_case<lengths_between<1000, 1000>, std::uint64_t>},
 };
 
 }  // namespace

@@ -13,6 +13,7 @@ const add_cases cases{
     {"select/i32_by_u8/keep_50%", select_target, select_flagged_case<int, std::uint8_t>},
     {"unique/i32/runs_of_2", select_target, unique_case<int, 2>},
     {"unique/i32/runs_of_500", select_target, unique_case<int, 500>},
+    {"unique/u8/runs_of_2", select_target, unique_case<std::uint8_t, 2>},
     {"unique/record/runs_of_2", for_records(select_target), unique_case<support::digits, 2>},
     {"unique_by_key/i32_i32/runs_of_2", select_target, unique_by_key_case<int, int, 2>},
 };

@@ -127,6 +127,7 @@ const add_cases cases{
      radix_keys_case<unsigned, shaped_keys<unsigned, key_shape::few_distinct>>},
     {"radix_sort/u32/double_buffer", missing("scratch", radix_target), double_buffer_case},
     {"radix_sort/u8", other_target, radix_keys_case<std::uint8_t>},
+    {"radix_sort/u16", other_target, radix_keys_case<std::uint16_t>},
     {"radix_sort/u64", other_target, radix_keys_case<std::uint64_t>},
     {"radix_sort/u64/24_bits_vary", few_bits_target,
      radix_keys_case<std::uint64_t, keys_of_24_bits>},

@@ -30,39 +30,46 @@ std::vector<float> scores(std::size_t size) {
 }
 
 /// Appends the best `k` of some keys, or all and then slots that get nothing.
-void append_best(const float* keys, std::size_t size, std::size_t k, std::vector<float>& best,
+template <class Key>
+void append_best(const Key* keys, std::size_t size, std::size_t k, std::vector<Key>& best,
                  std::vector<std::uint32_t>& indices) {
   const auto order = support::best_indices(keys, size, k, support::greatest_first);
   for (std::size_t i = 0; i < k; ++i) {
-    best.push_back(i < size ? keys[order[i]] : support::untouched<float>());
+    best.push_back(i < size ? keys[order[i]] : support::untouched<Key>());
     indices.push_back(i < size ? order[i] : ~0U);
   }
 }
 
-void sort_as_peer(trial& run, wp::span<const float> input, float* sorted) {
+template <class Key>
+void sort_as_peer(trial& run, wp::span<const Key> input, Key* sorted) {
   run.peer = [=](void* scratch, std::size_t& bytes, hipStream_t stream) {
 #if WAVEPRIM_NVIDIA
     return cub::DeviceRadixSort::SortKeys(scratch, bytes, input.data(), sorted, peer_size(input), 0,
-                                          32, stream);
+                                          8 * sizeof(Key), stream);
 #else
-    return rocprim::radix_sort_keys(scratch, bytes, input.data(), sorted, peer_size(input), 0, 32,
-                                    stream);
+    return rocprim::radix_sort_keys(scratch, bytes, input.data(), sorted, peer_size(input), 0,
+                                    8 * sizeof(Key), stream);
 #endif
   };
 }
 
-template <std::size_t K>
+template <std::size_t K, class Key = float>
 void top_k_case(trial& run) {
-  const std::vector<float> keys = scores(run.items);
+  std::vector<Key> keys;
+  if constexpr (std::is_same_v<Key, float>) {
+    keys = scores(run.items);
+  } else {
+    keys = support::random_items<Key>(run.items);
+  }
   const wp::span input{run.input(keys), run.items};
   const std::size_t k = std::min(K, run.items);
-  std::vector<float> best;
+  std::vector<Key> best;
   std::vector<std::uint32_t> indices;
   append_best(keys.data(), keys.size(), k, best, indices);
   const wp::span best_output{run.expecting(best), k};
   const wp::span index_output{run.expecting(indices), k};
   run.ours = [=](wp::context& ctx) { return wp::top_k(ctx, input, best_output, index_output, k); };
-  sort_as_peer(run, input, run.peer_only<float>(run.items));
+  sort_as_peer(run, input, run.peer_only<Key>(run.items));
 }
 
 void median_case(trial& run) {
@@ -140,6 +147,8 @@ constexpr target skewed_target = sort_target(1.0, 0, 0, 0, 0.02);
 const add_cases cases{
     {"top_k/f32/k8", few_target, top_k_case<8>},
     {"top_k/f32/k1024", few_target, top_k_case<1024>},
+    {"top_k/u16/k64", few_target, top_k_case<64, std::uint16_t>},
+    {"top_k/u64/k64", few_target, top_k_case<64, std::uint64_t>},
     {"nth_element/f32/median", sort_target(1.0), median_case},
     {"segmented_top_k/f32/k4/1_to_16", tiny_target, segmented_case<4, between<1, 16>>},
     {"segmented_top_k/f32/k8/128", sort_target(1.0), segmented_case<8, between<128, 128>>},

@@ -247,6 +247,8 @@ constexpr target streaming_in_two_launches{1.0, 1.1, 0, 2};
 const add_cases cases{
     {"transform/u32", streaming, transform_case<unsigned>},
     {"transform/u8", streaming, transform_case<std::uint8_t>},
+    {"transform/u16", streaming, transform_case<std::uint16_t>},
+    {"copy/record", for_records(streaming), cast_case<support::digits, support::digits>},
     {"transform/zip_f32_f32", streaming, zip_case},
     {"transform_if/u32/keep_50%", missing("narrow accesses", streaming), transform_if_case},
     {"copy/i64", streaming, cast_case<std::int64_t, std::int64_t>},
