@@ -75,8 +75,8 @@ TEST(Reproducible, DeviceResultsHaveTheSameBitsEverywhere) {
       fingerprint(stable_results(rough_floats<float>(past_a_million))),
       fingerprint(stable_results(rough_floats<double>(100'003))),
       fingerprint(stable_results(std::vector<double>(250'000, 0.1)))};
-  const std::vector<std::uint64_t> everywhere{12925439101462293606U, 4289873118438703897U,
-                                              2996521244639502494U, 14931806953654051634U};
+  const std::vector<std::uint64_t> everywhere{12925439101462293606U, 12036897926623929318U,
+                                              16457167518072822526U, 5439367676626010354U};
   EXPECT_EQ(fingerprints, everywhere);
 }
 
@@ -165,7 +165,7 @@ TEST(Reproducible, SegmentsHaveTheSameBitsEverywhereAndPlainSumsOnOneGpu) {
       ASSERT_NEAR(results[size + i], exact, tolerance);
     }
   });
-  EXPECT_EQ(fixed, std::set<std::uint64_t>{9572688524172129593U});
+  EXPECT_EQ(fixed, std::set<std::uint64_t>{6831644738515161910U});
   EXPECT_EQ(plain.size(), 1U);
 }
 

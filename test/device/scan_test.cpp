@@ -39,7 +39,7 @@ void check(const std::set<std::size_t>& sizes, Operator op, Options... options) 
 
 TEST(Scan, NumbersAroundEveryEdge) {
   check<kind::inclusive_plain, int>(sizes_around({5120}, {past_a_million}), wp::plus{});
-  check<kind::exclusive, std::uint8_t>(sizes_around({20480}, {past_a_million}), wp::plus{});
+  check<kind::exclusive, std::uint8_t>(sizes_around({12288}, {past_a_million}), wp::plus{});
   check<kind::inclusive_seeded, std::int16_t>(sizes_around({10240}), wp::maximum{});
   check<kind::exclusive, std::int64_t>(sizes_around({3584}), wp::plus{});
   check<kind::inclusive_seeded, float>(sizes_around({5120}), wp::plus{});

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "support/items.hpp"
+#include "waveprim/core/convert.hpp"
 
 namespace support {
 

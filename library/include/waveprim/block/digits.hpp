@@ -5,10 +5,9 @@
 // ranks within a wave into places in the tile. No distribution of digits is slower than another.
 #pragma once
 
-#include "waveprim/block/warps.hpp"
+#include "waveprim/block/across_warps.hpp"
 #include "waveprim/core/codes.hpp"
 #include "waveprim/platform/registers.hpp"
-#include "waveprim/warp/scan.hpp"
 
 namespace waveprim::detail {
 
@@ -68,9 +67,10 @@ struct striped_rows {
   /// Calls `work(row)` for the caller's items among the tile's first `count`.
   template <class Count, class Work>
   WAVEPRIM_DEVICE void for_each(Count count, Work work) const {
+    const auto mine = after(first, count);
     WAVEPRIM_UNROLL
     for (int row = 0; row < Items; ++row) {
-      if (has(row) && is_within(place(row), count)) {
+      if (has(row) && is_within(place(row) - first, mine)) {
         work(row);
       }
     }
@@ -102,7 +102,8 @@ struct digit_owners {
                                    T (&starts)[each]) {
     plus add;
     T before = 0;
-    if (threads == Threads || platform::thread_rank() < threads) {
+    const bool owns = threads == Threads || platform::thread_rank() < threads;
+    if (owns) {
       T mine = 0;
       for_each([&](int slot, unsigned) { mine += counts[slot]; });
       const auto warp = warps::mine(whole_tile{});
@@ -112,7 +113,10 @@ struct digit_owners {
       }
       before = inclusive - mine;
     }
-    before += detail::fold_warps<warps>(totals, whole_tile{}, add).before_mine.value;
+    platform::block_barrier();
+    if (owns) {
+      before += detail::scan_warps<warps>(totals, whole_tile{}, add).before_mine.value;
+    }
     for_each([&](int slot, unsigned) {
       starts[slot] = before;
       before += counts[slot];

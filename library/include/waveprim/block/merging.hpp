@@ -2,46 +2,13 @@
 // result, and merges that row by itself. Of equal keys, the left run's come first.
 #pragma once
 
+#include "waveprim/block/merge_search.hpp"
 #include "waveprim/block/warps.hpp"
+#include "waveprim/core/network.hpp"
 #include "waveprim/core/ordering.hpp"
 #include "waveprim/platform/registers.hpp"
 
 namespace waveprim::detail {
-
-/// The first index from `low` on at which `holds`, or else `high`.
-template <class Index, class Predicate>
-WAVEPRIM_DEVICE Index bisect(Index low, Index high, Predicate holds) {
-  while (low < high) {
-    const Index middle = (low + high) / 2;
-    if (holds(middle)) {
-      high = middle;
-    } else {
-      low = middle + 1;
-    }
-  }
-  return low;
-}
-
-/// How many of a merge's first `skipped` items come from the left run. `right_is_first(l, r)`
-/// compares item r of the right run with item l of the left. Whatever it says, the result fits
-/// both runs.
-///
-/// Multiples of `Stride` are tried first. If that is odd and divides `skipped`, neighbouring
-/// threads then read the same items or different banks.
-template <unsigned Stride = 1, class Index, class Compare>
-WAVEPRIM_DEVICE Index merge_path(Index skipped, Index left_length, Index right_length,
-                                 Compare right_is_first) {
-  const auto is_past = [&](Index left) { return right_is_first(left, skipped - 1 - left); };
-  Index low = greater_of(skipped, right_length) - right_length;
-  Index high = lesser(skipped, left_length);
-  if constexpr (Stride > 1) {
-    const Index past = Stride * detail::bisect(divide_up(low, Stride), divide_up(high, Stride),
-                                               [&](Index row) { return is_past(row * Stride); });
-    low = greater_of(low + (Stride - 1), past) - (Stride - 1);
-    high = lesser(high, past);
-  }
-  return detail::bisect(low, high, is_past);
-}
 
 /// A key that waits to be compared. A bulky one stays in memory, since most comparisons end within
 /// its first words.
@@ -78,17 +45,31 @@ template <class Key, bool NansGreatest, bool Descending, bool HasRange>
 inline constexpr bool runs_no_user_code<
     radix_order<Key, key_encoder<Key, whole_key, NansGreatest>, Descending, HasRange>> = true;
 
+/// Whether keys that tie are the same in every bit, so that no one can tell their order.
+template <class Order>
+inline constexpr bool hides_ties = false;
+template <class Key, bool NansGreatest, bool Descending>
+inline constexpr bool
+    hides_ties<radix_order<Key, key_encoder<Key, whole_key, NansGreatest>, Descending, false>> =
+        is_integer<Key> && sizeof(Key) <= 4;
+
 /// The keys or the values of a tile in LDS.
 template <class T, unsigned Count>
 struct alignas(greater_of<std::size_t>(alignof(T), wide_bytes)) merge_column
     : shared_array<T, Count> {
   using item = T;
 
+  /// In both, an item has `Unit` places.
+  template <unsigned Unit>
+  WAVEPRIM_DEVICE T get_in(unsigned place) const {
+    return load_item<T>(this->bytes + place * (sizeof(T) / Unit));
+  }
+  template <unsigned Unit = 1>
   WAVEPRIM_DEVICE typename held_key<T>::type hold(unsigned place) const {
     if constexpr (held_key<T>::is_bulky) {
-      return reinterpret_cast<const T*>(this->bytes) + place;
+      return reinterpret_cast<const T*>(this->bytes + place * (sizeof(T) / Unit));
     } else {
-      return this->get(place);
+      return get_in<Unit>(place);
     }
   }
 };
@@ -98,6 +79,10 @@ struct merge_column<no_values, Count> {
   using item = no_values;
 
   WAVEPRIM_DEVICE no_values get(unsigned /*place*/) const { return {}; }
+  template <unsigned Unit>
+  WAVEPRIM_DEVICE no_values get_in(unsigned /*place*/) const {
+    return {};
+  }
   WAVEPRIM_DEVICE void set(unsigned /*place*/, no_values /*value*/) {}
 };
 
@@ -135,7 +120,12 @@ struct merge_image {
   template <class Order>
   WAVEPRIM_DEVICE void sort(const row& items, unsigned index, place_range places, unsigned rows,
                             const Order& order) {
-    put_sorted(places.begin + index * Items, items, after(index * Items, places.length()), order);
+    const int count = after(index * Items, places.length());
+    if constexpr (hides_ties<Order> && !has_values<Value> && Items <= 32) {
+      put_by_network<Order::is_descending>(places.begin + index * Items, items, count);
+    } else {
+      put_sorted(places.begin + index * Items, items, count, order);
+    }
     WAVEPRIM_NO_UNROLL
     for (unsigned width = 1; width < rows; width *= 2) {
       const unsigned skipped = (index & (2 * width - 1)) * Items;
@@ -156,17 +146,13 @@ struct merge_image {
                              const Order& order) {
     const int count = after(skipped, left.length() + right.length());
     row items;
-    platform::start_unset(items);
+    platform::start_unset_in_loop(items);
     platform::block_barrier();
     if (count > 0) {
       merge_row(left, right, skipped, items, order);
     }
     platform::block_barrier();
-    if (count >= Items) {
-      put_row(target + skipped, items, whole_tile{});
-    } else if (Items > 1 && count > 0) {
-      put_row(target + skipped, items, count);
-    }
+    put_some(target + skipped, items, count);
   }
 
  private:
@@ -181,6 +167,32 @@ struct merge_image {
         values.set(first + i, items.values[i]);
       }
     }
+  }
+
+  WAVEPRIM_DEVICE void put_some(unsigned first, const row& items, int count) {
+    if (count >= Items) {
+      put_row(first, items, whole_tile{});
+    } else if (Items > 1 && count > 0) {
+      put_row(first, items, count);
+    }
+  }
+
+  /// Two instructions for each exchange, but not stable.
+  template <bool Descending>
+  WAVEPRIM_DEVICE void put_by_network(unsigned first, const row& items, int count) {
+    using word = decltype(+Key{});
+    word sorted[Items];
+    WAVEPRIM_UNROLL
+    for (int i = 0; i < Items; ++i) {
+      sorted[i] = i < count ? items.keys[i] : (Descending ? lowest<Key>() : highest<Key>());
+    }
+    detail::sort_by_network<Descending>(sorted);
+    row result;
+    WAVEPRIM_UNROLL
+    for (int i = 0; i < Items; ++i) {
+      result.keys[i] = static_cast<Key>(sorted[i]);
+    }
+    put_some(first, result, count);
   }
 
   /// Counts each item's predecessors. Unlike a network, that moves nothing between registers.
@@ -222,14 +234,17 @@ struct merge_image {
   template <class Order>
   WAVEPRIM_DEVICE void merge_row(place_range left, place_range right, unsigned skipped, row& items,
                                  const Order& order) const {
-    const unsigned from_left = detail::merge_path<Items>(
+    const unsigned from_left = detail::merge_path_in_rows<Items>(
         skipped, left.length(), right.length(), [&](unsigned l, unsigned r) {
           return order(held::key(keys.hold(right.begin + r)), held::key(keys.hold(left.begin + l)));
         });
-    left.begin += from_left;
-    right.begin += skipped - from_left;
-    auto left_key = keys.hold(left.begin);
-    auto right_key = keys.hold(right.begin);
+    // Places count in units that make the keys' addresses, which spares a shift at each item.
+    constexpr unsigned unit = widest_unit(sizeof(Key) | (has_values<Value> ? sizeof(Value) : 0));
+    const auto key_at = [&](unsigned place) { return keys.template hold<unit>(place); };
+    left = {(left.begin + from_left) * unit, left.end * unit};
+    right = {(right.begin + skipped - from_left) * unit, right.end * unit};
+    auto left_key = key_at(left.begin);
+    auto right_key = key_at(right.begin);
     WAVEPRIM_UNROLL
     for (int i = 0; i < Items; ++i) {
       const bool has_left = left.begin < left.end;
@@ -242,13 +257,13 @@ struct merge_image {
           (!has_left || (runs_no_user_code<Order> ? is_known_inverted : is_inverted()));
       const unsigned source = takes_right ? right.begin : left.begin;
       items.keys[i] = held::key(detail::choose(takes_right, right_key, left_key));
-      items.values[i] = values.get(source);
+      items.values[i] = values.template get_in<unit>(source);
       if (i + 1 < Items) {
-        const auto next = keys.hold(source + 1);
+        const auto next = key_at(source + unit);
         left_key = detail::choose(takes_right, left_key, next);
         right_key = detail::choose(takes_right, next, right_key);
-        left.begin = takes_right ? left.begin : source + 1;
-        right.begin = takes_right ? source + 1 : right.begin;
+        left.begin = takes_right ? left.begin : source + unit;
+        right.begin = takes_right ? source + unit : right.begin;
       }
     }
   }

@@ -16,9 +16,10 @@ WAVEPRIM_DEVICE running<T> reduce_threads(shared_array<T, Room>& totals, const T
   if (warp.has_me()) {
     const T total = detail::reduce_lanes<warps::template are_whole<Count>>(warp, value, op);
     if (warp.lane() == 0) {
-      totals.set(warps::index(), total);
+      totals.set(warps::slot(), total);
     }
   }
+  platform::block_barrier();
   return detail::fold_warps<warps>(totals, threads, op).all;
 }
 

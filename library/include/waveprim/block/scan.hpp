@@ -1,8 +1,7 @@
 // Scans across a block. The rules for all block collectives are in warps.hpp.
 #pragma once
 
-#include "waveprim/block/warps.hpp"
-#include "waveprim/warp/scan.hpp"
+#include "waveprim/block/across_warps.hpp"
 
 namespace waveprim {
 namespace detail {
@@ -10,40 +9,6 @@ namespace detail {
 template <class Callback>
 struct prefix_callback {
   Callback* callback;
-};
-
-/// Where the first wave leaves a callback's answer.
-template <class T>
-struct shared_prefix {
-  shared_array<T, 1> value;
-  bool present;
-};
-
-/// Calls `callback(total)` in the first wave and gives every thread the answer of thread 0: a `T`,
-/// or a `running<T>` where there may be none.
-template <int Threads, class T, class Total, class Callback>
-WAVEPRIM_DEVICE running<T> share_prefix(shared_prefix<T>& shared, const Total& total,
-                                        Callback& callback) {
-  constexpr bool optional = std::is_same_v<decltype(callback(total)), running<T>>;
-  if (block_warps<Threads, platform::wave_lanes>::index() == 0) {
-    const auto answer = callback(total);
-    if (platform::thread_rank() == 0) {
-      if constexpr (optional) {
-        shared.value.set(0, answer.value);
-        shared.present = answer.present;
-      } else {
-        shared.value.set(0, detail::convert<T>(answer));
-      }
-    }
-  }
-  platform::block_barrier();
-  return {shared.value.get(0), !optional || shared.present};
-}
-
-template <class T, int Threads>
-struct scan_storage {
-  warp_totals<T, Threads> totals;
-  shared_prefix<T> prefix;
 };
 
 /// Scans at least one blocked item and returns the total. An exclusive scan needs a prefix.
@@ -60,28 +25,27 @@ WAVEPRIM_DEVICE T scan_tile(scan_storage<T, Threads>& shared, const Input& input
   if (warp.has_me()) {
     const T inclusive = detail::scan_lanes(warp, detail::fold_thread<T>(input, count, op), op);
     if (warp.lane() == warp.count - 1) {
-      shared.totals.set(warps::index(), inclusive);
+      shared.totals.set(warps::slot(), inclusive);
     }
     lanes_below = detail::from_lane_below(warp, inclusive);
   }
 
-  const warps_folded<T> folded = detail::fold_warps<warps>(shared.totals, threads, op);
-
-  running<T> in_tile = folded.before_mine;
-  in_tile.append(detail::fold_if(warp.lane() != 0 && warp.has_me(), lanes_below, op), op);
-  // Settled now, or every warp's total would stay in registers throughout the callback.
-  in_tile.value = detail::opaque(in_tile.value);
-
-  running<T> prefix = detail::empty_fold<T>(op);
-  if constexpr (is_instance<prefix_callback, Initial>) {
-    prefix = detail::share_prefix<Threads>(shared.prefix, folded.all.value, *initial.callback);
-  } else {
-    prefix = detail::starting_from<T>(initial, op);
-  }
-  const T total = prefix.before(folded.all.value, op);
+  const warps_folded<T> folded = [&]() -> warps_folded<T> {
+    if constexpr (is_instance<prefix_callback, Initial>) {
+      return detail::link_warps<warps>(shared, threads, op, *initial.callback);
+    } else {
+      platform::block_barrier();
+      const warps_folded<T> in_tile = detail::scan_warps<warps>(shared.totals, threads, op);
+      running<T> before = detail::starting_from<T>(initial, op);
+      const T all = before.before(in_tile.all.value, op);
+      before.append(in_tile.before_mine, op);
+      return {before, {all, true}};
+    }
+  }();
 
   if (warp.has_me()) {
-    prefix.append(in_tile, op);
+    running<T> prefix = folded.before_mine;
+    prefix.append(detail::fold_if(warp.lane() != 0, lanes_below, op), op);
     const auto mine = after(platform::thread_rank() * items, count);
     WAVEPRIM_UNROLL
     for (int i = 0; i < items; ++i) {
@@ -93,7 +57,7 @@ WAVEPRIM_DEVICE T scan_tile(scan_storage<T, Threads>& shared, const Input& input
       }
     }
   }
-  return total;
+  return folded.all.value;
 }
 
 }  // namespace detail

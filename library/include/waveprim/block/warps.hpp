@@ -36,9 +36,12 @@ struct block_warps {
   using warp = logical_warp<Width>;
   static constexpr int count = divide_up(Threads, Width);
 
+  /// The warp's number: for an address in LDS, and in a scalar register for anything else.
+  WAVEPRIM_DEVICE static unsigned slot() {
+    return count == 1 ? 0 : platform::thread_rank() / Width;
+  }
   WAVEPRIM_DEVICE static unsigned index() {
-    const unsigned index = count == 1 ? 0 : platform::thread_rank() / Width;
-    return warp::is_wave && count > 1 ? platform::uniform(index) : index;
+    return warp::is_wave && count > 1 ? platform::uniform(slot()) : slot();
   }
 
   /// Whether every warp is known to have all its lanes.
@@ -72,13 +75,11 @@ struct warps_folded {
   running<T> all;
 };
 
-/// Waits for each warp that has some of the first `threads` threads to set its total, and folds
-/// them.
+/// Folds the totals of the warps that have some of the first `threads` threads, as warp `mine`
+/// sees them.
 template <class Warps, class T, std::size_t Room, class Count, class Operator>
 WAVEPRIM_DEVICE warps_folded<T> fold_warps(const shared_array<T, Room>& totals, Count threads,
-                                           Operator& op) {
-  const unsigned mine = Warps::index();
-  platform::block_barrier();
+                                           Operator& op, unsigned mine = Warps::index()) {
   warps_folded<T> folded{detail::empty_fold<T>(op), detail::empty_fold<T>(op)};
   WAVEPRIM_UNROLL
   for (unsigned index = 0; index < Warps::count; ++index) {

@@ -1,7 +1,7 @@
 // Moves items as plain bytes, in accesses as wide as their alignment allows.
 #pragma once
 
-#include "waveprim/core/traits.hpp"
+#include "waveprim/core/convert.hpp"
 
 namespace waveprim::detail {
 

@@ -1,7 +1,7 @@
 // Options: trailing arguments, in any order. One that does not apply to a call fails to compile.
 #pragma once
 
-#include "waveprim/core/traits.hpp"
+#include "waveprim/core/convert.hpp"
 
 namespace waveprim {
 namespace detail {

@@ -1,7 +1,7 @@
 // Numbers as unsigned integers in the same order.
 #pragma once
 
-#include "waveprim/core/traits.hpp"
+#include "waveprim/core/convert.hpp"
 
 namespace waveprim::detail {
 

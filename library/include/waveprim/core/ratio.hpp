@@ -1,7 +1,7 @@
 // Exact arithmetic, on the host, with the differences of integers of any types.
 #pragma once
 
-#include "waveprim/core/traits.hpp"
+#include "waveprim/core/convert.hpp"
 
 namespace waveprim::detail {
 

@@ -1,7 +1,7 @@
 // One thread's share of a tile. Which items those are is part of the type.
 #pragma once
 
-#include "waveprim/core/traits.hpp"
+#include "waveprim/core/convert.hpp"
 
 namespace waveprim {
 namespace detail {

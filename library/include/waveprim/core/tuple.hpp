@@ -3,7 +3,7 @@
 
 #include <utility>
 
-#include "waveprim/core/traits.hpp"
+#include "waveprim/core/convert.hpp"
 
 namespace waveprim {
 namespace detail {

@@ -1,7 +1,7 @@
 // Any value as the 32-bit words that registers hold.
 #pragma once
 
-#include "waveprim/core/traits.hpp"
+#include "waveprim/core/convert.hpp"
 
 namespace waveprim::detail {
 

@@ -99,8 +99,6 @@ struct byte_copy_kernel {
   balancer tiles;
   Entries entries;
 
-  static constexpr std::size_t signal_words(std::size_t /*blocks*/) { return 0; }
-
   WAVEPRIM_DEVICE void run(const grid_state& /*grid*/, storage& shared) {
     tiles.for_each_tile(shared.pieces, platform::block_rank(), [&](const balanced_tile& tile) {
       tiles.find_pieces(

@@ -13,7 +13,7 @@ namespace detail {
 /// Deals all of a tile's items out: to a piece for each set of marks, and the rest to a last one.
 template <class Layout, class Count, int Sets, bool ReversesRest>
 struct partition_ranks {
-  row_marks<Layout> sets[Sets];
+  row_marks<Layout, item_flags<Layout::count * Layout::length, Count, Sets>> sets[Sets];
   Count count;
 
   WAVEPRIM_DEVICE unsigned rest_total() const {
@@ -56,7 +56,7 @@ struct partition_ranks {
         }
         WAVEPRIM_UNROLL
         for (int set = 0; set < Sets; ++set) {
-          const unsigned is_marked = sets[set].flag(row, i);
+          const unsigned is_marked = sets[set].flags.number_at(row * Layout::length + i);
           target = is_marked != 0 ? next[set] : target;
           next[set] += is_marked * Scale;
         }
@@ -289,7 +289,8 @@ WAVEPRIM_LOCAL status partition_three_way(context& ctx, Input input, First first
   algorithm.integer_result("first_count", first_count, input.size());
   algorithm.integer_result("second_count", second_count, input.size());
   require_items<range_item_t<Input>>();
-  return detail::launch_compaction(algorithm, input, job, options...);
+  return detail::launch_compaction<platform::most_three_way_bytes>(algorithm, input, job,
+                                                                   options...);
 }
 
 }  // namespace waveprim

@@ -28,6 +28,7 @@ template <class Key, class T, bool Reproducible, class KeysOutput, class ValuesO
 struct reduce_by_key_job {
   using tally = run_tally<T>;
   static constexpr bool is_reproducible = Reproducible;
+  static constexpr bool pads_short_tile = has_identity<Operator, T>;
   static constexpr unsigned item_bytes = greater_of(staging<Key, iterator_t<KeysOutput>>::bytes(),
                                                     staging<T, iterator_t<ValuesOutput>>::bytes());
   template <class Shape>
@@ -36,8 +37,7 @@ struct reduce_by_key_job {
       shared_array<unsigned char, keyed_tile<Shape, Key, T>::image_bytes> image;
       packed_storage<Shape, item_bytes> packed;
     };
-    warp_totals<unsigned, Shape::threads> totals;
-    flagged_totals<T, Shape::threads> folds;
+    flagged_storage<T, Shape::threads> folds;
   };
 
   KeysOutput keys_output;
@@ -62,58 +62,79 @@ struct reduce_by_key_job {
   WAVEPRIM_DEVICE void compact(const Tile& tile, Storage& shared, Link link) {
     using shape = typename Tile::shape;
     using keyed = keyed_tile<shape, Key, T>;
-    const auto all_keys = waveprim::get<0>(tile.items.bases);
+    const auto count = [&] {
+      if constexpr (pads_short_tile) {
+        return whole_tile{};
+      } else {
+        return tile.count;
+      }
+    }();
+    // Ranking takes whole warps, as the narrow ones of a reproducible tree always are.
+    constexpr bool has_narrow_warps = Reproducible || !shape::warps::warp::is_wave;
+    using scan = flagged_threads<T, shape::threads, has_narrow_warps>;
+    row_marks<row_layout<typename scan::warps, 1, shape::items>,
+              item_flags<shape::items, plain_t<decltype(count)>>>
+        marks;
     typename keyed::keys keys;
     typename keyed::values values;
-    keyed::load(shared.image.bytes, all_keys + tile.start, keys, tile.count);
-    keyed::load(shared.image.bytes, waveprim::get<1>(tile.items.bases) + tile.start, values,
-                tile.count);
-    const auto heads = keyed::find_heads(selector, keys, all_keys, tile.start, tile.count);
-    keyed::park(shared.image.bytes, keys);
-    row_marks<typename keyed::layout> marks;
-    WAVEPRIM_UNROLL
-    for (int word = 0; word < marks.words; ++word) {
-      marks.flags[word] = heads.words[word];
+    const auto load = [&](auto present) {
+      const auto all_keys = waveprim::get<0>(tile.items.bases);
+      keyed::load(shared.image.bytes, waveprim::get<1>(tile.items.bases) + tile.start, values,
+                  present);
+      detail::pad_with_identity(values, present, op);
+      keyed::load(shared.image.bytes, all_keys + tile.start, keys, present);
+      keyed::find_heads(marks.flags, selector, keys, all_keys, tile.start, present);
+      keyed::park(shared.image.bytes, keys);
+    };
+    if constexpr (pads_short_tile) {
+      shape::with_count(tile.count, load);
+    } else {
+      load(count);
     }
+    const unsigned warp_heads = marks.rank_in_warp();
 
     // Calls `visit(i, fold of the items before i in their run)`.
-    const auto mine = after(platform::thread_rank() * shape::items, tile.count);
+    const auto mine = after(platform::thread_rank() * shape::items, count);
     const auto walk = [&](running<T> fold, auto visit) {
-      const auto starts = marks.repacked();
-      WAVEPRIM_UNROLL
-      for (int i = 0; i < shape::items; ++i) {
+      marks.flags.for_each([&](int i, bool is_head) {
         T before = fold.value;
         if (is_within(i, mine)) {
           const T value = detail::item_at(values, i);
           before = detail::choose(fold.present, before, value);  // No output may see a stand-in.
-          fold = detail::choose(starts.flag(0, i) != 0, detail::empty_fold<T>(op), fold);
+          fold = detail::choose(is_head, detail::empty_fold<T>(op), fold);
           fold.append(value, op);
         }
         visit(i, before);
-      }
+      });
       return fold;
     };
     const running<T> own = walk(detail::empty_fold<T>(op), [](int, const T&) {});
-    threads_flagged<T> scanned = detail::scan_flagged_threads<Reproducible>(
-        shared.folds, own.value, heads.any(), threads_holding<shape::items>(tile.count), op);
-    // Settled now, or every warp's total would stay in registers throughout the look-back.
-    scanned.before_mine.fold.value = detail::opaque(scanned.before_mine.fold.value);
-    scanned.before_mine.has_head = detail::opaque(scanned.before_mine.has_head);
-    marks.rank(shared.totals, [] {});
-    const tally before = link(tally::of(marks.total, scanned.all.fold.value));
+    const auto threads = threads_holding<shape::items>(count);
+    const bool has_head = marks.flags.template count<shape::items>() != 0;
+    const scan scanned{shared.folds, own.value, has_head,
+                       threads,      op,        [&](std::uint64_t) { return warp_heads; }};
+    // The very first item is a head, so nothing is ever joined to what tile 0 gets.
+    auto carry_in = [&](const flagged<T>& all) {
+      return flagged<T>{link.look_back(tally::of(all.heads, all.fold.value())).fold, 0};
+    };
+    join_flagged<Operator> join{op};
+    const auto folded =
+        detail::link_warps<typename scan::warps>(shared.folds, threads, join, carry_in);
+    marks.warp_place = folded.before_mine.value.heads;
+    marks.total = detail::uniform(folded.all.value.heads);
     if (marks.total == 0) {
       return;
     }
 
-    const auto first_run = static_cast<std::int64_t>(before.runs.value());
+    const auto first_run = static_cast<std::int64_t>(link.answer().runs.value());
     keyed::fetch_parked(shared.image.bytes, keys);
     detail::write_pieces<shape, false>(
         shared.packed.bytes, marks, [&](int, int i) -> Key { return detail::item_at(keys, i); },
         detail::piece_of(keys_output, first_run, marks.total));
 
-    flagged_fold<T> prefix{detail::fold_if(first_run > 0, before.fold.value(), op), false};
-    prefix.append(scanned.before_mine.fold, scanned.before_mine.has_head, op);
-    walk(prefix.fold, [&](int i, const T& fold) { values[i] = fold; });
+    const bool follows_items = first_run > 0 || marks.warp_place > 0;
+    walk(scanned.before_mine({folded.before_mine.value, follows_items}, op),
+         [&](int i, const T& fold) { values[i] = fold; });
     auto totals = detail::piece_of(values_output, first_run - 1, marks.total);
     totals.begin = first_run == 0 ? 1 : 0;  // No run ends at the very first item.
     detail::write_pieces<shape, false>(

@@ -43,7 +43,9 @@ struct run_length_job : double_counting_job<maximum> {
     using layout = typename Tile::layout;
     unsigned char* packed = shared.packed.bytes;
     auto loaded = tile.template load<item_bytes>(packed);
-    typename Tile::marks edges;
+    std::conditional_t<SkipsSingles, row_marks<layout, packed_flags<shape::items>>,
+                       typename Tile::marks>
+        edges;
     tile.mark(edges, loaded, heads);
     if constexpr (SkipsSingles) {
       keep_changes(tile, edges);
@@ -101,8 +103,8 @@ struct run_length_job : double_counting_job<maximum> {
   }
 
   /// Turns the marks of heads into marks where a head follows an item that is none, or the reverse.
-  template <class Tile>
-  WAVEPRIM_DEVICE void keep_changes(const Tile& tile, typename Tile::marks& marks) {
+  template <class Tile, class Marks>
+  WAVEPRIM_DEVICE void keep_changes(const Tile& tile, Marks& marks) {
     using layout = typename Tile::layout;
     const std::int64_t warp_start = tile.start + layout::warp_offset();
     const auto mine = after(layout::offset(), tile.count);
@@ -112,15 +114,17 @@ struct run_length_job : double_counting_job<maximum> {
                                   detail::read(tile.items, warp_start - 1));
     }
     const auto earlier = marks.delayed(follows_head);
-    unsigned present[Tile::marks::words] = {};
+    constexpr int words = packed_flags<Tile::shape::items>::word_count;
+    unsigned present[words] = {};
     WAVEPRIM_UNROLL
     for (int i = 0; i < Tile::shape::items; ++i) {
       const unsigned index = i / layout::length * layout::stride + i % layout::length;
       present[i / 32] |= unsigned{is_within(index, mine)} << i % 32;
     }
     WAVEPRIM_UNROLL
-    for (int word = 0; word < Tile::marks::words; ++word) {
-      marks.flags[word] = (marks.flags[word] ^ earlier.flags[word]) & present[word];
+    for (int word = 0; word < words; ++word) {
+      marks.flags.words[word] =
+          (marks.flags.words[word] ^ earlier.flags.words[word]) & present[word];
     }
   }
 };

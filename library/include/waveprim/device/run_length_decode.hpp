@@ -25,8 +25,6 @@ struct decode_kernel {
   Values values;
   Output output;
 
-  static constexpr std::size_t signal_words(std::size_t /*blocks*/) { return 0; }
-
   WAVEPRIM_DEVICE void run(const grid_state& /*grid*/, storage& shared) {
     tiles.for_each_tile(shared.pieces, platform::block_rank(), [&](const balanced_tile& tile) {
       const auto runs = values.begin() + static_cast<std::int64_t>(tile.segment);

@@ -47,10 +47,11 @@ struct scan_by_key_kernel {
       Selector::looks_behind && std::is_same_v<Initial, no_initial> && !has_identity<Operator, T>;
   using chain =
       tile_chain<Shape, std::conditional_t<may_carry_nothing, optional_carry<T>, T>, Reproducible>;
+  using slots = typename chain::slots;
 
   struct storage {
     shared_array<unsigned char, keyed::image_bytes> image;
-    flagged_scan_storage<T, Shape::threads> scan;
+    flagged_storage<T, Shape::threads> scan;
     typename chain::storage ticket;
     bool ends_run;
   };
@@ -61,11 +62,6 @@ struct scan_by_key_kernel {
   Operator op;
   Selector selector;
 
-  static constexpr unsigned most_blocks = ~0U;
-  static constexpr std::size_t signal_words(std::size_t tiles) {
-    return chain::signal_words(tiles);
-  }
-
   WAVEPRIM_DEVICE void run(const grid_state& grid, storage& shared) {
     const auto items = input.begin();
     const tiling cut = Shape::cut(grid, input);
@@ -74,25 +70,39 @@ struct scan_by_key_kernel {
       return;
     }
     const int present = tiles.tile() < cut.whole_tiles ? static_cast<int>(Shape::size) : cut.rest;
-    Shape::with_count(present, [&](auto count) {
-      scan_one_tile(shared, tiles, items + tiles.start(), count, tiles.tile() + 1 < cut.tiles);
-    });
+    const auto source = items + tiles.start();
+    const bool has_next = tiles.tile() + 1 < cut.tiles;
+    typename keyed::values values;
+    const auto store = [&](auto count) {
+      detail::store_blocked<Shape::threads, keyed::room>(
+          shared.image.bytes, output.begin() + tiles.start(), values, count);
+    };
+    if constexpr (has_identity<Operator, T>) {
+      // Padded with the identity, a short tile needs no scan of its own.
+      item_flags<Shape::items, whole_tile> heads;
+      Shape::with_count(present,
+                        [&](auto count) { load(shared, source, count, has_next, heads, values); });
+      scan(shared, tiles, whole_tile{}, heads, values);
+      Shape::with_count(present, store);
+    } else {
+      Shape::with_count(present, [&](auto count) {
+        item_flags<Shape::items, decltype(count)> heads;
+        load(shared, source, count, has_next, heads, values);
+        scan(shared, tiles, count, heads, values);
+        store(count);
+      });
+    }
   }
 
  private:
-  template <class Count>
-  WAVEPRIM_DEVICE void scan_one_tile(storage& shared, const chain& tiles, iterator_t<Input> source,
-                                     Count count, [[maybe_unused]] bool has_next) {
+  template <class Count, class Flags>
+  WAVEPRIM_DEVICE void load(storage& shared, iterator_t<Input> source, Count count,
+                            [[maybe_unused]] bool has_next, Flags& heads,
+                            typename keyed::values& values) {
     const auto key_source = waveprim::get<0>(source.bases);
     typename keyed::keys keys;
-    typename keyed::values values;
     keyed::load(shared.image.bytes, key_source, keys, count);
-    keyed::load(shared.image.bytes, waveprim::get<1>(source.bases), values, count);
-    auto heads = keyed::find_heads(selector, keys, key_source, 0, count);
-    const bool is_first = tiles.start() == 0;
-    if (platform::thread_rank() == 0 && (Selector::looks_behind || is_first)) {
-      heads.words[0] = (heads.words[0] & ~1U) | unsigned{is_first};
-    }
+    keyed::find_heads(heads, selector, keys, key_source, 0, count);
     if constexpr (Selector::looks_behind) {
       if (platform::thread_rank() == Shape::threads - 1) {
         shared.ends_run =
@@ -100,7 +110,17 @@ struct scan_by_key_kernel {
                                                       detail::read(key_source, Shape::size));
       }
     }
+    keyed::load(shared.image.bytes, waveprim::get<1>(source.bases), values, count);
+    detail::pad_with_identity(values, count, op);
+  }
 
+  template <class Count, class Flags>
+  WAVEPRIM_DEVICE void scan(storage& shared, const chain& tiles, Count count, Flags& heads,
+                            typename keyed::values& values) {
+    const bool is_first = tiles.tile() == 0;
+    if (platform::thread_rank() == 0 && (Selector::looks_behind || is_first)) {
+      heads.replace_first(is_first);
+    }
     const running<T> start = detail::load_initial<T>(initial, op);
     const auto link = [&](const T& total, bool has_head) -> running<T> {
       const bool ends_run = Selector::looks_behind && shared.ends_run;
@@ -116,8 +136,6 @@ struct scan_by_key_kernel {
     };
     detail::scan_flagged_tile<Inclusive, Reproducible>(shared.scan, values, heads, count, start, op,
                                                        link);
-    detail::store_blocked<Shape::threads, keyed::room>(
-        shared.image.bytes, output.begin() + tiles.start(), values, count);
   }
 };
 

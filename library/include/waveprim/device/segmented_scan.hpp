@@ -34,6 +34,7 @@ struct segmented_scan_kernel {
   using balancer = load_balancer<Shape, Line, alignment, end_steps<T>(int{gathers} + int{moves}),
                                  block_takes::one_tile>;
   using chain = tile_chain<Shape, T, Reproducible>;
+  using slots = typename chain::slots;
 
   struct storage {
     image_storage<T, Shape::threads, Shape::items> image;
@@ -41,7 +42,7 @@ struct segmented_scan_kernel {
     piece_shifts<balancer, gathers> shifts;
     piece_shifts<balancer, moves> output_shifts;
     shared_heads<Shape> heads;
-    flagged_scan_storage<T, Shape::threads> scan;
+    flagged_storage<T, Shape::threads> scan;
     typename chain::storage ticket;
   };
 
@@ -52,10 +53,6 @@ struct segmented_scan_kernel {
   OutputOffsets output_offsets;
   Initial initial;
   Operator op;
-
-  static constexpr std::size_t signal_words(std::size_t blocks) {
-    return chain::signal_words(blocks);
-  }
 
   WAVEPRIM_DEVICE void run(const grid_state& grid, storage& shared) {
     shared.heads.clear_mine();

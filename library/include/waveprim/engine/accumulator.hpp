@@ -1,8 +1,9 @@
 // The type in which a device algorithm combines items, and its initial value.
 #pragma once
 
+#include "waveprim/core/counts.hpp"
 #include "waveprim/core/iterators.hpp"
-#include "waveprim/core/options.hpp"
+#include "waveprim/core/tile.hpp"
 #include "waveprim/warp/scan.hpp"
 
 namespace waveprim::detail {
@@ -55,6 +56,18 @@ WAVEPRIM_DEVICE void write_identity([[maybe_unused]] Output output, [[maybe_unus
     detail::write(
         output, slot,
         detail::identity<std::conditional_t<is_number<stored_t<Output>>, stored_t<Output>, T>>(op));
+  }
+}
+
+/// Fills a blocked tile past `count`: with a stand-in if the operator has no identity.
+template <class Tile, class Count, class Operator>
+WAVEPRIM_DEVICE void pad_with_identity(Tile& items, Count count, Operator& op) {
+  const auto mine = after(platform::thread_rank() * items_of<Tile>, count);
+  WAVEPRIM_UNROLL
+  for (int i = 0; i < items_of<Tile>; ++i) {
+    if (!is_within(i, mine)) {
+      items[i] = detail::empty_fold<tile_item_t<Tile>>(op).value;
+    }
   }
 }
 

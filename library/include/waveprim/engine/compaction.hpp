@@ -5,7 +5,6 @@
 // and what is written.
 #pragma once
 
-#include "waveprim/block/scan.hpp"
 #include "waveprim/engine/columns.hpp"
 #include "waveprim/engine/look_back.hpp"
 #include "waveprim/engine/marks.hpp"
@@ -18,11 +17,11 @@ inline constexpr int compaction_threads = 256;
 
 /// Fills LDS with the widest column, within 128 bytes of registers and 48 items per thread.
 template <class Iterator>
-constexpr int compaction_items(unsigned staged_bytes) {
+constexpr int compaction_items(unsigned staged_bytes, std::size_t most_bytes) {
   constexpr unsigned loaded = fetch_traits<Iterator>::bytes;
   constexpr int neighbours = fetch_traits<Iterator>::neighbours;
   const unsigned staged = greater_of(staged_bytes, 1U);
-  const int fitting = items_in(platform::most_compacted_bytes, staged, staged_items(staged));
+  const int fitting = items_in(most_bytes, staged, staged_items(staged));
   const int items = lesser(fitting, items_in(128, greater_of(loaded, 1U), 48));
   return neighbours == 1 ? lesser(items, 16)
                          : (items < neighbours ? items : items / neighbours * neighbours);
@@ -35,7 +34,7 @@ struct compaction_tile {
   using shape = Shape;
   using layout = warp_rows<Shape, Iterator>;
   using rows = typename layout::items;
-  using marks = row_marks<layout>;
+  using marks = row_marks<layout, item_flags<Shape::items, Count>>;
 
   Iterator items;
   std::int64_t start;
@@ -50,8 +49,8 @@ struct compaction_tile {
                         warp_staging<ItemBytes>{room + layout::warp_offset() * ItemBytes});
   }
 
-  template <class Selector>
-  WAVEPRIM_DEVICE void mark(marks& chosen, const rows& loaded, Selector& selector) const {
+  template <class Marks, class Selector>
+  WAVEPRIM_DEVICE void mark(Marks& chosen, const rows& loaded, Selector& selector) const {
     selector.template apply<layout>(
         [&](int row, int i) { return loaded.at(row, i); }, items, start, count,
         [&](int row, int i, bool is_marked) { chosen.mark(row, i, is_marked); });
@@ -84,6 +83,7 @@ struct ranking_storage {
 struct counting_job {
   using tally = std::uint64_t;
   static constexpr bool is_reproducible = false;
+  static constexpr bool pads_short_tile = false;
 
   WAVEPRIM_DEVICE static plus adder() { return {}; }
 };
@@ -101,6 +101,7 @@ template <class Operator>
 struct double_counting_job {
   using tally = two_counts;
   static constexpr bool is_reproducible = false;
+  static constexpr bool pads_short_tile = false;
 
   struct add {
     WAVEPRIM_DEVICE tally operator()(const tally& a, const tally& b) const {
@@ -113,34 +114,30 @@ struct double_counting_job {
 /// A job has a `tally`, which its `adder()` combines, and a `storage<Shape>`. All threads call
 /// `compact(tile, storage, link)`, and in it `link(tile's tally)`, which passes a barrier and gives
 /// the tally of all earlier tiles. One thread of the grid calls `finish(tally, length)`. The tally
-/// of no items is all zeros.
+/// of no items is all zeros. Unless the job `pads_short_tile`, a whole one gets code of its own.
 template <class Shape, class Input, class Job>
 struct compaction_kernel {
   using shape = Shape;
   using tally = typename Job::tally;
   using chain =
       tile_chain<Shape, tally, Job::is_reproducible, is_integer<tally> ? 40 : 8 * sizeof(tally)>;
+  using slots = typename chain::slots;
   static_assert(max_length >> 40 == 0);
 
   // Larger items or tallies need registers that the tile's size does not tell.
   static constexpr bool is_light = sizeof(range_item_t<Input>) <= 16 && sizeof(tally) <= 16;
-  static constexpr unsigned thread_bytes = Shape::items * fetch_traits<iterator_t<Input>>::bytes;
+  static constexpr unsigned item_bytes = fetch_traits<iterator_t<Input>>::bytes;
   static constexpr int resident_blocks =
-      is_light ? platform::resident_compactions(Shape::threads, thread_bytes) : 0;
+      is_light ? platform::resident_compactions(Shape::threads, Shape::items, item_bytes) : 0;
 
   struct storage {
     typename Job::template storage<Shape> job;
-    shared_prefix<tally> prefix;
+    shared_array<tally, 1> before;
     typename chain::storage ticket;
   };
 
   Input input;
   Job job;
-
-  static constexpr unsigned most_blocks = ~0U;
-  static constexpr std::size_t signal_words(std::size_t tiles) {
-    return chain::signal_words(tiles);
-  }
 
   WAVEPRIM_DEVICE void run(const grid_state& grid, storage& shared) {
     const auto items = input.begin();
@@ -148,32 +145,59 @@ struct compaction_kernel {
     const std::int64_t length = std::int64_t{cut.whole_tiles} * Shape::size + cut.rest;
     const chain tiles = chain::join(grid, shared.ticket, cut);
     const auto finish = [&](const tally& all) { job.finish(all, length); };
-    const auto link = [&](const auto& own, bool hand_over = false) {
-      auto look_back = [&](const tally& total) {
-        auto&& add = job.adder();
-        const auto none = [&] { return detail::empty_fold<tally>(add); };
-        return tiles.link(total, add, none, finish, hand_over).value;
-      };
-      return detail::uniform(
-          detail::share_prefix<Shape::threads>(shared.prefix, own, look_back).value);
+    const tile_link link{*this, shared, tiles, length};
+    const auto compact = [&](auto count) {
+      const compaction_tile<Shape, iterator_t<Input>, decltype(count)> tile{
+          items, tiles.start(), count, length, grid.may_alias != 0};
+      job.compact(tile, shared.job, link);
     };
     tiles.run(
         [&](int present) {
-          Shape::with_count(present, [&](auto count) {
-            const compaction_tile<Shape, iterator_t<Input>, decltype(count)> tile{
-                items, tiles.start(), count, length, grid.may_alias != 0};
-            job.compact(tile, shared.job, link);
-          });
+          if constexpr (Job::pads_short_tile) {
+            compact(present);
+          } else {
+            Shape::with_count(present, compact);
+          }
         },
         finish, [&] { finish(zeroed<tally>()); });
   }
+
+ private:
+  struct tile_link {
+    compaction_kernel& kernel;
+    storage& shared;
+    const chain& tiles;
+    std::int64_t length;
+
+    WAVEPRIM_DEVICE tally operator()(const tally& own, bool hand_over = false) const {
+      if (block_warps<Shape::threads, platform::wave_lanes>::index() == 0) {
+        look_back(own, hand_over);
+      }
+      platform::block_barrier();
+      return answer();
+    }
+
+    /// The two halves of that. The first wave calls this one, and all may `answer` after a barrier.
+    WAVEPRIM_DEVICE tally look_back(const tally& own, bool hand_over = false) const {
+      auto&& add = kernel.job.adder();
+      const auto none = [&] { return detail::empty_fold<tally>(add); };
+      const auto finish = [&](const tally& all) { kernel.job.finish(all, length); };
+      const tally before = tiles.link(own, add, none, finish, hand_over).value;
+      if (platform::thread_rank() == 0) {
+        shared.before.set(0, before);
+      }
+      return platform::copy_of(before);
+    }
+    WAVEPRIM_DEVICE tally answer() const { return detail::uniform(shared.before.get(0)); }
+  };
 };
 
 /// Runs a job that needs `Job::item_bytes` of LDS for each item.
-template <class Input, class Job, class... Options>
+template <std::size_t MostBytes = platform::most_compacted_bytes, class Input, class Job,
+          class... Options>
 WAVEPRIM_LOCAL status launch_compaction(call& algorithm, const Input& input, const Job& job,
                                         Options... /*options*/) {
-  constexpr int items = compaction_items<iterator_t<Input>>(Job::item_bytes);
+  constexpr int items = compaction_items<iterator_t<Input>>(Job::item_bytes, MostBytes);
   using shape = typename chosen_shape<compaction_threads, items, Options...>::type;
   return detail::launch(algorithm, compaction_kernel<shape, Input, Job>{input, job});
 }

@@ -1,38 +1,14 @@
 // Folds items straight from their rows, which only a commutative operator allows.
 #pragma once
 
-#include "waveprim/engine/accumulator.hpp"
+#include "waveprim/engine/extremes.hpp"
 #include "waveprim/engine/rows.hpp"
 #include "waveprim/warp/reduce.hpp"
 
 namespace waveprim::detail {
 
-/// `minimum` or `maximum` of several floats. Three integer extremes of their bits show any NaN and
-/// order the zeros, in half the instructions that floats would take.
-template <bool Greatest, int Count, class At>
-WAVEPRIM_DEVICE float extreme_of_floats(At at) {
-  int most_positive = lowest<int>();
-  unsigned most_negative = 0;
-  unsigned nearest_zero = highest<unsigned>();
-  WAVEPRIM_UNROLL
-  for (int i = 0; i < Count; ++i) {
-    const auto bits = detail::copy_bits<unsigned>(at(i));
-    most_positive = greater_of(most_positive, static_cast<int>(bits));
-    most_negative = greater_of(most_negative, bits);
-    nearest_zero = lesser(nearest_zero, bits);
-  }
-  if (most_positive > detail::copy_bits<int>(highest<float>()) ||
-      most_negative > detail::copy_bits<unsigned>(lowest<float>())) {
-    return quiet_nan<float>();
-  }
-  const unsigned farthest = Greatest ? static_cast<unsigned>(most_positive) : most_negative;
-  const bool is_on_wanted_side = (static_cast<int>(farthest) >= 0) == Greatest;
-  return detail::copy_bits<float>(is_on_wanted_side ? farthest : nearest_zero);
-}
-
-/// Appends a thread's `item_rows` to its total. If the rows `AreWhole`, `count` cuts none short.
-template <int Rows, int Length, unsigned Stride, bool AreWhole = false, class T, class Loaded,
-          class Count, class Operator>
+/// Appends a thread's `item_rows` to its total. `count` cuts no row short.
+template <int Rows, int Length, unsigned Stride, class T, class Loaded, class Count, class Operator>
 WAVEPRIM_DEVICE void fold_rows(running<T>& total, Loaded& loaded, [[maybe_unused]] Count count,
                                Operator& op) {
   const auto at = [&](int i) { return detail::convert<T>(loaded.at(i / Length, i % Length)); };
@@ -47,12 +23,29 @@ WAVEPRIM_DEVICE void fold_rows(running<T>& total, Loaded& loaded, [[maybe_unused
   auto&& cheaper = detail::in_order(op);
   if constexpr (!std::is_same_v<Count, whole_tile>) {
     WAVEPRIM_UNROLL
-    for (int i = 0; i < Rows * Length; ++i) {
-      pace(total, i);
-      if (is_within(i / Length * Stride + (AreWhole ? 0 : i % Length), count)) {
-        total.append(at(i), cheaper);
+    for (int row = 0; row < Rows; ++row) {
+      if (is_within(row * Stride, count)) {
+        pace(total, row * Length);
+        WAVEPRIM_UNROLL
+        for (int i = 0; i < Length; ++i) {
+          if (Length > 4 && i > 0 && i % 4 == 0) {
+            pace(total, row * Length);
+          }
+          total.append(at(row * Length + i), cheaper);
+        }
       }
     }
+  } else if constexpr (finds_number<Operator, Loaded>()) {
+    total.append(detail::best_of_rows<Rows, Length, Stride>(loaded, op), cheaper);
+  } else if constexpr (std::is_same_v<T, float> && std::is_same_v<Operator, plus> &&
+                       Length % 2 == 0) {
+    // Some GPUs add two floats at once.
+    float pair[] = {at(0), at(1)};
+    WAVEPRIM_UNROLL
+    for (int i = 2; i < Rows * Length; ++i) {
+      pair[i % 2] = op(pair[i % 2], at(i));
+    }
+    total.append(op(pair[0], pair[1]), op);
   } else if constexpr (is_float_extreme<Operator, T>) {
     total.append(detail::extreme_of_floats<std::is_same_v<Operator, maximum>, Rows * Length>(at),
                  op);
@@ -98,9 +91,9 @@ WAVEPRIM_DEVICE T fold_by_warp(Iterator input, std::int64_t first, unsigned coun
     detail::fold_rows<rows, length, stride>(total, loaded, whole_tile{}, op);
   }
   if (done < body) {
-    const int left = static_cast<int>((body - done) / length - lane) * static_cast<int>(length);
+    const whole_rows left{static_cast<int>(body - done - lane * length)};
     batch loaded{items + (head + done) + lane * length, left, warp_staging<0>{}};
-    detail::fold_rows<rows, length, stride, true>(total, loaded, left, op);
+    detail::fold_rows<rows, length, stride>(total, loaded, left, op);
   }
   WAVEPRIM_NO_UNROLL
   for (unsigned i = lane; i < loose; i += Warp::width) {

@@ -17,6 +17,7 @@ struct write_counts_kernel {
   /// A block adds up one line's worth of each row.
   static constexpr unsigned columns = 16;
   static constexpr unsigned slices = shape::threads / columns;
+  static constexpr unsigned batch = 8;
 
   struct storage {
     Total parts[shape::threads];
@@ -41,8 +42,21 @@ struct write_counts_kernel {
     }
     const unsigned bin = blockIdx.x * columns + rank % columns;
     Total total = 0;
-    for (unsigned row = rank / columns; row < rows && bin < sums.bins; row += slices) {
-      total = plus{}(total, Total{sums.rows[row * sums.bins + bin]});
+    if (bin < sums.bins) {
+      const auto sum_in = [&](unsigned row) { return Total{sums.rows[row * sums.bins + bin]}; };
+      unsigned row = rank / columns;
+      // Few blocks run, so each thread keeps several loads in flight.
+      WAVEPRIM_NO_UNROLL
+      for (; row + (batch - 1) * slices < rows; row += batch * slices) {
+        WAVEPRIM_UNROLL
+        for (unsigned i = 0; i < batch; ++i) {
+          total = plus{}(total, sum_in(row + i * slices));
+        }
+      }
+      WAVEPRIM_NO_UNROLL
+      for (; row < rows; row += slices) {
+        total = plus{}(total, sum_in(row));
+      }
     }
     shared.parts[rank] = total;
     platform::block_barrier();
@@ -100,6 +114,7 @@ WAVEPRIM_LOCAL void run_histogram(workspace& work, [[maybe_unused]] Kernel kerne
       }
       work.clear(sums.totals, sums.bins);
     }
+    kernel.share_out_room();
     detail::launch(work, kernel, blocks);
     if (fits || !counts_can_be_totals) {
       const write_counts_kernel<Active, Counts, partial, total> writer{

@@ -65,24 +65,32 @@ struct histogram_kernel {
   Image image;
   per_channel<Binning, Active> binnings;
   histogram_sums<Partial, Total> sums;
+  unsigned spread = 0;  // Each counter has 2 to this power copies, side by side.
+  unsigned copied_counters = 0;
+
+  /// With 16 copies, at most two lanes share a bank, and with 32 none do, which is worth clearing
+  /// them for few counters.
+  void share_out_room() {
+    const unsigned counters =
+        counts_values ? Active * byte_values : (sums.bins <= room ? sums.bins : 0);
+    spread = (counters <= room / 2) + (counters <= room / 4) + (counters <= room / 8) +
+             (counters <= room / 16) + (counters <= room / 48);
+    copied_counters = counters << spread;
+  }
 
   WAVEPRIM_DEVICE void run(const grid_state& grid, storage& shared) const {
-    const unsigned counters =
-        counts_values ? Active * byte_values : (sums.rows != nullptr ? sums.bins : 0);
-    const unsigned spread = spread_for(counters);
-    clear(shared, counters << spread);
+    clear(shared, copied_counters);
     WAVEPRIM_UNROLL
     for (int channel = 0; channel < Active; ++channel) {
       binnings.at[channel].template prepare<Shape::threads>(shared.of(channel));
     }
     platform::block_barrier();
-    for_each_strip(grid, [&](iterator_t<Input> first, int present) {
-      count_strip(shared, spread, first, present);
-    });
+    for_each_strip(
+        grid, [&](iterator_t<Input> first, int present) { count_strip(shared, first, present); });
     platform::block_barrier();
 
     if constexpr (counts_values) {
-      bin_values(shared, spread);
+      bin_values(shared);
     }
     if (sums.rows != nullptr) {
       Partial* row = sums.rows + std::size_t{blockIdx.x} * sums.bins;
@@ -98,13 +106,6 @@ struct histogram_kernel {
   static constexpr unsigned strip = rows::count * rows::stride;
 
   static constexpr unsigned per_access = wide_bytes / sizeof(Partial);
-
-  /// Each counter has 2 to this power copies, side by side. With 16, at most two lanes share a
-  /// bank, and with 32 none do, which is worth clearing them for few counters.
-  WAVEPRIM_DEVICE static unsigned spread_for(unsigned counters) {
-    return (counters <= room / 2) + (counters <= room / 4) + (counters <= room / 8) +
-           (counters <= room / 16) + (counters <= room / 48);
-  }
 
   WAVEPRIM_DEVICE static void clear(storage& shared, unsigned counters) {
     WAVEPRIM_NO_UNROLL
@@ -194,35 +195,35 @@ struct histogram_kernel {
     return rows::length % Channels == 0 ? slot : (rows::lane_offset() + slot) % Channels;
   }
 
-  WAVEPRIM_DEVICE void count_strip(storage& shared, unsigned spread, iterator_t<Input> first,
-                                   int present) const {
+  WAVEPRIM_DEVICE void count_strip(storage& shared, iterator_t<Input> first, int present) const {
     const auto load = [&](auto count) {
       return typename rows::items{first + rows::lane_offset(), count, warp_staging<0>{}};
     };
     const int mine = after(rows::lane_offset(), present);
-    if (present == strip) {
-      count_items(shared, spread, load(whole_tile{}), whole_tile{});
+    // Counters outside LDS are slow anyway, and need no code of their own for whole strips.
+    if (present == strip && (counts_values || sums.rows != nullptr)) {
+      count_items(shared, load(whole_tile{}), whole_tile{});
     } else {
-      count_items(shared, spread, load(mine), mine);
+      count_items(shared, load(mine), mine);
     }
   }
 
   template <class Count>
-  WAVEPRIM_DEVICE void count_items(storage& shared, unsigned spread,
-                                   const typename rows::items& items, Count mine) const {
+  WAVEPRIM_DEVICE void count_items(storage& shared, const typename rows::items& items,
+                                   Count mine) const {
     detail::for_each_index<Channels>([&](auto slot) {
       constexpr int count = items_in_slot(decltype(slot)::value);
       if constexpr (count > 0) {
         const unsigned channel = channel_in(decltype(slot)::value);
         if (channel < Active) {
-          count_slot<decltype(slot)::value, count>(shared, spread, channel, items, mine);
+          count_slot<decltype(slot)::value, count>(shared, channel, items, mine);
         }
       }
     });
   }
 
   template <unsigned Slot, int Size, class Count>
-  WAVEPRIM_DEVICE void count_slot(storage& shared, unsigned spread, unsigned channel,
+  WAVEPRIM_DEVICE void count_slot(storage& shared, unsigned channel,
                                   const typename rows::items& items, Count mine) const {
     blocked<Sample, Size> samples;
     Partial weights[Size];
@@ -274,7 +275,7 @@ struct histogram_kernel {
       const Binning binning = binning_of<Active - 1>(channel);
       sample_bin bins[Size];
       binning.find(shared.of(channel), samples, bins);
-      if (sums.rows != nullptr) {
+      if (std::is_same_v<Count, whole_tile> || sums.rows != nullptr) {
         copy += first_bin(channel) << spread;
         WAVEPRIM_UNROLL
         for (int i = 0; i < Size; ++i) {
@@ -293,7 +294,7 @@ struct histogram_kernel {
   }
 
   /// Turns the counters of byte values into one copy of the counters of bins.
-  WAVEPRIM_DEVICE void bin_values(storage& shared, unsigned spread) const {
+  WAVEPRIM_DEVICE void bin_values(storage& shared) const {
     constexpr int each = divide_up<int>(byte_values, Shape::threads);
     const auto value = [](int i) { return i * Shape::threads + platform::thread_rank(); };
     Partial totals[Active][each];

@@ -70,11 +70,11 @@ WAVEPRIM_HOST_DEVICE constexpr int items_in(std::size_t bytes, std::size_t item_
   return static_cast<int>(clamp<std::size_t>(bytes / item_bytes, 1, most));
 }
 
-/// Items per thread for a tile that passes through LDS: five or seven 16-byte accesses. An odd
-/// number needs no padding, and three or two tiles of 256 threads then fill AMD's 64 KB. This is
-/// part of every reproducible tree, so no GPU may differ in it.
+/// Items per thread for a tile that passes through LDS: five or seven 16-byte accesses, or three of
+/// bytes. An odd number needs no padding, and three or two tiles of 256 threads then fill AMD's 64
+/// KB. This is part of every reproducible tree, so no GPU may differ in it.
 WAVEPRIM_HOST_DEVICE constexpr int staged_items(std::size_t item_bytes) {
-  return items_in(item_bytes < 8 ? 80 : 112, item_bytes, 80);
+  return items_in(item_bytes < 8 ? 80 : 112, item_bytes, 48);
 }
 
 template <class... Items>
@@ -131,6 +131,23 @@ template <class Kernel>
 inline constexpr int resident_blocks<Kernel, std::void_t<decltype(Kernel::resident_blocks)>> =
     Kernel::resident_blocks;
 
+/// A kernel may set `most_blocks`, if each can take several tiles.
+template <class Kernel, class = void>
+inline constexpr unsigned most_blocks = ~0U;
+template <class Kernel>
+inline constexpr unsigned most_blocks<Kernel, std::void_t<decltype(Kernel::most_blocks)>> =
+    Kernel::most_blocks;
+
+/// A kernel whose blocks signal each other names its `slots`, of which each block gets one.
+template <class Kernel, class = void>
+struct signal_words_of {
+  static constexpr std::size_t at(std::size_t /*blocks*/) { return 0; }
+};
+template <class Kernel>
+struct signal_words_of<Kernel, std::void_t<typename Kernel::slots>> {
+  static constexpr std::size_t at(std::size_t blocks) { return Kernel::slots::words_for(blocks); }
+};
+
 /// Every kernel is an object whose `run` gets the block's LDS. Its members are the arguments.
 template <class Kernel>
 WAVEPRIM_KERNEL(Kernel::shape::threads, resident_blocks<Kernel>)
@@ -170,8 +187,8 @@ template <class Kernel>
 WAVEPRIM_LOCAL void launch_tiles(workspace& work, [[maybe_unused]] const Kernel& kernel) {
   if constexpr (runnable<Kernel>::value) {
     const tiling capacity = cut_capacity<typename Kernel::shape>(work, kernel.input.size());
-    const unsigned blocks = lesser(capacity.tiles, Kernel::most_blocks);
-    detail::launch(work, kernel, blocks, Kernel::signal_words(blocks), capacity);
+    const unsigned blocks = lesser(capacity.tiles, most_blocks<Kernel>);
+    detail::launch(work, kernel, blocks, signal_words_of<Kernel>::at(blocks), capacity);
   } else {
     runnable<Kernel>::refuse(work);
   }

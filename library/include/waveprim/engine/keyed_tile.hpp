@@ -14,9 +14,11 @@ namespace waveprim::detail {
 /// tree.
 template <class Key, class T>
 constexpr int keyed_items() {
-  const int items = lesser(
-      staged_items(greater_of(sizeof(Key), sizeof(T))),
-      items_in(160, round_up(sizeof(Key), sizeof(int)) + round_up(sizeof(T), sizeof(int)), 20));
+  constexpr std::size_t widest = greater_of(sizeof(Key), sizeof(T));
+  constexpr std::size_t held =
+      round_up(sizeof(Key), sizeof(int)) + round_up(sizeof(T), sizeof(int));
+  // Items of up to two bytes share registers.
+  const int items = widest <= 2 ? 28 : lesser(staged_items(widest), items_in(160, held, 20));
   return items > 12 ? items / 4 * 4 : items;
 }
 
@@ -53,21 +55,14 @@ struct keyed_tile {
     }
   }
 
-  /// The flags that `selector` gives the loaded keys, which are the `count` from `source[start]`
-  /// on.
-  template <class Selector, class Iterator, class Count>
-  WAVEPRIM_DEVICE static head_flags<Shape::items> find_heads(Selector& selector, const keys& loaded,
-                                                             Iterator source, std::int64_t start,
-                                                             Count count) {
-    head_flags<Shape::items> heads;
+  /// Sets the flags that `selector` gives the loaded keys, which are the `count` from
+  /// `source[start]` on.
+  template <class Flags, class Selector, class Iterator, class Count>
+  WAVEPRIM_DEVICE static void find_heads(Flags& heads, Selector& selector, const keys& loaded,
+                                         Iterator source, std::int64_t start, Count count) {
     selector.template apply<layout>([&](int, int i) -> Key { return detail::item_at(loaded, i); },
                                     source, start, count,
-                                    [&](int, int i, bool is_head) {
-                                      unsigned& word = heads.words[i / 32];
-                                      word |= detail::opaque(unsigned{is_head}) << i % 32;
-                                      word = detail::opaque(word);
-                                    });
-    return platform::copy_of(heads);
+                                    [&](int, int i, bool is_head) { heads.set(i, is_head); });
   }
 
  private:

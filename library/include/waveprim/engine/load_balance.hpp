@@ -141,8 +141,9 @@ class load_balancer {
   template <class Visit>
   WAVEPRIM_DEVICE static void for_each_piece(const balanced_tile& tile, Visit visit) {
     const unsigned skew = tile.ends < common_width ? 0 : static_cast<unsigned>(tile.segment) % 16;
+    // The rank is hidden, so that a loop over tiles does not keep addresses in registers.
     WAVEPRIM_NO_UNROLL
-    for (unsigned slot = platform::thread_rank(); slot <= tile.ends + skew;
+    for (unsigned slot = platform::opaque(platform::thread_rank()); slot <= tile.ends + skew;
          slot += Shape::threads) {
       if (slot >= skew) {
         visit(slot - skew, static_cast<std::int64_t>(tile.segment + (slot - skew)));
@@ -287,7 +288,7 @@ WAVEPRIM_LOCAL void launch_balanced(workspace& work, [[maybe_unused]] const Line
     const std::size_t planned = tiles.planned_blocks();
     // Every block signals, and a grid of several rows has a few more than were asked for.
     detail::launch(work, Kernel{tiles, members...}, tiles.blocks(),
-                   Kernel::signal_words(planned + planned / 1024));
+                   signal_words_of<Kernel>::at(planned + planned / 1024));
   } else {
     runnable<Kernel>::refuse(work);
   }

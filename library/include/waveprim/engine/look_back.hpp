@@ -14,32 +14,27 @@ namespace waveprim::detail {
 
 template <class Shape, class T, bool Reproducible = false, int Bits = 8 * sizeof(T)>
 class tile_chain {
-  using slots = signal_slots<T, Bits>;
-  using reading = typename slots::reading;
-
   // Only the block's first wave looks back.
   using warp = logical_warp<(Shape::threads < platform::wave_lanes ? common_width : whole_wave)>;
 
  public:
+  using slots = signal_slots<T, Bits>;
   using storage = ticket;
-
-  static constexpr std::size_t signal_words(std::size_t tiles) { return slots::words_for(tiles); }
 
   /// All threads call, and claim the next tile.
   WAVEPRIM_DEVICE static tile_chain join(const grid_state& grid, storage& shared, tiling input) {
-    ticket drawn{0, 0};
-    if (grid.blocks > 1) {
+    if (platform::thread_rank() < warp::width) {
+      ticket drawn{0, 0};
       if (platform::thread_rank() == 0) {
-        shared = draw_ticket(grid);
+        shared = drawn = draw_ticket(grid);
       }
-      platform::block_barrier();
-      drawn = detail::uniform(shared);
+      const tile_chain chain{grid, detail::from_one_lane(warp{}, drawn, 0), input};
+      if (chain.is_last_ticket_) {
+        chain.slots_.template sweep<warp::width>(grid);
+      }
     }
-    const tile_chain chain{grid, drawn, input};
-    if (chain.is_last_ticket_) {
-      chain.slots_.template sweep<Shape::threads>(grid);
-    }
-    return chain;
+    platform::block_barrier();
+    return {grid, detail::uniform(shared), input};
   }
 
   WAVEPRIM_DEVICE unsigned tile() const { return tile_; }
@@ -134,7 +129,7 @@ class tile_chain {
   /// Waits for the tiles just before `end`, one per lane. Lanes before tile 0 repeat it.
   WAVEPRIM_DEVICE window read_window(unsigned end) const {
     const unsigned slot = greater_of<unsigned>(end + warp::lane(), warp::width) - warp::width;
-    reading seen = slots_.peek(slot);
+    auto seen = slots_.peek(slot);
     for (unsigned polls = 0; warp{}.ballot(seen.status == signal_status::empty) != 0; ++polls) {
       platform::back_off(polls);
       seen = slots_.peek(slot);

@@ -1,48 +1,28 @@
 // Which of a tile's items are marked, and how many marked items come before each.
 #pragma once
 
-#include "waveprim/block/warps.hpp"
-#include "waveprim/platform/registers.hpp"
-#include "waveprim/warp/scan.hpp"
+#include "waveprim/block/across_warps.hpp"
+#include "waveprim/engine/item_flags.hpp"
 #include "waveprim/warp/vote.hpp"
 
 namespace waveprim::detail {
 
-/// A thread's marks in a `row_layout`. The flags are opaque so that they stay bits: left alone,
-/// each would take a register.
-template <class Layout>
+/// A thread's marks in a `row_layout`.
+template <class Layout, class Flags>
 struct row_marks {
   using warps = typename Layout::warps;
   using warp = typename warps::warp;
   static constexpr int length = Layout::length;
   static constexpr int rows = Layout::count;
-  static constexpr int words = divide_up(rows * length, 32);
 
-  unsigned flags[words] = {};
+  Flags flags;
   unsigned places[rows] = {};      // Of each row's first mark, within the warp.
   unsigned row_totals[rows] = {};  // For the whole warp.
   unsigned warp_place = 0;
   unsigned total = 0;  // For the whole tile.
 
   WAVEPRIM_DEVICE void mark(int row, int i, bool is_marked) {
-    const int bit = row * length + i;
-    unsigned& word = flags[bit / 32];
-    word = detail::opaque(word | detail::opaque(unsigned{is_marked}) << bit % 32);
-  }
-
-  WAVEPRIM_DEVICE unsigned flag(int row, int i) const {
-    const int bit = row * length + i;
-    return detail::opaque(flags[bit / 32] >> bit % 32 & 1);
-  }
-
-  /// A copy for one pass over the flags. Otherwise they stay unpacked from one pass to the next.
-  WAVEPRIM_DEVICE row_marks repacked() const {
-    row_marks copy = *this;
-    WAVEPRIM_UNROLL
-    for (unsigned& word : copy.flags) {
-      word = detail::opaque(word);
-    }
-    return platform::copy_of(copy);
+    flags.set(row * length + i, is_marked);
   }
 
   /// Sets the places within the warp, and returns how many marks it has.
@@ -51,7 +31,7 @@ struct row_marks {
     if constexpr (length == 1) {
       WAVEPRIM_UNROLL
       for (int row = 0; row < rows; ++row) {
-        const auto votes = waveprim::warp_ballot<warp::width>(flag(row, 0) != 0);
+        const auto votes = waveprim::warp_ballot<warp::width>(flags.at(row));
         places[row] = sum + votes.rank();
         row_totals[row] = votes.count();
         sum += row_totals[row];
@@ -65,8 +45,8 @@ struct row_marks {
       for (int first = 0; first < rows; first += fields) {
         unsigned counts = 0;
         WAVEPRIM_UNROLL
-        for (int row = first; row < lesser(first + fields, rows); ++row) {
-          counts |= count_in_row(row) << (row - first) * field_bits;
+        for (int row = lesser(first + fields, rows) - 1; row >= first; --row) {
+          counts = flags.template count<length>(row * length, counts << field_bits);
         }
         plus add;
         const unsigned inclusive = detail::scan_lanes(warp{}, counts, add);
@@ -88,11 +68,12 @@ struct row_marks {
   WAVEPRIM_DEVICE void rank(Totals& totals, Meanwhile meanwhile) {
     const unsigned in_warp = rank_in_warp();
     if (warp::lane() == 0) {
-      totals.set(warps::index(), in_warp);
+      totals.set(warps::slot(), in_warp);
     }
     meanwhile();
+    platform::block_barrier();
     plus add;
-    const auto folded = detail::fold_warps<warps>(totals, whole_tile{}, add);
+    const auto folded = detail::scan_warps<warps>(totals, whole_tile{}, add);
     // Settled now, or every warp's total would stay in registers throughout the look-back.
     warp_place = detail::opaque(folded.before_mine.value);
     total = detail::uniform(folded.all.value);
@@ -104,10 +85,11 @@ struct row_marks {
     const unsigned in_warp = rank_in_warp();
     const std::uint64_t both = platform::join_words(in_warp, other.rank_in_warp());
     if (warp::lane() == 0) {
-      totals.set(warps::index(), both);
+      totals.set(warps::slot(), both);
     }
+    platform::block_barrier();
     plus add;
-    const auto folded = detail::fold_warps<warps>(totals, whole_tile{}, add);
+    const auto folded = detail::scan_warps<warps>(totals, whole_tile{}, add);
     const std::uint64_t all = detail::uniform(folded.all.value);
     const std::uint64_t before = detail::opaque(folded.before_mine.value);
     warp_place = static_cast<unsigned>(before);
@@ -124,12 +106,12 @@ struct row_marks {
     row_marks later;
     unsigned carried = before_warp ? 1 : 0;
     WAVEPRIM_UNROLL
-    for (int word = 0; word < words; ++word) {
-      const unsigned row_ends = flags[word] >> (length - 1) & row_starts;
+    for (int word = 0; word < Flags::word_count; ++word) {
+      const unsigned row_ends = flags.words[word] >> (length - 1) & row_starts;
       const unsigned below = detail::from_lane_below(warp{}, row_ends);
       const unsigned last = detail::from_one_lane(warp{}, row_ends, warp::width - 1);
-      later.flags[word] =
-          (flags[word] << 1 & ~row_starts) | (warp::lane() == 0 ? last << length | carried : below);
+      later.flags.words[word] = (flags.words[word] << 1 & ~row_starts) |
+                                (warp::lane() == 0 ? last << length | carried : below);
       carried = last >> (32 - length);
     }
     return later;
@@ -139,7 +121,7 @@ struct row_marks {
   template <unsigned Scale, class At, class Put>
   WAVEPRIM_DEVICE void place(const unsigned (&origins)[1], At at, Put put) const {
     const unsigned origin = origins[0] + warp_place * Scale;
-    const row_marks marks = repacked();
+    const Flags marks = flags.repacked();
     WAVEPRIM_UNROLL
     for (int row = 0; row < rows; ++row) {
       if (length > 1 && row_totals[row] == 0) {
@@ -148,28 +130,9 @@ struct row_marks {
       unsigned next = origin + places[row] * Scale;
       WAVEPRIM_UNROLL
       for (int i = 0; i < length; ++i) {
-        const unsigned is_marked = marks.flag(row, i);
-        if (is_marked != 0) {
-          put(next, at(row, i));
-        }
-        next += is_marked * Scale;
+        marks.take_place(row * length + i, next, Scale, [&] { put(next, at(row, i)); });
       }
     }
-  }
-
- private:
-  WAVEPRIM_DEVICE unsigned count_in_row(int row) const {
-    unsigned count = 0;
-    if constexpr (rows == 1) {
-      WAVEPRIM_UNROLL
-      for (const unsigned word : flags) {
-        count += platform::count_bits(word);
-      }
-    } else {
-      count = platform::count_bits(flags[row * length / 32] >> row * length % 32 &
-                                   ((1U << length) - 1));
-    }
-    return count;
   }
 };
 

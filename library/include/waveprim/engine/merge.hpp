@@ -3,7 +3,7 @@
 #pragma once
 
 #include "waveprim/engine/runs.hpp"
-#include "waveprim/warp/sort.hpp"
+#include "waveprim/warp/shuffle.hpp"
 
 namespace waveprim::detail {
 

@@ -4,7 +4,7 @@
 // `boundary(j + 1) + EndSteps * j`, which rises with j, so a search finds the cut at any step.
 #pragma once
 
-#include "waveprim/block/merging.hpp"
+#include "waveprim/block/merge_search.hpp"
 #include "waveprim/engine/segment_line.hpp"
 
 namespace waveprim::detail {

@@ -14,6 +14,22 @@ struct sort_job {
   std::uint64_t tile;
 };
 
+/// Whether a list has a job for this block.
+WAVEPRIM_DEVICE bool has_job(const sort_job* jobs, std::size_t most_jobs) {
+  return platform::block_rank() < most_jobs && jobs[platform::block_rank()].sequence.length > 0;
+}
+
+/// All threads call, and get what `ask()` gives the first. Asked before a kernel sets anything up,
+/// it lets an idle launch end at once.
+template <class Question>
+WAVEPRIM_DEVICE bool is_needed(bool& shared, Question ask) {
+  if (platform::thread_rank() == 0) {
+    shared = ask();
+  }
+  platform::block_barrier();
+  return detail::uniform(shared);
+}
+
 /// The runs that a pass merges for a job.
 template <class Tile>
 struct merge_group {
@@ -183,6 +199,7 @@ struct merge_pass_kernel {
     typename tile::image image;
     merge_plan<tile, merge_ways> plan;
     int passes_left;  // With this one: above 0 if the job takes part, and below at the list's end.
+    bool is_needed;
   };
 
   Targets targets;
@@ -190,8 +207,13 @@ struct merge_pass_kernel {
   std::size_t most_jobs;
   const std::uint64_t* cuts;  // Or null, if each block finds its own.
   unsigned pass;
+  bool may_lack_jobs;
 
   WAVEPRIM_DEVICE void run(const grid_state& grid, storage& shared) const {
+    if (may_lack_jobs &&
+        !detail::is_needed(shared.is_needed, [&] { return has_job(jobs, most_jobs); })) {
+      return;
+    }
     for (std::size_t job = platform::block_rank(); job < most_jobs; job += grid.blocks) {
       if (platform::thread_rank() < 2 * merge_ways) {
         make_plan(shared, job);
@@ -244,7 +266,8 @@ struct merge_pass_kernel {
 /// Merges the sorted tiles of a list's sequences, in `passes` launches of `blocks` blocks.
 template <class Targets>
 WAVEPRIM_LOCAL void run_merge_passes(workspace& work, const Targets& targets, const sort_job* jobs,
-                                     std::size_t most_jobs, unsigned passes, std::size_t blocks) {
+                                     std::size_t most_jobs, unsigned passes, std::size_t blocks,
+                                     bool may_lack_jobs) {
   const bool cuts_first = most_jobs > most_self_cutting_tiles;
   std::uint64_t* cuts = cuts_first ? work.take<std::uint64_t>(most_jobs * merge_ways) : nullptr;
   for (unsigned pass = 0; pass < passes; ++pass) {
@@ -252,7 +275,9 @@ WAVEPRIM_LOCAL void run_merge_passes(workspace& work, const Targets& targets, co
       detail::launch(work, cut_runs_kernel<Targets>{targets, jobs, most_jobs, cuts, pass},
                      divide_up<std::size_t>(most_jobs * merge_ways, cutting_shape::threads));
     }
-    detail::launch(work, merge_pass_kernel<Targets>{targets, jobs, most_jobs, cuts, pass}, blocks);
+    detail::launch(work,
+                   merge_pass_kernel<Targets>{targets, jobs, most_jobs, cuts, pass, may_lack_jobs},
+                   blocks);
   }
 }
 
@@ -305,7 +330,7 @@ WAVEPRIM_LOCAL void run_merge_sort(workspace& work, const Keys& keys, const Valu
     detail::launch(
         work, sort_tiles_kernel<targets_type, Keys, Values>{targets, keys, values, jobs, tiles},
         tiles);
-    detail::run_merge_passes(work, targets, jobs, tiles, passes, tiles);
+    detail::run_merge_passes(work, targets, jobs, tiles, passes, tiles, false);
   } else {
     runnable<largest_kernel>::refuse(work);
   }

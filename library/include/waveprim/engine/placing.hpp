@@ -2,6 +2,7 @@
 // also searched here, by the block that places it.
 #pragma once
 
+#include "waveprim/block/across_warps.hpp"
 #include "waveprim/engine/digit_search.hpp"
 
 namespace waveprim::detail {
@@ -100,7 +101,8 @@ struct placing_kernel {
     if (warp::lane() == 0) {
       shared.tallies.set(warps::index(), tally);
     }
-    const warps_folded<unsigned> folded = fold_warps<warps>(shared.tallies, whole_tile{}, add);
+    platform::block_barrier();
+    const warps_folded<unsigned> folded = scan_warps<warps>(shared.tallies, whole_tile{}, add);
 
     unsigned so_far = folded.before_mine.value;
     WAVEPRIM_UNROLL

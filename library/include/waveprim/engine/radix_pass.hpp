@@ -45,6 +45,10 @@ struct radix_pass_kernel {
 
   static constexpr std::size_t image_bytes = staging::keys ? staging::item_bytes * Shape::size : 1;
 
+  /// Shifts count in this part of an item, so that they are, or nearly are, distances in memory.
+  static constexpr unsigned unit =
+      widest_unit(sizeof(key) | (has_values<value> ? sizeof(value) : 0));
+
   struct storage {
     union {
       warp_totals<std::uint64_t, owners::threads> totals;
@@ -151,7 +155,7 @@ struct radix_pass_kernel {
           before[slot] = chain.look_back(ordered);
           chain.publish(ordered, before[slot] + owned.counts[slot], true);
         }
-        shared.shifts[ordered ^ kernel.flip] = before[slot] - owned.starts[slot];
+        shared.shifts[ordered ^ kernel.flip] = (before[slot] - owned.starts[slot]) * unit;
       });
       platform::block_barrier();
 
@@ -238,6 +242,17 @@ struct radix_pass_kernel {
       layout.for_each(whole_tile{}, [&](int row) { image.set(ranks[row], items[row]); });
     }
 
+    template <class Iterator>
+    WAVEPRIM_DEVICE Iterator shifted(Iterator target, unsigned digit) const {
+      const std::int64_t shift = shared.shifts[digit];
+      if constexpr (std::is_same_v<Iterator, key*> || std::is_same_v<Iterator, value*>) {
+        constexpr std::int64_t scale = sizeof(*target) / unit;
+        return reinterpret_cast<Iterator>(reinterpret_cast<unsigned char*>(target) + shift * scale);
+      } else {
+        return target + shift / std::int64_t{unit};
+      }
+    }
+
     template <class Route, class DigitOf>
     WAVEPRIM_DEVICE void drain(const Route& route, DigitOf digit_of) const {
       using T = typename Route::item;
@@ -247,8 +262,8 @@ struct radix_pass_kernel {
         Shape::with_count(present, [&](auto count) {
           layout.for_each(count, [&](int row) {
             const T item = image.get(layout.place(row));
-            detail::write(mine + shared.shifts[digit_of(row, item)],
-                          layout.place(row) - layout.place(0), item);
+            detail::write(shifted(mine, digit_of(row, item)), layout.place(row) - layout.place(0),
+                          item);
           });
         });
       });
@@ -260,7 +275,7 @@ struct radix_pass_kernel {
       route.with_source(step, [&](auto source) {
         route.with_target(step, [&](auto target) {
           layout.for_each(present, [&](int row) {
-            detail::write(target, shared.shifts[digits[row]] + ranks[row],
+            detail::write(shifted(target, digits[row]), ranks[row],
                           detail::read(source + start, layout.place(row)));
           });
         });

@@ -56,7 +56,6 @@ struct reduction_kernel {
   Finish finish;
 
   static constexpr unsigned most_blocks = most_reduction_blocks;
-  static constexpr std::size_t signal_words(std::size_t blocks) { return slots::words_for(blocks); }
 
   WAVEPRIM_DEVICE void run(const grid_state& grid, storage& shared) {
     const auto items = input.begin();
@@ -79,7 +78,7 @@ struct reduction_kernel {
     // One barrier shares both the ticket and the warps' totals.
     const bool leads = platform::thread_rank() == 0;
     if (leads) {
-      shared.drawn = grid.blocks > 1 ? draw_ticket(grid) : ticket{0, 0};
+      shared.drawn = draw_ticket(grid);
     }
     total = fold_threads(shared, total, first < end ? threads : rows::threads_holding(rest));
     const bool is_last = detail::uniform(shared.drawn.number) == grid.blocks - 1;
@@ -112,12 +111,23 @@ struct reduction_kernel {
     if constexpr (Ordered) {
       platform::block_barrier();
       return total;
-    } else if constexpr (has_identity<Operator, T>) {
+    } else {
+      if constexpr (!has_identity<Operator, T>) {
+        if (holders < threads) {
+          return detail::reduce_threads<threads, Reproducible>(shared.totals, total.value, holders,
+                                                               op);
+        }
+      }
       return detail::reduce_threads<threads, Reproducible>(shared.totals, total.value, whole_tile{},
                                                            op);
-    } else {
-      return detail::reduce_threads<threads, Reproducible>(shared.totals, total.value, holders, op);
     }
+  }
+
+  template <class Iterator, class Count>
+  WAVEPRIM_DEVICE void fold_whole_rows(running<T>& total, Iterator items, Count count) {
+    auto loaded = rows::load(items, count, warp_staging<0>{});
+    detail::fold_rows<rows::count, rows::length, rows::stride>(total, loaded,
+                                                               after(rows::offset(), count), op);
   }
 
   /// In order, `total` is the block's; otherwise it is this thread's alone.
@@ -144,9 +154,19 @@ struct reduction_kernel {
           return;
         }
       }
-      auto loaded = rows::load(items, count, warp_staging<0>{});
-      detail::fold_rows<rows::count, rows::length, rows::stride>(total, loaded,
-                                                                 after(rows::offset(), count), op);
+      if constexpr (std::is_same_v<Count, whole_tile>) {
+        fold_whole_rows(total, items, count);
+      } else {
+        // One thread has the row that is cut short, which spares the others a guard at each item.
+        const whole_rows whole{count / rows::length * rows::length};
+        fold_whole_rows(total, items, whole);
+        if (rows::holds(whole)) {
+          WAVEPRIM_NO_UNROLL
+          for (int place = whole; place < count; ++place) {
+            total.append(detail::convert<T>(detail::read(items, place)), op);
+          }
+        }
+      }
     }
   }
 };

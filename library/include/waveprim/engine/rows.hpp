@@ -50,6 +50,13 @@ WAVEPRIM_DEVICE bool has_aligned_rows([[maybe_unused]] const Iterator& first) {
   }
 }
 
+/// A count that is known to cut no row short.
+enum whole_rows : int {};
+
+WAVEPRIM_DEVICE constexpr whole_rows after(unsigned skipped, whole_rows count) {
+  return whole_rows{count - static_cast<int>(skipped)};
+}
+
 /// LDS that a warp may use while it loads, with room for items of `ItemBytes`.
 template <unsigned ItemBytes>
 struct warp_staging {
@@ -109,7 +116,9 @@ class item_rows<T*, Rows, Length, Stride,
  public:
   template <class Count, class Staging>
   WAVEPRIM_DEVICE item_rows(const T* first, Count count, [[maybe_unused]] Staging staging) {
-    if constexpr (!std::is_same_v<Count, whole_tile>) {
+    if constexpr (std::is_same_v<Count, whole_rows>) {
+      platform::start_unset(rows_);
+    } else if constexpr (!std::is_same_v<Count, whole_tile>) {
       // At most one row is cut short. All start as that one, and the whole ones are then replaced.
       const unsigned cut = count_of(Rows * Stride, count) / Stride * Stride;
       const int left = after(cut, count);
@@ -194,6 +203,7 @@ class item_rows<transform_iterator<Base, Function>, Rows, Length, Stride> {
 
   WAVEPRIM_DEVICE auto at(int row, int i) const { return first_.apply(base_.at(row, i)); }
   WAVEPRIM_DEVICE void repack(int row) { base_.repack(row); }
+  WAVEPRIM_DEVICE auto base_at(int row, int i) const { return base_.at(row, i); }
 
  private:
   transform_iterator<Base, Function> first_;
@@ -244,6 +254,11 @@ struct row_layout {
   WAVEPRIM_DEVICE static unsigned warp_offset() { return warps::index() * (stride * count); }
   WAVEPRIM_DEVICE static unsigned lane_offset() { return platform::thread_rank() % width * length; }
   WAVEPRIM_DEVICE static unsigned offset() { return warp_offset() + lane_offset(); }
+
+  /// Whether one of the caller's rows starts at that place.
+  WAVEPRIM_DEVICE static bool holds(unsigned place) {
+    return place - offset() < stride * count && (place - offset()) % stride == 0;
+  }
 
   /// How many threads, from the first on, hold some of a tile's first `present` items.
   WAVEPRIM_DEVICE static int threads_holding(int present) {

@@ -1,77 +1,9 @@
-// The tile of every merging algorithm, and how runs of items move between it and global memory.
-//
-// A run starts anywhere. Its places in LDS equal its indices modulo 16, so that both sides of a
-// 16-byte access are aligned, for keys and values alike, and a wave touches no line twice.
+// Moves runs of items between global memory and a merge tile.
 #pragma once
 
-#include "waveprim/block/merging.hpp"
-#include "waveprim/engine/sort_arguments.hpp"
+#include "waveprim/engine/merge_tile.hpp"
 
 namespace waveprim::detail {
-
-/// How many runs a pass of a sort merges into one.
-inline constexpr int merge_ways = 4;
-
-/// Places of an image, of which each stands for the index `offset` above it.
-struct placed_run {
-  place_range places;
-  std::int64_t offset;
-};
-
-template <class Key, class Value>
-inline constexpr std::size_t pair_bytes = sizeof(Key) + (has_values<Value> ? sizeof(Value) : 0);
-
-template <class Key, class Value, class Shape>
-struct merge_tile {
-  using key = Key;
-  using value = Value;
-  using shape = Shape;
-  static constexpr unsigned threads = Shape::threads;
-  static constexpr unsigned items = Shape::items;
-
-  /// The largest keys and values together do not leave LDS for a row in every thread.
-  static constexpr unsigned rows = pair_bytes<Key, Value> > 1280 ? threads / 2 : threads;
-
-  /// Two merges may share the block, and each may end in a short row.
-  static constexpr unsigned size = greater_of((rows * items - (items - 1)) / 16 * 16, 16U);
-
-  /// Gaps between runs would cost large items more than wide accesses gain.
-  static constexpr unsigned granule = pair_bytes<Key, Value> <= 32 ? 16 : 1;
-  static constexpr unsigned places = rows * items + merge_ways * (granule - 1);
-
-  using image = merge_image<Key, Value, Shape::items, places>;
-
-  /// The run of `length` items from `index` on, at the first fitting place from `free` on.
-  WAVEPRIM_DEVICE static placed_run place_run(std::uint64_t index, unsigned length,
-                                              unsigned free = 0) {
-    const unsigned begin = free + (static_cast<unsigned>(index) - free) % granule;
-    return {{begin, begin + length}, static_cast<std::int64_t>(index - begin)};
-  }
-};
-
-/// The tile for a call's keys, values and options. Rows of an odd length start in different banks,
-/// and three or two such tiles fill AMD's 64 KB. Values that nobody wants are never read.
-template <class Keys, class Values, class ValuesOutput, class... Options>
-struct chosen_merge_tile {
-  template <class Range>
-  static auto item_tag() {
-    if constexpr (!has_values<Range>) {
-      return type_tag<no_values>{};
-    } else if constexpr (is_discard<iterator_t<ValuesOutput>>) {
-      return type_tag<no_values>{};
-    } else {
-      return type_tag<range_item_t<Range>>{};
-    }
-  }
-
-  using key = range_item_t<Keys>;
-  using value = typename decltype(item_tag<Values>())::type;
-  static constexpr std::size_t bytes = pair_bytes<key, value>;
-  static constexpr int items = (items_in(bytes < 8 ? 80 : 120, bytes, 19) - 1) | 1;
-  static constexpr int threads =
-      bytes <= 120 ? 256 : (bytes <= 240 ? 128 : (bytes <= 480 ? 64 : 32));
-  using type = merge_tile<key, value, typename chosen_shape<threads, items, Options...>::type>;
-};
 
 template <class Range>
 WAVEPRIM_DEVICE iterator_t<Range> begin_of(const Range& items) {
@@ -80,7 +12,7 @@ WAVEPRIM_DEVICE iterator_t<Range> begin_of(const Range& items) {
 WAVEPRIM_DEVICE no_values begin_of(no_values none) { return none; }
 
 /// Deals out runs in pieces of `Length` places. The items at their edges, which do not fill a
-/// piece, go one to a thread.
+/// piece, go one to a thread. Several runs lie in LDS, where each thread looks up its own.
 template <class Tile, int Ways, unsigned Length>
 class run_pieces {
  public:
@@ -96,45 +28,40 @@ class run_pieces {
 
   // The rank is hidden, so that a loop over tiles does not keep every round's place in a register.
   WAVEPRIM_DEVICE explicit run_pieces(const placed_run* runs)
-      : rank_(platform::opaque(platform::thread_rank()) % platform::max_block_threads) {
-    WAVEPRIM_UNROLL
-    for (int way = 0; way < Ways; ++way) {
-      runs_[way] = runs[way];
-    }
-  }
+      : rank_(platform::opaque(platform::thread_rank()) % platform::max_block_threads),
+        first_(runs[0]),
+        runs_(runs) {}
 
   WAVEPRIM_DEVICE piece whole(unsigned round) const {
     const unsigned place = (round * Tile::threads + rank_) * Length;
-    const auto reaches = [&](int way) { return place >= runs_[way].places.begin; };
-    const placed_run mine = last_run(reaches);
-    return {place >= mine.places.begin && place + Length <= mine.places.end,
-            Ways == 1 || !reaches(1 % Ways), place, mine.offset + place};
+    unsigned way = 0;
+    WAVEPRIM_UNROLL
+    for (int later = 1; later < Ways; ++later) {
+      way += place >= runs_[later].places.begin ? 1 : 0;
+    }
+    const placed_run mine = run(way);
+    // Only the first round can start before the first run.
+    return {(round > 0 || place >= mine.places.begin) && place + Length <= mine.places.end,
+            way == 0, place, mine.offset + place};
   }
 
   WAVEPRIM_DEVICE piece edge(unsigned round) const {
     const unsigned slot = round * Tile::threads + rank_;
-    const auto reaches = [&](int way) { return slot >= way * 2 * Length; };
-    const placed_run mine = last_run(reaches);
+    const unsigned way = slot / (2 * Length);
+    const placed_run mine = run(way % Ways);
     const unsigned edge = slot / Length % 2 == 0 ? mine.places.begin : mine.places.end;
     const unsigned place = edge - edge % Length + slot % Length;
-    return {!reaches(Ways) && edge % Length != 0 && place >= mine.places.begin &&
-                place < mine.places.end,
-            !reaches(1), place, mine.offset + place};
+    return {
+        way < Ways && edge % Length != 0 && place >= mine.places.begin && place < mine.places.end,
+        way == 0, place, mine.offset + place};
   }
 
  private:
-  template <class Predicate>
-  WAVEPRIM_DEVICE placed_run last_run(Predicate reaches) const {
-    placed_run last = runs_[0];
-    WAVEPRIM_UNROLL
-    for (int way = 1; way < Ways; ++way) {
-      last = detail::choose(reaches(way), runs_[way], last);
-    }
-    return last;
-  }
+  WAVEPRIM_DEVICE placed_run run(unsigned way) const { return Ways == 1 ? first_ : runs_[way]; }
 
   unsigned rank_;
-  placed_run runs_[Ways];
+  placed_run first_;
+  const placed_run* runs_;
 };
 
 /// Whether `T`s can move through an iterator 16 bytes at a time, if it is aligned.
@@ -187,7 +114,8 @@ WAVEPRIM_DEVICE void load_column([[maybe_unused]] Column& column,
     typename pieces::piece mine[rounds];
     packet<wide_bytes> packets[wholes];
     blocked<T, rounds> singles;
-    platform::start_unset(packets, singles);
+    platform::start_unset_in_loop(packets);
+    platform::start_unset_in_loop(singles);
     WAVEPRIM_UNROLL
     for (unsigned round = 0; round < rounds; ++round) {
       const auto piece = mine[round] =

@@ -16,6 +16,7 @@ template <class Shape, class T, bool Inclusive, bool Reproducible, class Input, 
 struct scan_kernel {
   using shape = Shape;
   using chain = tile_chain<Shape, T, Reproducible>;
+  using slots = typename chain::slots;
 
   struct storage {
     transfer_storage<T, Shape::threads, Shape::items> image;
@@ -28,11 +29,6 @@ struct scan_kernel {
   Initial initial;
   Operator op;
   TotalOutput total_output;
-
-  static constexpr unsigned most_blocks = ~0U;
-  static constexpr std::size_t signal_words(std::size_t tiles) {
-    return chain::signal_words(tiles);
-  }
 
   WAVEPRIM_DEVICE void run(const grid_state& grid, storage& shared) {
     const auto items = input.begin();
@@ -70,13 +66,7 @@ struct scan_kernel {
     dense_tile<T, Shape::items> tile;
     const auto load = [&](auto count) {
       detail::load_blocked<Shape::threads, room>(shared.image.bytes, source, tile, count);
-      const auto mine = after(platform::thread_rank() * Shape::items, count);
-      WAVEPRIM_UNROLL
-      for (int i = 0; i < Shape::items; ++i) {
-        if (!is_within(i, mine)) {
-          tile[i] = detail::empty_fold<T>(op).value;
-        }
-      }
+      detail::pad_with_identity(tile, count, op);
     };
     const auto scan = [&](auto count) {
       detail::scan_tile<Inclusive, Reproducible>(shared.scan, tile, tile, count,

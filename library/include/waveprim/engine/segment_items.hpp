@@ -15,8 +15,6 @@ struct segment_items_kernel {
   balancer tiles;
   Work work;
 
-  static constexpr std::size_t signal_words(std::size_t /*blocks*/) { return 0; }
-
   WAVEPRIM_DEVICE void run(const grid_state& /*grid*/, storage& shared) {
     tiles.for_each_tile(shared, platform::block_rank(), [&](const balanced_tile& tile) {
       tiles.find_pieces(shared, tile, [](unsigned, std::int64_t, unsigned, std::int64_t) {});

@@ -32,26 +32,26 @@ struct looping_team : block_team<Threads> {
 /// Threads set each other's head flags here.
 template <class Shape>
 struct shared_heads {
-  using flags = head_flags<Shape::items>;
-  unsigned words[flags::count][Shape::threads];
+  using flags = packed_flags<Shape::items>;
+  unsigned words[flags::word_count][Shape::threads];
 
   WAVEPRIM_DEVICE void clear_mine() {
     WAVEPRIM_UNROLL
-    for (int i = 0; i < flags::count; ++i) {
+    for (int i = 0; i < flags::word_count; ++i) {
       words[i][platform::thread_rank()] = 0;
     }
   }
 
   WAVEPRIM_DEVICE void mark(unsigned place) {
     const unsigned item = place % Shape::items;
-    platform::set_bits_shared(&words[flags::count == 1 ? 0 : item / 32][place / Shape::items],
+    platform::set_bits_shared(&words[flags::word_count == 1 ? 0 : item / 32][place / Shape::items],
                               1U << item % 32);
   }
 
   WAVEPRIM_DEVICE flags mine() const {
     flags heads;
     WAVEPRIM_UNROLL
-    for (int i = 0; i < flags::count; ++i) {
+    for (int i = 0; i < flags::word_count; ++i) {
       heads.words[i] = words[i][platform::thread_rank()];
     }
     return heads;

@@ -36,7 +36,7 @@ struct segmented_reduction_kernel {
     typename balancer::storage pieces;
     piece_shifts<balancer, gathers> shifts;
     shared_heads<Shape> heads;
-    flagged_totals<T, threads> totals;
+    flagged_storage<T, threads> totals;
     warp_totals<total_type, threads> published;
     // What the block has of the unfinished segment, before and after a tile, and of the one that
     // began in an earlier block.
@@ -51,19 +51,17 @@ struct segmented_reduction_kernel {
   Operator op;
   Finish finish;
 
-  static constexpr std::size_t signal_words(std::size_t blocks) { return slots::words_for(blocks); }
-
   WAVEPRIM_DEVICE void run(const grid_state& grid, storage& shared) {
     const bool leads = platform::thread_rank() == 0;
     shared.heads.clear_mine();
     if (leads) {
-      shared.drawn = grid.blocks > 1 ? draw_ticket(grid) : ticket{0, 0};
+      shared.drawn = draw_ticket(grid);
       shared.open[0].present = false;
     }
     platform::block_barrier();
     const ticket drawn = detail::uniform(shared.drawn);
     const slots partials{grid, grid.blocks, drawn.epoch};
-    if (grid.blocks > 1 && drawn.number == grid.blocks - 1) {
+    if (drawn.number == grid.blocks - 1) {
       partials.template sweep<threads>(grid);
     }
 
@@ -146,10 +144,14 @@ struct segmented_reduction_kernel {
       image.set_row(platform::opaque(platform::thread_rank()), items);
     }
 
-    const auto scanned = detail::scan_flagged_threads<Reproducible>(shared.totals, total,
-                                                                    heads.any(), whole_tile{}, op);
+    using scan = flagged_threads<T, threads, Reproducible>;
+    const scan scanned{shared.totals, total, heads.any(), whole_tile{}, op};
+    platform::block_barrier();
     if (has_bound && first > 0) {
-      image.set(first - 1, scanned.before_mine.fold.value);
+      join_flagged<Operator> join{op};
+      const auto folded =
+          detail::fold_warps<typename scan::warps>(shared.totals.totals, whole_tile{}, join);
+      image.set(first - 1, scanned.before_mine(folded.before_mine, op).value);
     }
   }
 

@@ -20,6 +20,7 @@ struct sort_listed_tiles_kernel {
   struct storage {
     typename tile::image image;
     sort_job job;
+    bool is_needed;
   };
 
   Targets targets;
@@ -28,6 +29,12 @@ struct sort_listed_tiles_kernel {
   job_list lists[2];
 
   WAVEPRIM_DEVICE void run(const grid_state& grid, storage& shared) const {
+    if (!detail::is_needed(shared.is_needed, [&] {
+          return has_job(lists[0].jobs, lists[0].capacity) ||
+                 has_job(lists[1].jobs, lists[1].capacity);
+        })) {
+      return;
+    }
     bool is_first_list = true;
     for (std::size_t index = platform::block_rank();;) {
       if (platform::thread_rank() == 0) {
@@ -148,7 +155,7 @@ WAVEPRIM_LOCAL void run_segmented_sort_with(workspace& work, Spare spare, const 
                          targets, keys, values, {lists[0], lists[1]}},
                      blocks);
       detail::run_merge_passes(work, targets, lists[0].jobs, bins.capacities[0], bins.passes,
-                               lesser(blocks, bins.capacities[0]));
+                               lesser(blocks, bins.capacities[0]), true);
     }
   } else {
     runnable<first_kernel>::refuse(work);

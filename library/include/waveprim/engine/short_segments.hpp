@@ -194,7 +194,7 @@ struct short_segments_kernel {
     constexpr unsigned none = ~0U;
     typename tile::image::row items;
     unsigned places[tile::items];
-    platform::start_unset(items);
+    platform::start_unset_in_loop(items);
     WAVEPRIM_UNROLL
     for (unsigned i = 0; i < tile::items; ++i) {
       const placed_run item = item_of_rows(my_row, i);

@@ -24,7 +24,11 @@ struct ticket {
 
 /// Thread 0 of each block calls, once.
 WAVEPRIM_DEVICE ticket draw_ticket(const grid_state& grid) {
-  const std::uint64_t word = platform::fetch_add_relaxed(grid.words.data, 1);
+  if (grid.blocks == 1) {
+    return {0, 0};
+  }
+  // Not knowing the address, clang does not first ask which lanes add to it.
+  const std::uint64_t word = platform::fetch_add_relaxed(grid.words.data + platform::opaque(0), 1);
   const ticket drawn{static_cast<unsigned>(word), static_cast<unsigned>(word >> 32)};
   if (drawn.number == grid.blocks - 1) {
     platform::store_relaxed(grid.words.data, std::uint64_t{drawn.epoch + 1} << 32);

@@ -59,6 +59,7 @@ constexpr int quad_xor(int mask) {
 }
 constexpr int row_shift_up(int distance) { return 0x110 + distance; }
 inline constexpr int stay = quad_xor(0);
+inline constexpr int rotate_half_row = 0x120 + 8;
 inline constexpr int row_mirror = 0x140;
 inline constexpr int half_row_mirror = 0x141;
 inline constexpr int wave_shift_up = 0x138;    // CDNA only.
@@ -113,19 +114,20 @@ WAVEPRIM_DEVICE unsigned native_scan_source(unsigned word, unsigned fill) {
   }
 }
 
-/// See `butterfly_source` in lanes.hpp.
-template <int Step>
-WAVEPRIM_DEVICE unsigned native_butterfly_source(unsigned word) {
-  static_assert(Step <= 16);
-  if constexpr (Step < 4) {
-    return dpp::move<dpp::quad_xor(Step)>(word);
-  } else if constexpr (Step < 16) {
-    return dpp::move<(Step == 4 ? dpp::half_row_mirror : dpp::row_mirror)>(word);
-  } else if constexpr (moves == lane_moves::rdna) {
+/// See `from_xor_lane` in lanes.hpp.
+template <int Mask>
+WAVEPRIM_DEVICE unsigned native_from_xor_lane(unsigned word) {
+  if constexpr (Mask < 4) {
+    return dpp::move<dpp::quad_xor(Mask)>(word);
+  } else if constexpr (Mask == 7 || Mask == 15) {
+    return dpp::move<(Mask == 7 ? dpp::half_row_mirror : dpp::row_mirror)>(word);
+  } else if constexpr (Mask == 8) {
+    return dpp::move<dpp::rotate_half_row>(word);
+  } else if constexpr (Mask == 16 && moves == lane_moves::rdna) {
     return dpp::from_other_row<dpp::same_place>(word);
   } else {
-    constexpr int swap_rows = 16 << 10 | 0x1f;  // Fields: lane xor 16, lane and 31.
-    return __builtin_amdgcn_ds_swizzle(word, swap_rows);
+    constexpr int pattern = Mask << 10 | 0x1f;  // Fields: lane xor Mask, lane and 31.
+    return __builtin_amdgcn_ds_swizzle(word, pattern);
   }
 }
 

@@ -36,16 +36,16 @@ WAVEPRIM_DEVICE unsigned scan_source(unsigned word, [[maybe_unused]] unsigned fi
 #endif
 }
 
-/// Reads some lane in the other half of each 2 * `Step` lanes: exactly lane xor `Step` below 4.
-template <int Step>
-WAVEPRIM_DEVICE unsigned butterfly_source(unsigned word, [[maybe_unused]] std::uint64_t members) {
+/// Reads lane xor `Mask`. If that is not one of `members`, the word is unspecified.
+template <int Mask>
+WAVEPRIM_DEVICE unsigned from_xor_lane(unsigned word, [[maybe_unused]] std::uint64_t members) {
 #if WAVEPRIM_NVIDIA
-  return __shfl_xor_sync(static_cast<unsigned>(members), word, Step);
+  return __shfl_xor_sync(static_cast<unsigned>(members), word, Mask);
 #else
-  if constexpr (moves != lane_moves::portable) {
-    return native_butterfly_source<Step>(word);
+  if constexpr (moves != lane_moves::portable && Mask < 32) {
+    return native_from_xor_lane<Mask>(word);
   } else {
-    return read_lane(word, lane_id() ^ Step, members);
+    return read_lane(word, lane_id() ^ Mask, members);
   }
 #endif
 }

@@ -280,6 +280,8 @@ WAVEPRIM_DEVICE double quick_reciprocal(double value) { return 1 / value; }
 WAVEPRIM_DEVICE float quick_exponential(float exponent) { return __expf(exponent); }
 WAVEPRIM_DEVICE double quick_exponential(double exponent) { return exp(exponent); }
 
+WAVEPRIM_DEVICE unsigned reversed_bits(unsigned bits) { return __brev(bits); }
+
 WAVEPRIM_DEVICE int count_bits(std::uint64_t bits) { return __popcll(bits); }
 
 /// The place of the lowest or highest set bit, which must exist.

@@ -1,7 +1,7 @@
 // Helps a compiler to make good use of registers.
 #pragma once
 
-#include "waveprim/platform/target.hpp"
+#include "waveprim/platform/lanes.hpp"
 
 namespace waveprim::detail::platform {
 
@@ -11,6 +11,14 @@ template <class... Types>
 WAVEPRIM_DEVICE void start_unset([[maybe_unused]] Types&... variables) {
 #if WAVEPRIM_NVIDIA
   (__builtin_memset(static_cast<void*>(&variables), 0, sizeof variables), ...);
+#endif
+}
+
+/// The same where newer clangs do that too.
+template <class T>
+WAVEPRIM_DEVICE void start_unset_in_loop([[maybe_unused]] T& variable) {
+#if WAVEPRIM_NVIDIA || __clang_major__ > 15
+  __builtin_memset(static_cast<void*>(&variable), 0, sizeof variable);
 #endif
 }
 
@@ -34,14 +42,35 @@ WAVEPRIM_DEVICE int before_branching(int count) {
   return count;
 }
 
-/// Shifts `bits` left by one, and returns the bit that leaves. As a carry, that is one instruction.
-WAVEPRIM_DEVICE bool shift_out(unsigned& bits) {
-#if WAVEPRIM_NVIDIA
-  const bool is_set = bits >> 31 != 0;
-  bits <<= 1;
-  return is_set;
+/// The same condition, which is now in scalar registers. Otherwise clang may keep what it came from
+/// in a vector register, and work it out anew at each use.
+#if !WAVEPRIM_NVIDIA && WAVEPRIM_DEVICE_PASS && __clang_major__ >= 19
+__device__ bool is_my_bit(std::uint32_t lanes) __asm("llvm.amdgcn.inverse.ballot.i32");
+__device__ bool is_my_bit(std::uint64_t lanes) __asm("llvm.amdgcn.inverse.ballot.i64");
+
+WAVEPRIM_DEVICE bool settled(bool condition) {
+  using lanes = std::conditional_t<wave_lanes == 32, std::uint32_t, std::uint64_t>;
+  return is_my_bit(static_cast<lanes>(ballot(condition, 0)));
+}
 #else
-  return __builtin_add_overflow(bits, bits, &bits);
+WAVEPRIM_DEVICE bool settled(bool condition) { return condition; }
+#endif
+
+/// Shifts `bits` left, and gives those that leave. As a carry, each takes one instruction.
+template <int Count>
+WAVEPRIM_DEVICE void shift_out(unsigned& bits, bool (&left)[Count]) {
+  WAVEPRIM_UNROLL
+  for (bool& is_set : left) {
+#if WAVEPRIM_NVIDIA
+    is_set = bits >> 31 != 0;
+    bits <<= 1;
+#else
+    is_set = __builtin_add_overflow(bits, bits, &bits);
+#endif
+  }
+#if defined(__gfx942__) || defined(__gfx950__)
+  // These GPUs stall if a carry is used at once, which is where clang would put it.
+  __builtin_amdgcn_sched_barrier(0);
 #endif
 }
 

@@ -36,6 +36,14 @@
 #define WAVEPRIM_DEVICE __device__ inline __attribute__((always_inline))
 #define WAVEPRIM_HOST_DEVICE __host__ __device__ inline __attribute__((always_inline))
 
+// For host code that only a failure or a first call reaches. Programs compile faster if it stays
+// small and in one place.
+#if WAVEPRIM_NVIDIA
+#define WAVEPRIM_COLD __attribute__((cold))
+#else
+#define WAVEPRIM_COLD __attribute__((cold, noinline, minsize))
+#endif
+
 // The CMake targets pass these options themselves.
 #if (defined(__gfx1100__) || defined(__gfx1101__) || defined(__gfx1102__) || \
      defined(__gfx1103__)) &&                                                \

@@ -33,15 +33,21 @@ constexpr radix_tuning radix_tuning_for(int bytes) {
 /// The most bytes that a thread of a compaction passes through LDS. More would spill at NVIDIA's 64
 /// registers.
 inline constexpr std::size_t most_compacted_bytes = WAVEPRIM_NVIDIA ? 96 : 112;
+inline constexpr std::size_t most_three_way_bytes = WAVEPRIM_NVIDIA ? 64 : 112;
 
-/// The blocks of a compaction that should fit an SM, by the bytes of items that each thread holds.
-/// Left to itself, ptxas spills a few registers to fit one more.
-constexpr int resident_compactions(int threads, std::size_t thread_bytes) {
+/// The blocks of a compaction that should fit an SM, by the items that each thread holds. Left to
+/// itself, ptxas spills a few registers to fit one more. Pairs of words need few for their size.
+constexpr int resident_compactions(int threads, int items, std::size_t item_bytes) {
+  const std::size_t thread_bytes = items * item_bytes;
   if (!WAVEPRIM_NVIDIA || threads != 256 || thread_bytes > 160) {
     return 0;
   }
-  return thread_bytes <= 120 ? 4 : 3;
+  return thread_bytes <= 120 || item_bytes == 8 ? 4 : 3;
 }
+
+/// AMD keeps a condition of all lanes in scalar registers, of which this many leave enough for the
+/// rest. NVIDIA has only seven predicates.
+inline constexpr int most_loose_flags = WAVEPRIM_NVIDIA ? 0 : 28;
 
 /// How many items a thread loads at once from an array that is not aligned for wide accesses.
 inline constexpr int narrow_loads_in_flight = 20;

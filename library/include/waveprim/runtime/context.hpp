@@ -3,7 +3,7 @@
 
 #include <atomic>
 
-#include "waveprim/core/traits.hpp"
+#include "waveprim/core/convert.hpp"
 #include "waveprim/runtime/scratch.hpp"
 
 namespace waveprim {

@@ -57,7 +57,8 @@ struct region {
 };
 
 /// Refuses memory that the kernels of `device` cannot count on reaching.
-inline status check_owner(const char* caller, const char* name, const void* data, int device) {
+WAVEPRIM_COLD inline status check_owner(const char* caller, const char* name, const void* data,
+                                        int device) {
   const platform::pointer_owner owner = platform::owner_of(data);
   if (owner.kind == platform::pointer_owner::unknown) {
     return failure(errc::device, hipSuccess, caller,

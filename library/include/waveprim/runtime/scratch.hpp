@@ -84,9 +84,11 @@ class growing_buffer {
   std::size_t size() const { return size_; }
 
   status reserve(std::size_t bytes, bool zeroed, hipStream_t stream, const char* caller) {
-    if (bytes <= size_) {
-      return {};
-    }
+    return bytes <= size_ ? status{} : grow(bytes, zeroed, stream, caller);
+  }
+
+  WAVEPRIM_COLD status grow(std::size_t bytes, bool zeroed, hipStream_t stream,
+                            const char* caller) {
     char advice[160];
     std::snprintf(advice, sizeof advice,
                   "scratch cannot grow from %zu to %zu bytes; call reserve() before the capture",

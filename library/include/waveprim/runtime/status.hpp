@@ -28,16 +28,26 @@ enum class errc {
 class [[nodiscard]] status {
  public:
   status() = default;
-  status(errc code, std::string message, hipError_t hip_error = hipSuccess)
-      : code_(code), hip_error_(hip_error), message_(std::move(message)) {}
+  WAVEPRIM_COLD status(errc code, std::string message, hipError_t hip_error = hipSuccess)
+      : code_(code), hip_error_(hip_error), message_(new std::string(std::move(message))) {}
 
-  status(const status&) = default;
-  status(status&&) noexcept = default;
-  ~status() = default;
+  status(const status& other)
+      : code_(other.code_),
+        hip_error_(other.hip_error_),
+        message_(other.message_ != nullptr ? copy(*other.message_) : nullptr) {}
+  status(status&& other) noexcept
+      : code_(other.code_),
+        hip_error_(other.hip_error_),
+        message_(std::exchange(other.message_, nullptr)) {}
+  ~status() {
+    if (message_ != nullptr) {
+      discard(message_);
+    }
+  }
   detail::platform::assignment_result<status> operator=(status other) noexcept {
     code_ = other.code_;
     hip_error_ = other.hip_error_;
-    message_ = std::move(other.message_);
+    std::swap(message_, other.message_);
     return static_cast<detail::platform::assignment_result<status>>(*this);
   }
 
@@ -45,7 +55,10 @@ class [[nodiscard]] status {
   [[nodiscard]] errc code() const { return code_; }
 
   /// Names the call, the argument and the values. Empty on success.
-  [[nodiscard]] const std::string& message() const { return message_; }
+  [[nodiscard]] const std::string& message() const {
+    static const std::string none;
+    return message_ != nullptr ? *message_ : none;
+  }
 
   /// HIP's own error, where one is the cause.
   [[nodiscard]] hipError_t hip_error() const { return hip_error_; }
@@ -54,9 +67,15 @@ class [[nodiscard]] status {
   void check() const;
 
  private:
+  WAVEPRIM_COLD static std::string* copy(const std::string& message) {
+    return new std::string(message);
+  }
+  WAVEPRIM_COLD static void discard(std::string* message) { delete message; }
+
   errc code_ = errc::ok;
   hipError_t hip_error_ = hipSuccess;
-  std::string message_;
+  // Owned. A string in its place would make each move of a success take dozens of instructions.
+  std::string* message_ = nullptr;
 };
 
 /// What `status::check` throws. `what()` is the message.
@@ -82,7 +101,7 @@ inline void status::check() const {
 #if defined(__cpp_exceptions)
   throw error(*this);
 #else
-  std::fprintf(stderr, "%s\n", message_.c_str());
+  std::fprintf(stderr, "%s\n", message().c_str());
   std::abort();
 #endif
 }
@@ -90,9 +109,10 @@ inline void status::check() const {
 namespace detail {
 
 /// The status of the call named `caller`, with a `printf` message.
-__attribute__((format(printf, 4, 5), cold)) inline status failure(errc code, hipError_t hip_error,
-                                                                  const char* caller,
-                                                                  const char* format, ...) {
+__attribute__((format(printf, 4, 5))) WAVEPRIM_COLD inline status failure(errc code,
+                                                                          hipError_t hip_error,
+                                                                          const char* caller,
+                                                                          const char* format, ...) {
   char reason[320];
   va_list values;
   va_start(values, format);

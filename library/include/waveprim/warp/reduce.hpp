@@ -42,6 +42,20 @@ WAVEPRIM_DEVICE T butterfly(logical_warp<Width> warp, const T& value, Operator& 
   }
 }
 
+/// Gives the last lane of a whole warp what a scan would. Other lanes combine whatever they read,
+/// which only the library's operators on numbers may see.
+template <int Step = 1, int Width, class T, class Operator>
+WAVEPRIM_DEVICE T fold_to_last_lane(logical_warp<Width> warp, const T& value, Operator& op) {
+  if constexpr (Step >= logical_warp<Width>::width) {
+    return value;
+  } else {
+    const T below = detail::move_words(value, [&](unsigned word, int) {
+      return platform::scan_source<Step, false>(word, 0, warp.members());
+    });
+    return detail::fold_to_last_lane<Step * 2>(warp, detail::combine(op, below, value), op);
+  }
+}
+
 /// `Whole` says that every lane is present. Only lanes that are present call.
 template <bool Whole, int Width, class T, class Operator>
 WAVEPRIM_DEVICE T reduce_lanes(logical_warp<Width> warp, const T& value, Operator& op) {
@@ -57,6 +71,17 @@ WAVEPRIM_DEVICE T reduce_lanes(logical_warp<Width> warp, const T& value, Operato
     return static_cast<T>(platform::reduce_wave<instruction, word>(value, warp.members()));
   } else if constexpr (by_butterfly) {
     return detail::butterfly(warp, value, op);
+  } else if constexpr (Whole && has_identity<Operator, T>) {
+    return detail::from_one_lane(warp, detail::fold_to_last_lane(warp, value, op), warp.count - 1);
+  } else if constexpr (Whole && is_commutative<Operator, T>) {
+    // Within rows, every lane's operands are real ones, so no step needs a guard.
+    constexpr unsigned row = platform::row_lanes;
+    const T in_row = detail::butterfly(logical_warp<row>{}, value, op);
+    const auto two_rows = [&](unsigned first) {
+      return detail::combine(op, detail::from_one_lane(warp, in_row, first),
+                             detail::from_one_lane(warp, in_row, first + row));
+    };
+    return detail::combine(op, two_rows(0), two_rows(2 * row));
   } else {
     return detail::from_one_lane(warp, detail::scan_lanes(warp, value, op), warp.count - 1);
   }

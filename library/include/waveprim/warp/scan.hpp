@@ -11,12 +11,14 @@ namespace waveprim {
 namespace detail {
 
 /// The inclusive scan. With `Segmented`, a lane combines with only the `reach` lanes below it.
-/// Lanes read downwards only, so absent lanes and other segments never reach the operator.
-template <bool Segmented = false, int Step = 1, int Width, class T, class Operator>
+/// Lanes read downwards only, so absent lanes and other segments never reach the operator. Only the
+/// first `Lanes` are sure to get their result.
+template <bool Segmented = false, int Lanes = max_wave_size, int Step = 1, int Width, class T,
+          class Operator>
 WAVEPRIM_DEVICE T scan_lanes(logical_warp<Width> warp, T value, Operator& op, int reach = 0) {
   constexpr int width = logical_warp<Width>::width;
   constexpr unsigned row = platform::row_lanes;
-  if constexpr (Step >= width) {
+  if constexpr (Step >= lesser(width, Lanes)) {
     return value;
   } else {
     // Filling in the identity lets the move and the operator become one instruction.
@@ -27,12 +29,15 @@ WAVEPRIM_DEVICE T scan_lanes(logical_warp<Width> warp, T value, Operator& op, in
       return platform::scan_source<Step, fill>(word, filler.at[index], warp.members());
     });
     const unsigned lane = warp.lane();
-    const bool has_source = Step < row ? lane % row >= Step : (lane & Step) != 0;
-    const int distance = Step < row ? Step : static_cast<int>(lane % Step) + 1;
-    if (fill || (has_source && (!Segmented || distance <= reach))) {
+    const auto in_row = static_cast<int>(lane % row);
+    bool has_source = Step <= (Segmented ? lesser(in_row, reach) : in_row);
+    if constexpr (Step >= row) {
+      has_source = (lane & Step) != 0 && (!Segmented || static_cast<int>(lane % Step) < reach);
+    }
+    if (fill || has_source) {
       value = detail::combine(op, below, value);
     }
-    return detail::scan_lanes<Segmented, Step * 2>(warp, value, op, reach);
+    return detail::scan_lanes<Segmented, Lanes, Step * 2>(warp, value, op, reach);
   }
 }
 

@@ -34,11 +34,19 @@ WAVEPRIM_DEVICE T from_lane_below(logical_warp<Width> warp, const T& value) {
   });
 }
 
+/// The value of lane xor `Mask`.
+template <int Mask, int Width, class T>
+WAVEPRIM_DEVICE T from_xor_lane(logical_warp<Width> warp, const T& value) {
+  return detail::move_words(value, [&](unsigned word, int) {
+    return platform::from_xor_lane<Mask>(word, warp.members());
+  });
+}
+
+/// The value of some lane in the other half of each 2 * `Step` lanes. For two steps the mirror
+/// image is the cheaper one to reach.
 template <int Step, int Width, class T>
 WAVEPRIM_DEVICE T from_other_half(logical_warp<Width> warp, const T& value) {
-  return detail::move_words(value, [&](unsigned word, int) {
-    return platform::butterfly_source<Step>(word, warp.members());
-  });
+  return detail::from_xor_lane<(Step == 4 || Step == 8 ? 2 * Step - 1 : Step)>(warp, value);
 }
 
 /// Takes `move(warp, source)` where that lane is present.
@@ -100,9 +108,9 @@ WAVEPRIM_DEVICE T warp_shuffle_xor(const T& value, int mask, Options... options)
       value, detail::logical_warp<Width>::lane() ^ mask,
       [&](auto warp, unsigned lane) {
         if (detail::platform::is_known(mask, 1)) {
-          return detail::from_other_half<1>(warp, value);
+          return detail::from_xor_lane<1>(warp, value);
         }
-        return detail::platform::is_known(mask, 2) ? detail::from_other_half<2>(warp, value)
+        return detail::platform::is_known(mask, 2) ? detail::from_xor_lane<2>(warp, value)
                                                    : detail::from_lane(warp, value, lane);
       },
       options...);

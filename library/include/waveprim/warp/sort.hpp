@@ -7,19 +7,10 @@
 
 #include "waveprim/core/ordering.hpp"
 #include "waveprim/core/tile.hpp"
-#include "waveprim/platform/xor_lanes.hpp"
 #include "waveprim/warp/shuffle.hpp"
 
 namespace waveprim {
 namespace detail {
-
-/// The value of lane xor `Mask`.
-template <int Mask, int Width, class T>
-WAVEPRIM_DEVICE T from_xor_lane(logical_warp<Width> warp, const T& value) {
-  return detail::move_words(value, [&](unsigned word, int) {
-    return platform::from_xor_lane<Mask>(word, warp.members());
-  });
-}
 
 /// A bitonic network in which every exchange ascends. Absent items, which count as the greatest,
 /// then never move, so an exchange with one is just left out. Ties go by each key's origin.

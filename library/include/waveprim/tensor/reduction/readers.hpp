@@ -96,6 +96,9 @@ WAVEPRIM_DEVICE void fold_neighbours(Reducer& op, State& state, const Vector& ve
   for (int i = 0; i < Length; ++i) {
     state = op.combine(state, op.start(vector.at(i), index + i * run.item.of[of_index]));
   }
+  if constexpr (Length > 8) {
+    state = detail::opaque(state);  // Or the next vector would be unpacked before this one is done.
+  }
 }
 
 /// Each component of a vector belongs to another reduction. With a `Width` of 1 it reads any

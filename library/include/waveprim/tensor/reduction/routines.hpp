@@ -4,7 +4,6 @@
 #pragma once
 
 #include "waveprim/block/warps.hpp"
-#include "waveprim/platform/xor_lanes.hpp"
 #include "waveprim/tensor/reduction/geometry.hpp"
 
 namespace waveprim::detail {

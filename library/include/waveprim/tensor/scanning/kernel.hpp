@@ -4,6 +4,7 @@
 #pragma once
 
 #include "waveprim/engine/accumulator.hpp"
+#include "waveprim/engine/item_flags.hpp"
 #include "waveprim/tensor/scanning/column_chain.hpp"
 #include "waveprim/tensor/scanning/share.hpp"
 #include "waveprim/tensor/scanning/transfer.hpp"
@@ -141,20 +142,16 @@ struct axis_scan_kernel {
                                 const running<T>& start, running<T> fold, Operator& combiner,
                                 Visit visit) {
     const auto walk_items = [&](auto minds_heads) {
-      unsigned heads = platform::opaque(mine.heads);
-      WAVEPRIM_UNROLL
-      for (int i = 0; i < shape::items; ++i) {
-        [[maybe_unused]] const bool is_head = platform::shift_out(heads);
-        if (mine.has(i)) {
-          if constexpr (decltype(minds_heads)::value) {
-            fold = detail::choose(is_head, start, fold);
-          }
-          const T before = fold.value;
-          items[i] = settled(items[i]);
-          fold.append(items[i], combiner);
-          visit(i, detail::choose(Inclusive, fold.value, before));
-        }
-      }
+      detail::for_each_high_bit<shape::items, decltype(minds_heads)::value>(
+          mine.heads, [&](int i, bool is_head) {
+            if (mine.has(i)) {
+              fold = detail::choose(is_head, start, fold);
+              const T before = fold.value;
+              items[i] = settled(items[i]);
+              fold.append(items[i], combiner);
+              visit(i, detail::choose(Inclusive, fold.value, before));
+            }
+          });
     };
     // Long lines leave most waves without a head, and so without a choice at each item.
     const bool has_heads = OneWay || warp{}.ballot(mine.heads != 0) != 0;

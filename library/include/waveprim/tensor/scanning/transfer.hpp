@@ -83,12 +83,16 @@ struct scan_transfer {
   /// Moves the packet at `held(offset)` for each of the caller's offsets.
   template <class Held>
   WAVEPRIM_DEVICE void move_packets(byte* first, Held held) const {
+    // Hidden, or clang would add each round's distance to a 64-bit address.
+    const auto in_memory = [&](unsigned round) {
+      return first + platform::opaque(held(offset_in(round)));
+    };
     piece pieces[rounds];
     platform::start_unset(pieces);
     WAVEPRIM_UNROLL
     for (unsigned round = 0; round < rounds; ++round) {
       if (has_room(round)) {
-        pieces[round] = loads ? load_packet<global_packet<item>>(first + held(offset_in(round)))
+        pieces[round] = loads ? load_packet<global_packet<item>>(in_memory(round))
                               : load_packet<piece>(image + held(offset_in(round)));
       }
     }
@@ -98,7 +102,7 @@ struct scan_transfer {
       WAVEPRIM_UNROLL
       for (unsigned round = 0; round < rounds; ++round) {
         if (has_room(round)) {
-          store_packet<global_packet<item>>(first + held(offset_in(round)), pieces[round]);
+          store_packet<global_packet<item>>(in_memory(round), pieces[round]);
         }
       }
     }

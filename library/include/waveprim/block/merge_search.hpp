@@ -1,0 +1,69 @@
+// Binary searches, and with them where the merge of two sorted runs has got to.
+#pragma once
+
+#include "waveprim/core/traits.hpp"
+
+namespace waveprim::detail {
+
+/// The first index from `low` on at which `holds`, or else `high`.
+template <class Index, class Predicate>
+WAVEPRIM_DEVICE Index bisect(Index low, Index high, Predicate holds) {
+  while (low < high) {
+    const Index middle = (low + high) / 2;
+    if (holds(middle)) {
+      high = middle;
+    } else {
+      low = middle + 1;
+    }
+  }
+  return low;
+}
+
+/// The greatest power of two that is at most `limit`, or else 0.
+WAVEPRIM_HOST_DEVICE constexpr unsigned power_up_to(unsigned limit) {
+  while ((limit & (limit - 1)) != 0) {
+    limit &= limit - 1;
+  }
+  return limit;
+}
+
+/// How many of a merge's first `skipped` items come from the left run. `right_is_first(l, r)`
+/// compares item r of the right run with item l of the left. Whatever it says, the result fits
+/// both runs.
+template <class Index, class Compare>
+WAVEPRIM_DEVICE Index merge_path(Index skipped, Index left_length, Index right_length,
+                                 Compare right_is_first) {
+  return detail::bisect(greater_of(skipped, right_length) - right_length,
+                        lesser(skipped, left_length),
+                        [&](Index left) { return right_is_first(left, skipped - 1 - left); });
+}
+
+/// The same in LDS. It steps by multiples of `Stride` first: if that is odd and divides `skipped`,
+/// neighbouring threads then read the same items or different banks. The last steps need no loop.
+template <unsigned Stride, class Compare>
+WAVEPRIM_DEVICE unsigned merge_path_in_rows(unsigned skipped, unsigned left_length,
+                                            unsigned right_length, Compare right_is_first) {
+  unsigned taken = greater_of(skipped, right_length) - right_length;
+  const unsigned most = lesser(skipped, left_length);
+  const auto try_step = [&](unsigned step) {
+    const unsigned more = lesser(taken + step, most);
+    taken = right_is_first(more - 1, skipped - more) ? taken : more;
+  };
+  if (taken < most) {
+    constexpr unsigned power = power_up_to(Stride);
+    const unsigned rows = (most - taken) / power;
+    unsigned step = Stride << platform::highest_bit(rows | 1);
+    WAVEPRIM_NO_UNROLL
+    do {
+      try_step(step);
+      step /= 2;
+    } while (step >= Stride);
+    WAVEPRIM_UNROLL
+    for (step = power_up_to(Stride - 1); step > 0; step /= 2) {
+      try_step(step);
+    }
+  }
+  return taken;
+}
+
+}  // namespace waveprim::detail
