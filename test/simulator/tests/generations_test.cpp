@@ -6,12 +6,6 @@
 namespace wavesim::testing {
 namespace {
 
-using u16 = std::uint16_t;
-using u32 = std::uint32_t;
-using u64 = std::uint64_t;
-using i16 = std::int16_t;
-using i32 = std::int32_t;
-
 TEST(generations, what_the_compiler_chooses) {
   EXPECT_SAME(u64, (a << 3) + b + (c << 5));
   EXPECT_SAME(u32, std::max(std::min(a, b), c) - std::min(std::max(a, c), b) * 3);
@@ -77,8 +71,6 @@ u32 dot_of_bytes(u32 a, u32 b, u32 sum) {
 }
 
 TEST_F(gfx11, dot_products_of_mixed_signs) {
-  using i8 = std::int8_t;
-  using u8 = std::uint8_t;
   EXPECT_GFX11("v_dot4_i32_iu8 v0, v0, v1, v2", dot_of_bytes<u8, u8>(a, b, c), b);
   EXPECT_GFX11("v_dot4_i32_iu8 v0, v0, v1, v2 neg_lo:[1,0,0]", dot_of_bytes<i8, u8>(a, b, c), b);
   EXPECT_GFX11("v_dot4_i32_iu8 v0, v0, v1, v2 neg_lo:[0,1,0]", dot_of_bytes<u8, i8>(a, b, c), b);

@@ -8,14 +8,6 @@
 namespace wavesim::testing {
 namespace {
 
-using u8 = std::uint8_t;
-using u16 = std::uint16_t;
-using u32 = std::uint32_t;
-using u64 = std::uint64_t;
-using i8 = std::int8_t;
-using i16 = std::int16_t;
-using i32 = std::int32_t;
-using i64 = std::int64_t;
 using bytes [[gnu::vector_size(4)]] = u8;
 using shorts [[gnu::vector_size(4)]] = i16;
 using unsigned_shorts [[gnu::vector_size(4)]] = u16;

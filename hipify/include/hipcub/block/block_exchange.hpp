@@ -1,6 +1,6 @@
 #pragma once
 
-#include "hipcub/detail/collective.hpp"
+#include "hipcub/detail/exchange.hpp"
 #include "waveprim/block/exchange.hpp"
 
 BEGIN_HIPCUB_NAMESPACE
@@ -9,23 +9,17 @@ BEGIN_HIPCUB_NAMESPACE
 template <class T, int Width, int Items, bool TimeSlicing = false, int Height = 1, int Depth = 1,
           int Arch = HIPCUB_ARCH>
 class BlockExchange
-    : public detail::collective<
-          typename waveprim::block_exchange<T, Width * Height * Depth, Items>::storage> {
+    : public detail::exchange<waveprim::block_exchange<T, Width * Height * Depth, Items>, T,
+                              Items> {
   using native = waveprim::block_exchange<T, Width * Height * Depth, Items>;
+  using base = detail::exchange<native, T, Items>;
   using layout = detail::layout;
 
  public:
-  using BlockExchange::collective::collective;
-
-  template <class Output>
-  WAVEPRIM_DEVICE void StripedToBlocked(const T (&input)[Items], Output (&output)[Items]) const {
-    detail::rearrange<layout::striped, layout::blocked>(native{this->shared()}, input, output);
-  }
-
-  template <class Output>
-  WAVEPRIM_DEVICE void BlockedToStriped(const T (&input)[Items], Output (&output)[Items]) const {
-    detail::rearrange<layout::blocked, layout::striped>(native{this->shared()}, input, output);
-  }
+  using base::base;
+  using base::BlockedToStriped;
+  using base::ScatterToStriped;
+  using base::StripedToBlocked;
 
   template <class Output>
   WAVEPRIM_DEVICE void WarpStripedToBlocked(const T (&input)[Items],
@@ -43,12 +37,6 @@ class BlockExchange
   WAVEPRIM_DEVICE void ScatterToBlocked(const T (&input)[Items], Output (&output)[Items],
                                         const Rank (&ranks)[Items]) const {
     detail::scatter<layout::blocked>(native{this->shared()}, input, output, ranks);
-  }
-
-  template <class Output, class Rank>
-  WAVEPRIM_DEVICE void ScatterToStriped(const T (&input)[Items], Output (&output)[Items],
-                                        const Rank (&ranks)[Items]) const {
-    detail::scatter<layout::striped>(native{this->shared()}, input, output, ranks);
   }
 
   template <class Output, class Rank>
@@ -79,11 +67,6 @@ class BlockExchange
   template <class Rank>
   WAVEPRIM_DEVICE void ScatterToBlocked(T (&items)[Items], const Rank (&ranks)[Items]) const {
     ScatterToBlocked(items, items, ranks);
-  }
-
-  template <class Rank>
-  WAVEPRIM_DEVICE void ScatterToStriped(T (&items)[Items], const Rank (&ranks)[Items]) const {
-    ScatterToStriped(items, items, ranks);
   }
 
   template <class Rank>

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "hipcub/block/block_scan.hpp"
+#include "hipcub/detail/exchange.hpp"
 #include "hipcub/detail/radix_order.hpp"
 #include "waveprim/block/exchange.hpp"
 #include "waveprim/block/radix_sort.hpp"

@@ -58,26 +58,6 @@ WAVEPRIM_DEVICE void copy_items(const From& from, To& to) {
 
 using native::layout;
 
-/// Moves an array that is arranged like `From` into one that is arranged like `To`.
-template <layout From, layout To, class Exchange, class T, class Output, int Items>
-WAVEPRIM_DEVICE void rearrange(const Exchange& exchange, const T (&input)[Items],
-                               Output (&output)[Items]) {
-  native::tile<From, T, Items> before;
-  native::tile<To, T, Items> after;
-  detail::copy_items<Items>(input, before);
-  exchange.rearrange(before, after);
-  detail::copy_items<Items>(after, output);
-}
-
-template <layout To, class Exchange, class T, class Output, class Rank, int Items, class... Options>
-WAVEPRIM_DEVICE void scatter(const Exchange& exchange, const T (&input)[Items],
-                             Output (&output)[Items], const Rank (&ranks)[Items],
-                             Options... options) {
-  native::tile<To, T, Items> after;
-  exchange.scatter(input, after, ranks, options...);
-  detail::copy_items<Items>(after, output);
-}
-
 }  // namespace detail
 
 END_HIPCUB_NAMESPACE
