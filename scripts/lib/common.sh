@@ -69,6 +69,21 @@ require_writable() {
   [[ -n $1 && ! -d $1 && (-w $1 || (! -e $1 && -w $(dirname -- "$1"))) ]] || fail "cannot write '$1'"
 }
 
+# take_option OPTION [NEXT]: sets the variable NAME from `--NAME VALUE` or `--NAME=VALUE`, and
+# `taken` to the number of words that was.
+# shellcheck disable=SC2034 # The commands use taken.
+take_option() {
+  local name=${1%%=*}
+  if [[ $1 == *=* ]]; then
+    taken=1
+    printf -v "${name#--}" %s "${1#*=}"
+  else
+    (($# > 1)) || fail "$1 needs a value"
+    taken=2
+    printf -v "${name#--}" %s "$2"
+  fi
+}
+
 # quietly COMMAND...: shows the command's output only if it fails.
 quietly() {
   local log status=0

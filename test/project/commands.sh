@@ -83,3 +83,7 @@ misses_with() {
 expect_equal "$(misses_with 0.96 reduce/sum)" '' "4% of growth"
 expect_equal "$(misses_with 0.94 reduce/sum)" 'recorded instructions, recorded traffic' "6% of growth"
 expect_equal "$(misses_with 1 without_peer)" 'no record' "a new case"
+sed 's/"misses": \[[^]]*\]/"misses": ["bank conflicts", "no record", "LDS"]/' rows.json >missing.json
+quietly python3 "$root/benchmark/record.py" missing.json recorded
+expect_equal "$(grep '^reduce/without_peer' "$record" | cut -d ' ' -f 5-)" 'LDS, bank conflicts' \
+  "the misses on record"
