@@ -11,13 +11,16 @@ endfunction()
 add_comparison_part(comparison_core case.cpp costs.cpp recorded.cpp)
 set_source_files_properties(recorded.cpp PROPERTIES COMPILE_DEFINITIONS
                             "WAVEPRIM_RECORDED_DIR=\"${CMAKE_CURRENT_SOURCE_DIR}/recorded\"")
+set(cases cases/reduce.cpp cases/scan.cpp cases/select.cpp cases/partition.cpp cases/run_length.cpp
+          cases/by_key.cpp cases/segmented.cpp cases/batched.cpp cases/transform.cpp cases/find.cpp
+          cases/histogram.cpp cases/axis_reduce.cpp cases/axis_scan.cpp cases/tensor_elementwise.cpp)
+set(sorts cases/sort.cpp cases/merge.cpp cases/segmented_sort.cpp cases/top_k.cpp
+          cases/axis_top_k.cpp)
 add_comparison_part(comparison_headline cases/headline.cpp)
-add_comparison_part(comparison_cases cases/reduce.cpp cases/scan.cpp cases/select.cpp
-                    cases/partition.cpp cases/run_length.cpp cases/by_key.cpp cases/segmented.cpp
-                    cases/batched.cpp cases/transform.cpp cases/find.cpp cases/histogram.cpp
-                    cases/axis_reduce.cpp cases/axis_scan.cpp cases/tensor_elementwise.cpp)
-add_comparison_part(comparison_sorts cases/sort.cpp cases/merge.cpp cases/segmented_sort.cpp
-                    cases/top_k.cpp cases/axis_top_k.cpp)
+add_comparison_part(comparison_cases ${cases})
+add_comparison_part(comparison_sorts ${sorts})
+add_comparison_part(comparison_ours cases/headline.cpp ${cases} ${sorts})
+target_compile_definitions(comparison_ours PRIVATE WAVEPRIM_WITHOUT_PEER)
 add_comparison_part(comparison_hipcub cases/hipcub.cpp)
 target_link_libraries(comparison_hipcub PRIVATE waveprim::hipcub)
 add_comparison_part(comparison_reports report.cpp report_counts.cpp report_times.cpp)
@@ -33,8 +36,8 @@ endfunction()
 add_comparison(compare comparison_cases comparison_sorts comparison_hipcub)
 add_comparison(compare_headline)
 
-# The peer's side of these takes minutes to compile, so they are built only for what needs them.
-set_target_properties(compare comparison_cases comparison_sorts comparison_hipcub
+# These take minutes to compile, so they are built only for what needs them.
+set_target_properties(compare comparison_cases comparison_sorts comparison_ours comparison_hipcub
                       PROPERTIES EXCLUDE_FROM_ALL ON)
 
 foreach(algorithm reduce scan select radix_sort)

@@ -13,6 +13,18 @@
 
 namespace comparison {
 
+/// The peer's side of a case, if it has one. Its `scratch` parameter is `auto`, so that a build
+/// with WAVEPRIM_WITHOUT_PEER never compiles the peer's kernels.
+struct peer_call : std::function<hipError_t(void* scratch, std::size_t& bytes, hipStream_t)> {
+  template <class Call>
+  peer_call& operator=([[maybe_unused]] Call call) {
+#if !defined(WAVEPRIM_WITHOUT_PEER)
+    function::operator=(call);
+#endif
+    return *this;
+  }
+};
+
 /// A case's memory and its two calls, for one size.
 class trial {
  public:
@@ -83,7 +95,7 @@ class trial {
   std::size_t least_bytes = 0;  // What any method must read and write.
   std::function<wp::status(wp::context&)> ours;
   std::function<wp::status(wp::context&)> flat;  // Our device-level call on as many items, if any.
-  std::function<hipError_t(void* scratch, std::size_t& bytes, hipStream_t)> peer;
+  peer_call peer;
 
  private:
   template <class T>
@@ -116,7 +128,6 @@ struct target {
   bool only_forwards = false;    // To that call: it may add one memset, and no launch.
 
   bool is_recorded = true;
-  const char* known_misses = "";
 };
 
 inline constexpr std::size_t target_items = std::size_t{1} << 22;
@@ -153,13 +164,6 @@ constexpr target axis_target(std::size_t length) {
 /// The guards on registers, LDS and access width bind kernels on built-in types only.
 constexpr target for_records(target limits) {
   limits.is_guarded = false;
-  return limits;
-}
-
-/// For a case that is known to miss the limits named, such as "traffic, instructions".
-/// docs/performance.md gives its figures and their cause.
-constexpr target missing(const char* names, target limits) {
-  limits.known_misses = names;
   return limits;
 }
 

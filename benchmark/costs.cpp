@@ -1,7 +1,6 @@
 #include "costs.hpp"
 
 #include <algorithm>
-#include <cstring>
 
 #include "recorded.hpp"
 
@@ -17,36 +16,6 @@ wavesim::counters counted(Work work) {
 
 // The limits on instructions are for machine code, and those against the peer are for rocPRIM.
 constexpr bool has_relative_limits = !WAVEPRIM_NVIDIA;
-
-// What only this toolchain misses, by the start of a case's name. docs/nvidia_tuning.md and
-// docs/performance.md list them.
-const std::vector<std::pair<const char*, const char*>> toolchain_misses{
-#if WAVEPRIM_NVIDIA
-    {"batched_memcpy/1_to_16_words", "narrow accesses"},
-    {"batched_memcpy/power_law", "narrow accesses"},
-    {"elementwise/f32/4068x1031/", "traffic"},
-    {"for_each/", "narrow accesses"},
-    {"is_sorted/", "narrow accesses"},
-    {"radix_sort/u64/24_bits_vary", "traffic"},
-    {"reduce_axis/sum/f32/4100x1023/axis_0", "narrow accesses"},
-    {"reduce_by_key/i64_i64/", "registers"},
-    {"scan_axis/", "private memory"},
-    {"scan_axis/f32/32513x129/", "narrow accesses"},
-    {"segmented_inclusive_scan/i32/1000_listed", "private memory, narrow accesses"},
-    {"segmented_reduce/i32/1000_listed", "registers"},
-    {"segmented_reduce/i32/1_to_16", "traffic, narrow accesses"},
-    {"segmented_reduce/i32/1_to_16_listed", "registers"},
-    {"segmented_sort/u32/1_to_16", "traffic"},
-    {"segmented_top_k/", "private memory"},
-    {"segmented_top_k/f32/k32/power_law", "narrow accesses"},
-    {"segmented_top_k/f32/k4/1_to_16", "traffic"},
-    {"top_k_axis/", "private memory"},
-#elif HIP_VERSION_MAJOR >= 6
-    {"inclusive_scan/sum/i32", "instructions"},
-    {"radix_sort/u32", "instructions, traffic"},
-    {"select_if/i32/keep_50%", "instructions"},
-#endif
-};
 
 }  // namespace
 
@@ -118,7 +87,7 @@ std::vector<std::string> missed_targets(const definition& which, const costs& co
     at_most_share("instructions", ours.instructions, limits.flat_instructions,
                   counted.flat->instructions);
   }
-  if (limits.only_forwards) {
+  if (limits.only_forwards && counted.flat) {
     at_most("launches", ours.launches, counted.flat->launches);
     at_most("memsets", ours.memsets, counted.flat->memsets + 1);
   }
@@ -140,15 +109,14 @@ std::vector<std::string> missed_targets(const definition& which, const costs& co
   return missed;
 }
 
-bool is_known_miss(const definition& which, const std::string& limit) {
-  const auto lists = [&](const char* names) {
-    return std::strstr(names, limit.c_str()) != nullptr;
+std::vector<std::string> new_misses(const definition& which, const costs& counted) {
+  std::vector<std::string> missed = missed_targets(which, counted);
+  const std::vector<std::string> known = record_of(which.name).value_or(record{}).misses;
+  const auto is_known = [&](const std::string& limit) {
+    return std::find(known.begin(), known.end(), limit) != known.end();
   };
-  const auto excuses = [&](const auto& miss) {
-    return which.name.rfind(miss.first, 0) == 0 && lists(miss.second);
-  };
-  return lists(which.limits.known_misses) ||
-         std::any_of(toolchain_misses.begin(), toolchain_misses.end(), excuses);
+  missed.erase(std::remove_if(missed.begin(), missed.end(), is_known), missed.end());
+  return missed;
 }
 
 }  // namespace comparison

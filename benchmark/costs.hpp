@@ -29,7 +29,7 @@ costs count_costs(const definition& which, std::size_t items, bool with_peer = t
 /// The targets and guards that `counted` breaks. Sizes that have none break none.
 std::vector<std::string> missed_targets(const definition& which, const costs& counted);
 
-/// Whether docs/ lists that limit as missed by the case.
-bool is_known_miss(const definition& which, const std::string& limit);
+/// Those of them that are not on record. docs/performance.md gives the causes of the others.
+std::vector<std::string> new_misses(const definition& which, const costs& counted);
 
 }  // namespace comparison

@@ -43,10 +43,5 @@ int compare(const std::vector<std::string>& arguments) {
 }  // namespace
 
 int main(int count, char** arguments) {
-  try {
-    return compare({arguments + 1, arguments + count});
-  } catch (const std::exception& failure) {
-    std::fprintf(stderr, "compare: %s\n", failure.what());
-    return 2;
-  }
+  return comparison::run_program("compare", count, arguments, compare);
 }

@@ -25,13 +25,15 @@ struct join {
   }
 };
 
-/// The peers' reductions may swap operands. Neither side is told that this one allows it.
-struct add_fields {
+struct sum_of_fields {
   __host__ __device__ support::digits operator()(const support::digits& a,
                                                  const support::digits& b) const {
     return {a.value + b.value, a.scale + b.scale};
   }
 };
+
+/// The peers' reductions take every operator to be commutative.
+using add_fields = decltype(wp::commutative(sum_of_fields{}));
 
 template <class Operator, class T>
 auto peer_operator() {
@@ -50,6 +52,8 @@ auto peer_operator() {
     return minimum{};
   } else if constexpr (std::is_same_v<Operator, wp::maximum>) {
     return maximum{};
+  } else if constexpr (std::is_same_v<Operator, add_fields>) {
+    return sum_of_fields{};
   } else {
     return Operator{};
   }

@@ -14,6 +14,11 @@ std::string setting(const char* name, const char* fallback) {
   return value != nullptr ? value : fallback;
 }
 
+std::ifstream open_records() {
+  return std::ifstream{setting("WAVEPRIM_RECORDED_DIR", WAVEPRIM_RECORDED_DIR) + "/" +
+                       setting("WAVESIM_ARCH", "") + "-" + compiler_name() + ".txt"};
+}
+
 }  // namespace
 
 std::string compiler_name() {
@@ -24,30 +29,40 @@ std::string compiler_name() {
 #endif
 }
 
-std::vector<std::string> grown_counts(const std::string& name, const wavesim::counters& counts) {
-  std::ifstream file{setting("WAVEPRIM_RECORDED_DIR", WAVEPRIM_RECORDED_DIR) + "/" +
-                     setting("WAVESIM_ARCH", "") + "-" + compiler_name() + ".txt"};
-  if (!file) {
-    return {};
-  }
+bool has_records() { return open_records().is_open(); }
+
+std::optional<record> record_of(const std::string& name) {
+  std::ifstream file = open_records();
   for (std::string line; std::getline(file, line);) {
     std::istringstream fields{line};
     std::string recorded_name;
     if (fields >> recorded_name && recorded_name == name) {
-      std::vector<std::string> grown;
-      for (const auto& [what, count] :
-           {std::pair{"instructions", counts.instructions}, std::pair{"traffic", counts.line_bytes},
-            std::pair{"launches", counts.launches + counts.memsets}}) {
-        double recorded = 0;
-        fields >> recorded;
-        if (static_cast<double>(count) > allowed_growth * recorded) {
-          grown.push_back(std::string{"recorded "} + what);
-        }
+      record found;
+      fields >> found.instructions >> found.line_bytes >> found.launches;
+      for (std::string limit; std::getline(fields >> std::ws, limit, ',');) {
+        found.misses.push_back(limit);
       }
-      return grown;
+      return found;
     }
   }
-  return {"no record"};
+  return {};
+}
+
+std::vector<std::string> grown_counts(const std::string& name, const wavesim::counters& counts) {
+  std::vector<std::string> grown;
+  const auto check = [&](const char* what, std::uint64_t count, double recorded) {
+    if (static_cast<double>(count) > allowed_growth * recorded) {
+      grown.emplace_back(what);
+    }
+  };
+  if (const std::optional<record> before = record_of(name)) {
+    check("recorded instructions", counts.instructions, before->instructions);
+    check("recorded traffic", counts.line_bytes, before->line_bytes);
+    check("recorded launches", counts.launches + counts.memsets, before->launches);
+  } else if (has_records()) {
+    grown.emplace_back("no record");
+  }
+  return grown;
 }
 
 }  // namespace comparison

@@ -1,6 +1,7 @@
-// The counts that each case had at `target_items` when they were last recorded, in recorded/.
+// Each case's counts at `target_items`, and the limits that it missed, as last put in recorded/.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -10,6 +11,17 @@ namespace comparison {
 
 /// Such as "clang15". Counts are recorded for each compiler's major version.
 std::string compiler_name();
+
+struct record {
+  double instructions = 0;
+  double line_bytes = 0;
+  double launches = 0;
+  std::vector<std::string> misses;
+};
+
+/// Both are for this GPU and compiler.
+bool has_records();
+std::optional<record> record_of(const std::string& name);
 
 /// Those of a case's counts that are over 5% above their record for this GPU and compiler. A case
 /// that the record lacks has "no record". Where nothing at all is recorded, nothing has grown.

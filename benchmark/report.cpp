@@ -66,4 +66,14 @@ void write_json(const std::string& path, const std::vector<row>& rows, const std
   }
 }
 
+int run_program(const char* name, int count, char** arguments,
+                int (*work)(const std::vector<std::string>&)) {
+  try {
+    return work({arguments + 1, arguments + count});
+  } catch (const std::exception& failure) {
+    std::fprintf(stderr, "%s: %s\n", name, failure.what());
+    return 2;
+  }
+}
+
 }  // namespace comparison

@@ -34,4 +34,8 @@ void print_progress(const std::vector<definition>& cases, std::size_t done);
 
 void write_json(const std::string& path, const std::vector<row>& rows, const std::string& arch);
 
+/// A program's `main`: the status that `work(arguments)` gives, or else a message and 2.
+int run_program(const char* name, int count, char** arguments,
+                int (*work)(const std::vector<std::string>&));
+
 }  // namespace comparison

@@ -65,10 +65,15 @@ std::vector<definition> sweep_cases() {
   return cases;
 }
 
-int sweep(const std::string& arch, std::size_t items, const std::string& path) {
+int sweep(const std::vector<std::string>& arguments) {
+  if (arguments.size() != 3) {
+    throw std::runtime_error("usage: sweep ARCH ITEMS JSON_FILE");
+  }
+  const std::string& arch = arguments[0];
+  const std::size_t items = std::stoull(arguments[1]);
   const std::vector<row> rows = report(
       sweep_cases<algorithm::SWEEP_ALGORITHM, std::SWEEP_ITEM, 128, 256, 512, 1024>(), arch, items);
-  write_json(path, rows, arch);
+  write_json(arguments[2], rows, arch);
   if (rows.size() < 2 ||
       !std::all_of(rows.begin(), rows.end(), [](auto& each) { return each.match; })) {
     std::printf("No tile is named, since an output differs or none fits.\n");
@@ -86,13 +91,5 @@ int sweep(const std::string& arch, std::size_t items, const std::string& path) {
 }  // namespace
 
 int main(int count, char** arguments) {
-  try {
-    if (count != 4) {
-      throw std::runtime_error("usage: sweep ARCH ITEMS JSON_FILE");
-    }
-    return sweep(arguments[1], std::stoull(arguments[2]), arguments[3]);
-  } catch (const std::exception& failure) {
-    std::fprintf(stderr, "sweep: %s\n", failure.what());
-    return 2;
-  }
+  return comparison::run_program("sweep", count, arguments, sweep);
 }

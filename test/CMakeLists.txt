@@ -37,6 +37,8 @@ foreach(name cases sorts hipcub)
   waveprim_add_test(peer_${name} SOURCES device/peer_test.cpp SLOW SLOW_PART
                     LIBRARIES comparison_core comparison_${name})
 endforeach()
+waveprim_add_test(counts SOURCES device/counts_test.cpp SIMULATOR_ONLY SLOW SLOW_PART
+                  LIBRARIES comparison_core comparison_ours)
 waveprim_add_test(large SOURCES device/large_test.cpp SLOW)
 waveprim_add_test(huge SOURCES device/huge_test.cpp SLOW)
 

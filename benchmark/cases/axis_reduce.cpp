@@ -34,7 +34,7 @@ void reduce_axis_case(trial& run, const std::array<int, 3>& extents) {
   run.flat = [=, total = support::device_array<Result>{1}](wp::context& ctx) {
     return wp::reduce(ctx, wp::span{input, shape.size()}, total.data(), initial, binary{});
   };
-  run.peer = [=, offsets = line_offsets(shape)](void* scratch, std::size_t& bytes,
+  run.peer = [=, offsets = line_offsets(shape)](auto scratch, std::size_t& bytes,
                                                 hipStream_t stream) {
     const auto lines = along_lines<AreContiguous>(input, shape);
     const auto op = peer_operator<binary, Result>();
@@ -51,9 +51,9 @@ void reduce_axis_case(trial& run, const std::array<int, 3>& extents) {
 
 template <int Outer, int Length, int Inner, class T = float, class Operation = wp::op::sum,
           class Result = T>
-definition row(const char* name, const char* misses = "") {
-  return {std::string{"reduce_axis/"} + name,
-          missing(misses, axis_target(Length == scaled ? target_items : Length)), [](trial& run) {
+definition row(const char* name) {
+  return {std::string{"reduce_axis/"} + name, axis_target(Length == scaled ? target_items : Length),
+          [](trial& run) {
             reduce_axis_case<T, Operation, Result, (Inner == 1)>(run, {Outer, Length, Inner});
           }};
 }
@@ -67,10 +67,10 @@ const add_cases cases{
     row<scaled, 4, 1>("sum/f32/1048576x4/axis_1"),
     row<scaled, 256, 256>("sum/f32/64x256x256/axis_1"),
     row<scaled, 32, 1>("sum/f32/131072x32/axis_1"),
-    row<1, scaled, 1023>("sum/f32/4100x1023/axis_0", "traffic"),
-    row<scaled, 1023, 1>("sum/f32/4100x1023/axis_1", "instructions"),
-    row<1, scaled, 3>("sum/f32/1398101x3/axis_0", "instructions"),
-    row<scaled, 3, 1>("sum/f32/1398101x3/axis_1", "traffic, instructions"),
+    row<1, scaled, 1023>("sum/f32/4100x1023/axis_0"),
+    row<scaled, 1023, 1>("sum/f32/4100x1023/axis_1"),
+    row<1, scaled, 3>("sum/f32/1398101x3/axis_0"),
+    row<scaled, 3, 1>("sum/f32/1398101x3/axis_1"),
     row<1, scaled, 1024, int, wp::op::max>("max/i32/4096x1024/axis_0"),
     row<scaled, 1024, 1, int, wp::op::max>("max/i32/4096x1024/axis_1"),
     row<scaled, 1024, 1, std::uint8_t, wp::op::max>("max/u8/4096x1024/axis_1"),

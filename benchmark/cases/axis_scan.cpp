@@ -36,13 +36,13 @@ void scan_axis_case(trial& run) {
     for (std::size_t i = 0; i < flags.size(); i += Length) {
       flags[i] = 1;
     }
-    run.peer = [=, heads = support::device_array<int>{flags}](void* scratch, std::size_t& bytes,
+    run.peer = [=, heads = support::device_array<int>{flags}](auto scratch, std::size_t& bytes,
                                                               hipStream_t stream) {
       return rocprim::segmented_inclusive_scan(scratch, bytes, from, to, heads.data(), heads.size(),
                                                rocprim::plus<float>{}, stream);
     };
   } else {
-    run.peer = [=, offsets = line_offsets(shape)](void* scratch, std::size_t& bytes,
+    run.peer = [=, offsets = line_offsets(shape)](auto scratch, std::size_t& bytes,
                                                   hipStream_t stream) {
       return rocprim::segmented_inclusive_scan(scratch, bytes, from, to, shape.lines(),
                                                offsets.data(), offsets.data() + 1,
@@ -67,12 +67,9 @@ const add_cases cases{
     {"scan_axis/f32/1048576x4/axis_0", axis_target(1 << 20), scan_axis_case<1, scaled, 4>},
     {"scan_axis/f32/1048576x4/axis_1", axis_target(4), scan_axis_case<scaled, 4, 1>},
     {"scan_axis/f32/64x256x256/axis_1", axis_target(256), scan_axis_case<scaled, 256, 256>},
-    {"scan_axis/f32/32513x129/axis_0",
-     missing("traffic, instructions, bank conflicts", axis_target(32513)),
-     scan_axis_case<1, scaled, 129>},
+    {"scan_axis/f32/32513x129/axis_0", axis_target(32513), scan_axis_case<1, scaled, 129>},
     {"scan_axis/f32/4100x1023/axis_1", axis_target(1023), scan_axis_case<scaled, 1023, 1>},
-    {"scan_axis/f32/1398101x3/axis_0", missing("bank conflicts", axis_target(1 << 20)),
-     scan_axis_case<1, scaled, 3>},
+    {"scan_axis/f32/1398101x3/axis_0", axis_target(1 << 20), scan_axis_case<1, scaled, 3>},
     {"scan_axis/f32/1398101x3/axis_1", axis_target(3), scan_axis_case<scaled, 3, 1>},
 };
 

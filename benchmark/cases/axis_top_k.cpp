@@ -1,5 +1,6 @@
 // Top-k and sorts along an axis. The peer sorts the same lines as segments.
 #include "cases/axis_lines.hpp"
+#include "cases/scores.hpp"
 #include "peer_segments.hpp"
 #include "support/best.hpp"
 #include "waveprim/tensor/sort.hpp"
@@ -8,21 +9,9 @@
 namespace comparison {
 namespace {
 
-/// A bell curve, as logits have.
-std::vector<float> logits(std::size_t size) {
-  support::random_bits random{1};
-  std::vector<float> keys(size);
-  for (float& key : keys) {
-    for (int i = 0; i < 4; ++i) {
-      key += static_cast<float>(random.below(1 << 22)) / (1 << 21) - 1;
-    }
-  }
-  return keys;
-}
-
 template <class Input, class Output>
 void sort_as_peer(trial& run, line_shape shape, Input input, Output sorted) {
-  run.peer = [=, offsets = line_offsets(shape)](void* scratch, std::size_t& bytes,
+  run.peer = [=, offsets = line_offsets(shape)](auto scratch, std::size_t& bytes,
                                                 hipStream_t stream) {
 #if WAVEPRIM_NVIDIA
     return cub::DeviceSegmentedRadixSort::SortKeys(scratch, bytes, input, sorted, shape.size(),
@@ -40,7 +29,7 @@ template <int K>
 void top_k_case(trial& run) {
   const line_shape shape{{32, scaled, 1}, run.items};
   const int k = std::min(K, shape.length);
-  const std::vector<float> keys = logits(shape.size());
+  const std::vector<float> keys = scores(shape.size());
   std::vector<float> best;
   std::vector<std::uint32_t> indices;
   for (int line = 0; line < shape.lines(); ++line) {
@@ -60,7 +49,7 @@ void top_k_case(trial& run) {
 template <int Outer, int Length, int Inner>
 void sort_case(trial& run) {
   const line_shape shape{{Outer, Length, Inner}, run.items};
-  const std::vector<float> keys = logits(shape.size());
+  const std::vector<float> keys = scores(shape.size());
   const wp::tensor_view x{run.input(keys), shape.extents()};
   float* ours = nullptr;
   // CUB sorts only arrays.
@@ -90,13 +79,11 @@ void sort_case(trial& run) {
 }
 
 constexpr target few_target = sort_target(0.25, 2.2);
-// At the small size k is half of each line, and every winner waits to be sorted in 12 bytes.
-constexpr target many_target = missing("scratch", few_target);
 
 const add_cases cases{
     {"top_k_axis/f32/32x131072/k1", few_target, top_k_case<1>},
     {"top_k_axis/f32/32x131072/k50", few_target, top_k_case<50>},
-    {"top_k_axis/f32/32x131072/k1024", many_target, top_k_case<1024>},
+    {"top_k_axis/f32/32x131072/k1024", few_target, top_k_case<1024>},
     {"sort_axis/f32/4096x1024/axis_0", sort_target(1.0), sort_case<1, scaled, 1024>},
     {"sort_axis/f32/4096x1024/axis_1", sort_target(1.0), sort_case<scaled, 1024, 1>},
 };

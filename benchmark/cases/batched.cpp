@@ -50,7 +50,7 @@ void copy_case(trial& run) {
       target = spare + (target - output);
     }
     const support::device_array<int*> peer_targets{to};
-    run.peer = [=](void* scratch, std::size_t& bytes, hipStream_t stream) {
+    run.peer = [=](auto scratch, std::size_t& bytes, hipStream_t stream) {
       return cub::DeviceMemcpy::Batched(scratch, bytes, sources.data(), peer_targets.data(),
                                         sizes.data(), peer_size(sizes), stream);
     };

@@ -27,7 +27,7 @@ void reduce_by_key_case(trial& run) {
     return wp::reduce_by_key(ctx, keys, values, wp::span{first_keys.ours, keys.size()},
                              wp::span{sums.ours, keys.size()}, count.ours, Operator{});
   };
-  run.peer = [=](void* scratch, std::size_t& bytes, hipStream_t stream) {
+  run.peer = [=](auto scratch, std::size_t& bytes, hipStream_t stream) {
     const auto op = peer_operator<Operator, T>();
 #if WAVEPRIM_NVIDIA
     return cub::DeviceReduce::ReduceByKey(scratch, bytes, keys.data(), first_keys.peer,
@@ -55,7 +55,7 @@ void scan_by_key_case(trial& run) {
       return wp::exclusive_scan_by_key(ctx, keys, values, sums, T{initial}, wp::plus{});
     }
   };
-  run.peer = [=](void* scratch, std::size_t& bytes, hipStream_t stream) {
+  run.peer = [=](auto scratch, std::size_t& bytes, hipStream_t stream) {
     const auto op = peer_operator<wp::plus, T>();
 #if WAVEPRIM_NVIDIA
     const cuda::std::equal_to<> equal;
@@ -100,7 +100,7 @@ void scan_by_flags_case(trial& run) {
 #else
   const auto output = run.outputs<unsigned>(run.items);
   unsigned* ours = output.ours;
-  run.peer = [=](void* scratch, std::size_t& bytes, hipStream_t stream) {
+  run.peer = [=](auto scratch, std::size_t& bytes, hipStream_t stream) {
     if constexpr (Inclusive) {
       return rocprim::segmented_inclusive_scan(scratch, bytes, input.data(), output.peer,
                                                heads.data(), input.size(),
@@ -123,12 +123,11 @@ void scan_by_flags_case(trial& run) {
 }
 
 const add_cases cases{
-    {"reduce_by_key/i32_f32/runs_of_2", missing("bank conflicts", select_target),
-     reduce_by_key_case<int, float, 2>},
+    {"reduce_by_key/i32_f32/runs_of_2", select_target, reduce_by_key_case<int, float, 2>},
     {"reduce_by_key/i32_f32/runs_of_500", select_target, reduce_by_key_case<int, float, 500>},
     {"reduce_by_key/i32_f32/runs_of_100000", select_target,
      reduce_by_key_case<int, float, 100'000>},
-    {"reduce_by_key/i64_i64/runs_of_10", missing("instructions", select_target),
+    {"reduce_by_key/i64_i64/runs_of_10", select_target,
      reduce_by_key_case<std::int64_t, std::int64_t, 10>},
     {"reduce_by_key/u8_i16/runs_of_10", select_target,
      reduce_by_key_case<std::uint8_t, std::int16_t, 10>},

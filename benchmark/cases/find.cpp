@@ -29,7 +29,7 @@ namespace {
 /// `place(i)` is i where there is a match, and otherwise `none`.
 template <class Place>
 void set_least_place_peer(trial& run, Place place, std::size_t count, unsigned* result) {
-  run.peer = [=](void* scratch, std::size_t& bytes, hipStream_t stream) {
+  run.peer = [=](auto scratch, std::size_t& bytes, hipStream_t stream) {
     const auto least = peer_operator<wp::minimum, unsigned>();
 #if WAVEPRIM_NVIDIA
     return cub::DeviceReduce::TransformReduce(
@@ -153,7 +153,7 @@ void bounds_case(trial& run) {
       return wp::binary_search(ctx, haystack, needles, answers);
     }
   };
-  run.peer = [=](void* scratch, std::size_t& bytes, hipStream_t stream) {
+  run.peer = [=](auto scratch, std::size_t& bytes, hipStream_t stream) {
 #if WAVEPRIM_NVIDIA
     const search_alone<What> search{haystack.data(), haystack.data() + haystack.size()};
     return cub::DeviceTransform::Transform(scratch, bytes, needles.data(), output.peer,

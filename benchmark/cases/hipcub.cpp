@@ -144,8 +144,7 @@ const add_cases cases{
     {"hipcub/radix_sort/i32", facade_target(), radix_sort_case},
     {"hipcub/reduce/i32", facade_target(), reduce_case},
     {"hipcub/scan/i32", facade_target(), scan_case},
-    {"hipcub/segmented_reduce/i32", missing("instructions", facade_target()),
-     segmented_reduce_case},
+    {"hipcub/segmented_reduce/i32", facade_target(), segmented_reduce_case},
     {"hipcub/segmented_sort/i32", facade_target(), segmented_sort_case},
     {"hipcub/select/i32", facade_target(), select_case},
 };

@@ -34,7 +34,7 @@ void even_case(trial& run) {
   run.ours = [=](wp::context& ctx) {
     return wp::histogram_even(ctx, samples, wp::span{counts.ours, Bins}, lower, upper);
   };
-  run.peer = [=](void* scratch, std::size_t& bytes, hipStream_t stream) {
+  run.peer = [=](auto scratch, std::size_t& bytes, hipStream_t stream) {
 #if WAVEPRIM_NVIDIA
     return cub::DeviceHistogram::HistogramEven(scratch, bytes, samples.data(), counts.peer,
                                                Bins + 1, lower, upper, peer_size(samples), stream);
@@ -57,7 +57,7 @@ void range_case(trial& run) {
   run.ours = [=](wp::context& ctx) {
     return wp::histogram_range(ctx, samples, levels, wp::span{counts.ours, bins});
   };
-  run.peer = [=](void* scratch, std::size_t& bytes, hipStream_t stream) {
+  run.peer = [=](auto scratch, std::size_t& bytes, hipStream_t stream) {
 #if WAVEPRIM_NVIDIA
     return cub::DeviceHistogram::HistogramRange(scratch, bytes, samples.data(), counts.peer,
                                                 bins + 1, levels.data(), peer_size(samples),
@@ -79,7 +79,7 @@ void rgba_case(trial& run) {
     return wp::multi_histogram_even<4>(ctx, samples, wp::tuple{channel(0), channel(1), channel(2)},
                                        wp::tuple{0, 0, 0}, wp::tuple{bins, bins, bins});
   };
-  run.peer = [=](void* scratch, std::size_t& bytes, hipStream_t stream) {
+  run.peer = [=](auto scratch, std::size_t& bytes, hipStream_t stream) {
 #if WAVEPRIM_NVIDIA
     const cuda::std::array<unsigned*, 3> channels{counts.peer, counts.peer + bins,
                                                   counts.peer + 2 * bins};
@@ -113,7 +113,7 @@ void two_channel_range_case(trial& run) {
         ctx, samples, wp::tuple{wp::span{levels, bins + 1}, wp::span{levels + bins + 1, bins + 1}},
         wp::tuple{wp::span{counts.ours, bins}, wp::span{counts.ours + bins, bins}});
   };
-  run.peer = [=](void* scratch, std::size_t& bytes, hipStream_t stream) {
+  run.peer = [=](auto scratch, std::size_t& bytes, hipStream_t stream) {
 #if WAVEPRIM_NVIDIA
     return cub::DeviceHistogram::MultiHistogramRange<2, 2>(
         scratch, bytes, samples.data(),
@@ -140,14 +140,13 @@ const add_cases cases{
     {"histogram_even/u8/256_bins", streaming, even_case<std::uint8_t, int, 256, 1>},
     {"histogram_even/i32/256_bins", streaming, even_case<int, int, 256, 1000>},
     {"histogram_even/i32/one_bin_of_256", streaming, even_case<int, int, 256, 1000, 1>},
-    {"histogram_even/i32/2048_bins", missing("traffic", streaming),
-     even_case<int, int, 2048, 1000>},
+    {"histogram_even/i32/2048_bins", streaming, even_case<int, int, 2048, 1000>},
     {"histogram_even/i32/65536_bins", scattered, even_case<int, int, 65536, 1000>},
     {"histogram_even/f32/100_bins", streaming, even_case<float, float, 100, 64>},
     {"histogram_even/u16/256_bins", streaming, even_case<std::uint16_t, int, 256, 256>},
     {"histogram_even/f64/100_bins", streaming, even_case<double, double, 100, 64>},
     {"histogram_range/f32/256_bins", scattered, range_case},
-    {"multi_histogram_even/rgba8/256_bins", missing("traffic", streaming), rgba_case},
+    {"multi_histogram_even/rgba8/256_bins", streaming, rgba_case},
     {"multi_histogram_range/2_f32/64_bins", scattered, two_channel_range_case},
 };
 

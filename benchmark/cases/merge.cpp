@@ -55,7 +55,7 @@ void merge_case(trial& run) {
       return wp::merge(ctx, wp::span{keys, left}, wp::span{keys + left, right},
                        wp::span{keys_out.ours, size}, rising{});
     };
-    run.peer = [=](void* scratch, std::size_t& bytes, hipStream_t stream) {
+    run.peer = [=](auto scratch, std::size_t& bytes, hipStream_t stream) {
 #if WAVEPRIM_NVIDIA
       return cub::DeviceMerge::MergeKeys(scratch, bytes, keys, static_cast<int>(left), keys + left,
                                          static_cast<int>(right), keys_out.peer, rising{}, stream);
@@ -75,7 +75,7 @@ void merge_case(trial& run) {
                               wp::span{keys_out.ours, size}, wp::span{values_out.ours, size},
                               rising{});
     };
-    run.peer = [=](void* scratch, std::size_t& bytes, hipStream_t stream) {
+    run.peer = [=](auto scratch, std::size_t& bytes, hipStream_t stream) {
 #if WAVEPRIM_NVIDIA
       return cub::DeviceMerge::MergePairs(scratch, bytes, keys, values, static_cast<int>(left),
                                           keys + left, values + left, static_cast<int>(right),
@@ -99,7 +99,7 @@ void merge_sort_case(trial& run) {
     run.ours = [=](wp::context& ctx) {
       return wp::merge_sort(ctx, keys, wp::span{keys_out.ours, keys.size()}, rising{});
     };
-    run.peer = [=](void* scratch, std::size_t& bytes, hipStream_t stream) {
+    run.peer = [=](auto scratch, std::size_t& bytes, hipStream_t stream) {
 #if WAVEPRIM_NVIDIA
       return cub::DeviceMergeSort::StableSortKeysCopy(scratch, bytes, keys.data(), keys_out.peer,
                                                       peer_size(keys), rising{}, stream);
@@ -115,7 +115,7 @@ void merge_sort_case(trial& run) {
       return wp::merge_sort_by_key(ctx, keys, values, wp::span{keys_out.ours, keys.size()},
                                    wp::span{values_out.ours, keys.size()}, rising{});
     };
-    run.peer = [=](void* scratch, std::size_t& bytes, hipStream_t stream) {
+    run.peer = [=](auto scratch, std::size_t& bytes, hipStream_t stream) {
 #if WAVEPRIM_NVIDIA
       return cub::DeviceMergeSort::SortPairsCopy(scratch, bytes, keys.data(), values.data(),
                                                  keys_out.peer, values_out.peer, peer_size(keys),
@@ -142,9 +142,7 @@ const add_cases cases{
     {"merge_sort/record", for_records(merge_sort_target), merge_sort_case<support::digits>},
     {"merge_by_key/i64_u32", merge_target, merge_case<std::int64_t, std::uint32_t>},
     {"merge_sort/u32", merge_sort_target, merge_sort_case<std::uint32_t>},
-    // Each level reads a key and a value from a random bank; rocPRIM starts with a network.
-    {"merge_sort_by_key/i32_u32", missing("bank conflicts", merge_sort_target),
-     merge_sort_case<int, std::uint32_t>},
+    {"merge_sort_by_key/i32_u32", merge_sort_target, merge_sort_case<int, std::uint32_t>},
 };
 
 }  // namespace

@@ -21,7 +21,7 @@ void partition_if_case(trial& run) {
     return wp::partition_if(ctx, input, wp::span{output.ours, input.size()}, count.ours,
                             support::is_even{});
   };
-  run.peer = [=](void* scratch, std::size_t& bytes, hipStream_t stream) {
+  run.peer = [=](auto scratch, std::size_t& bytes, hipStream_t stream) {
 #if WAVEPRIM_NVIDIA
     return cub::DevicePartition::If(scratch, bytes, input.data(), output.peer, count.peer,
                                     peer_size(input), support::is_even{}, stream);
@@ -44,7 +44,7 @@ void partition_flagged_case(trial& run) {
   run.ours = [=](wp::context& ctx) {
     return wp::partition(ctx, input, flags, wp::span{output.ours, input.size()}, count.ours);
   };
-  run.peer = [=](void* scratch, std::size_t& bytes, hipStream_t stream) {
+  run.peer = [=](auto scratch, std::size_t& bytes, hipStream_t stream) {
 #if WAVEPRIM_NVIDIA
     return cub::DevicePartition::Flagged(scratch, bytes, input.data(), flags.data(), output.peer,
                                          count.peer, peer_size(input), stream);
@@ -85,7 +85,7 @@ void separate_buffers_case(trial& run) {
                                      counts.ours, counts.ours + 1, low, middle);
     }
   };
-  run.peer = [=](void* scratch, std::size_t& bytes, hipStream_t stream) {
+  run.peer = [=](auto scratch, std::size_t& bytes, hipStream_t stream) {
 #if WAVEPRIM_NVIDIA
     return cub::DevicePartition::If(scratch, bytes, input.data(), first.peer, second.peer,
                                     rest.peer, counts.peer, peer_size(input), low, middle, stream);

@@ -28,7 +28,7 @@ void reduce_case(trial& run) {
   run.ours = [=](wp::context& ctx) {
     return wp::reduce(ctx, input, result.ours, initial, Operator{}, Options{}...);
   };
-  run.peer = [=](void* scratch, std::size_t& bytes, hipStream_t stream) {
+  run.peer = [=](auto scratch, std::size_t& bytes, hipStream_t stream) {
     const auto op = peer_operator<Operator, Result>();
 #if WAVEPRIM_NVIDIA
     return cub::DeviceReduce::Reduce(scratch, bytes, input.data(), result.peer, peer_size(input),
@@ -60,7 +60,7 @@ void arg_reduce_case(trial& run) {
 #if WAVEPRIM_NVIDIA
   const auto index = run.outputs<std::int64_t>(1);
   const auto value = run.outputs<T>(1);
-  run.peer = [=](void* scratch, std::size_t& bytes, hipStream_t stream) {
+  run.peer = [=](auto scratch, std::size_t& bytes, hipStream_t stream) {
     return Greatest ? cub::DeviceReduce::ArgMax(scratch, bytes, input.data(), value.peer,
                                                 index.peer, peer_size(input), stream)
                     : cub::DeviceReduce::ArgMin(scratch, bytes, input.data(), value.peer,
@@ -72,7 +72,7 @@ void arg_reduce_case(trial& run) {
   // As hipCUB does it.
   using pair = rocprim::key_value_pair<int, T>;
   const auto best = run.outputs<pair>(1);
-  run.peer = [=](void* scratch, std::size_t& bytes, hipStream_t stream) {
+  run.peer = [=](auto scratch, std::size_t& bytes, hipStream_t stream) {
     using limits = std::numeric_limits<T>;
     using op = std::conditional_t<Greatest, rocprim::arg_max, rocprim::arg_min>;
     const pair none{std::numeric_limits<int>::max(), Greatest ? limits::lowest() : limits::max()};

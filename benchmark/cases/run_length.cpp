@@ -23,7 +23,7 @@ void encode_case(trial& run) {
     return wp::run_length_encode(ctx, input, wp::span{values.ours, input.size()},
                                  wp::span{lengths.ours, input.size()}, count.ours);
   };
-  run.peer = [=](void* scratch, std::size_t& bytes, hipStream_t stream) {
+  run.peer = [=](auto scratch, std::size_t& bytes, hipStream_t stream) {
 #if WAVEPRIM_NVIDIA
     return cub::DeviceRunLengthEncode::Encode(scratch, bytes, input.data(), values.peer,
                                               lengths.peer, count.peer, peer_size(input), stream);
@@ -49,7 +49,7 @@ void non_trivial_case(trial& run) {
     return wp::non_trivial_runs(ctx, input, wp::span{offsets.ours, input.size()},
                                 wp::span{lengths.ours, input.size()}, count.ours);
   };
-  run.peer = [=](void* scratch, std::size_t& bytes, hipStream_t stream) {
+  run.peer = [=](auto scratch, std::size_t& bytes, hipStream_t stream) {
 #if WAVEPRIM_NVIDIA
     return cub::DeviceRunLengthEncode::NonTrivialRuns(scratch, bytes, input.data(), offsets.peer,
                                                       lengths.peer, count.peer, peer_size(input),
@@ -62,8 +62,7 @@ void non_trivial_case(trial& run) {
 }
 
 const add_cases cases{
-    {"run_length_encode/i32/runs_of_2", missing("bank conflicts", select_target),
-     encode_case<int, 2>},
+    {"run_length_encode/i32/runs_of_2", select_target, encode_case<int, 2>},
     {"run_length_encode/i32/runs_of_500", select_target, encode_case<int, 500>},
     {"run_length_encode/u8/runs_of_500", select_target, encode_case<std::uint8_t, 500>},
     {"non_trivial_runs/i32/runs_of_2", select_target, non_trivial_case<2>},

@@ -21,7 +21,7 @@ void inclusive_scan_case(trial& run) {
     return wp::inclusive_scan(ctx, input, wp::span{output.ours, input.size()}, Operator{},
                               Options{}...);
   };
-  run.peer = [=](void* scratch, std::size_t& bytes, hipStream_t stream) {
+  run.peer = [=](auto scratch, std::size_t& bytes, hipStream_t stream) {
     const auto op = peer_operator<Operator, T>();
 #if WAVEPRIM_NVIDIA
     return cub::DeviceScan::InclusiveScan(scratch, bytes, input.data(), output.peer, op,
@@ -42,7 +42,7 @@ void exclusive_scan_case(trial& run) {
   run.ours = [=](wp::context& ctx) {
     return wp::exclusive_scan(ctx, input, wp::span{output.ours, input.size()}, initial, Operator{});
   };
-  run.peer = [=](void* scratch, std::size_t& bytes, hipStream_t stream) {
+  run.peer = [=](auto scratch, std::size_t& bytes, hipStream_t stream) {
     const auto op = peer_operator<Operator, Result>();
 #if WAVEPRIM_NVIDIA
     return cub::DeviceScan::ExclusiveScan(scratch, bytes, input.data(), output.peer, op, initial,

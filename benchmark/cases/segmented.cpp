@@ -58,7 +58,7 @@ void reduce_case(trial& run) {
     return wp::segmented_reduce(ctx, input, table.segments(), wp::span{output.ours, table.count},
                                 initial, Operator{});
   };
-  run.peer = [=](void* scratch, std::size_t& bytes, hipStream_t stream) {
+  run.peer = [=](auto scratch, std::size_t& bytes, hipStream_t stream) {
 #if WAVEPRIM_NVIDIA
     return cub::DeviceSegmentedReduce::Reduce(scratch, bytes, input.data(), output.peer,
                                               table.count, table.begins, table.ends,
@@ -97,7 +97,7 @@ void arg_max_case(trial& run) {
   using pair = rocprim::key_value_pair<int, int>;
 #endif
   pair* pairs = run.peer_only<pair>(best.size());
-  run.peer = [=](void* scratch, std::size_t& bytes, hipStream_t stream) {
+  run.peer = [=](auto scratch, std::size_t& bytes, hipStream_t stream) {
 #if WAVEPRIM_NVIDIA
     return cub::DeviceSegmentedReduce::ArgMax(scratch, bytes, input.data(), pairs, table.count,
                                               table.begins, table.ends, stream);
@@ -132,7 +132,7 @@ void scan_case(trial& run) {
 #else
   const auto output = run.outputs<int>(run.items);
   int* ours = output.ours;
-  run.peer = [=](void* scratch, std::size_t& bytes, hipStream_t stream) {
+  run.peer = [=](auto scratch, std::size_t& bytes, hipStream_t stream) {
     if constexpr (Inclusive) {
       return rocprim::segmented_inclusive_scan(scratch, bytes, input.data(), output.peer,
                                                table.count, table.begins, table.ends,
@@ -184,24 +184,20 @@ constexpr auto medium = lengths_between<1000, 1000>;
 constexpr auto long_ones = lengths_between<5000, 15'000>;
 
 constexpr target even_target{1.0, 0, 0, 0};
-// On long, even segments a block for each has next to no work beside its loads.
-constexpr target cheap_peer_target = missing("instructions", even_target);
-constexpr target huge_target{0, 1.1, 0, 0, 0.02};
-// Short segments meet in LDS at addresses that follow their lengths. rocPRIM keeps them apart.
-constexpr target tiny_target = missing("bank conflicts", {0.2, 1.1, 0, 0});
-constexpr target skewed_target = missing("bank conflicts", huge_target);
+constexpr target skewed_target{0, 1.1, 0, 0, 0.02};
+constexpr target tiny_target{0.2, 1.1, 0, 0};
 
 // Gapped segments share their lines with nothing that is wanted, and one in 16 is empty.
-constexpr target tiny_listed_target = missing("bank conflicts", {0.2, 0, 1.0, 0});
+constexpr target tiny_listed_target{0.2, 0, 1.0, 0};
 
 const add_cases cases{
     {"segmented_reduce/i32/1_to_16", tiny_target, reduce_case<tiny>},
     {"segmented_reduce/i32/1000", even_target, reduce_case<medium>},
-    {"segmented_reduce/i32/10000", cheap_peer_target, reduce_case<long_ones>},
-    {"segmented_reduce/i32/one_huge", huge_target, reduce_case<one_huge>},
+    {"segmented_reduce/i32/10000", even_target, reduce_case<long_ones>},
+    {"segmented_reduce/i32/one_huge", skewed_target, reduce_case<one_huge>},
     {"segmented_reduce/i32/power_law", skewed_target, reduce_case<power_law>},
     {"segmented_reduce/i32/1000_listed", even_target, reduce_case<medium, true>},
-    {"segmented_reduce/f64/1000", cheap_peer_target, reduce_case<medium, false, double>},
+    {"segmented_reduce/f64/1000", even_target, reduce_case<medium, false, double>},
     {"segmented_reduce/u8/1000", even_target, reduce_case<medium, false, std::uint8_t>},
     {"segmented_reduce/i16/1000", even_target, reduce_case<medium, false, std::int16_t>},
     {"segmented_reduce/record/1000", for_records(even_target),
@@ -211,12 +207,10 @@ const add_cases cases{
     {"segmented_arg_max/i32/power_law", skewed_target, arg_max_case<power_law>},
     {"segmented_exclusive_scan/i32/1_to_16", tiny_target, scan_case<tiny>},
     {"segmented_exclusive_scan/i32/1000", even_target, scan_case<medium>},
-    {"segmented_exclusive_scan/i32/one_huge", huge_target, scan_case<one_huge>},
+    {"segmented_exclusive_scan/i32/one_huge", skewed_target, scan_case<one_huge>},
     {"segmented_exclusive_scan/i32/power_law", skewed_target, scan_case<power_law>},
-    {"segmented_inclusive_scan/i32/1000_listed", missing("bank conflicts", even_target),
-     scan_case<medium, true, true>},
-    {"segmented_lower_bound/i32/power_law", missing("narrow accesses", {0, 0, 0, 0, 0.02}),
-     lower_bound_case<power_law>},
+    {"segmented_inclusive_scan/i32/1000_listed", even_target, scan_case<medium, true, true>},
+    {"segmented_lower_bound/i32/power_law", {0, 0, 0, 0, 0.02}, lower_bound_case<power_law>},
 };
 
 }  // namespace

@@ -33,7 +33,7 @@ void segmented_sort_case(trial& run) {
                                        wp::span{keys_out.ours, keys.size()},
                                        wp::span{values_out.ours, keys.size()}, by_value{});
     };
-    run.peer = [=](void* scratch, std::size_t& bytes, hipStream_t stream) {
+    run.peer = [=](auto scratch, std::size_t& bytes, hipStream_t stream) {
 #if WAVEPRIM_NVIDIA
       return cub::DeviceSegmentedSort::StableSortPairs(
           scratch, bytes, keys.data(), keys_out.peer, values.data(), values_out.peer,
@@ -48,7 +48,7 @@ void segmented_sort_case(trial& run) {
     run.ours = [=](wp::context& ctx) {
       return wp::segmented_sort(ctx, keys, segments, wp::span{keys_out.ours, keys.size()});
     };
-    run.peer = [=](void* scratch, std::size_t& bytes, hipStream_t stream) {
+    run.peer = [=](auto scratch, std::size_t& bytes, hipStream_t stream) {
 #if WAVEPRIM_NVIDIA
       return cub::DeviceSegmentedSort::StableSortKeys(scratch, bytes, keys.data(), keys_out.peer,
                                                       peer_size(keys), count, bounds, bounds + 1,
@@ -62,8 +62,7 @@ void segmented_sort_case(trial& run) {
   }
 }
 
-// rocPRIM keeps tiny segments out of LDS, and so has no conflicts, but touches 7 times the lines.
-constexpr target tiny_target = missing("bank conflicts", sort_target(0.2, 1.1));
+constexpr target tiny_target = sort_target(0.2, 1.1);
 constexpr target skewed_target = sort_target(1.0, 0, 0, 0, 0.02);
 
 const add_cases cases{

@@ -44,7 +44,7 @@ void select_if_case(trial& run) {
     return wp::select_if(ctx, input, wp::span{output.ours, input.size()}, count.ours,
                          support::is_even{}, Options{}...);
   };
-  run.peer = [=](void* scratch, std::size_t& bytes, hipStream_t stream) {
+  run.peer = [=](auto scratch, std::size_t& bytes, hipStream_t stream) {
 #if WAVEPRIM_NVIDIA
     return cub::DeviceSelect::If(scratch, bytes, input.data(), output.peer, count.peer,
                                  peer_size(input), support::is_even{}, stream);
@@ -69,7 +69,7 @@ void select_flagged_case(trial& run) {
   run.ours = [=](wp::context& ctx) {
     return wp::select(ctx, input, flags, wp::span{output.ours, input.size()}, count.ours);
   };
-  run.peer = [=](void* scratch, std::size_t& bytes, hipStream_t stream) {
+  run.peer = [=](auto scratch, std::size_t& bytes, hipStream_t stream) {
 #if WAVEPRIM_NVIDIA
     return cub::DeviceSelect::Flagged(scratch, bytes, input.data(), flags.data(), output.peer,
                                       count.peer, peer_size(input), stream);
@@ -89,7 +89,7 @@ void unique_case(trial& run) {
   run.ours = [=](wp::context& ctx) {
     return wp::unique(ctx, input, wp::span{output.ours, input.size()}, count.ours);
   };
-  run.peer = [=](void* scratch, std::size_t& bytes, hipStream_t stream) {
+  run.peer = [=](auto scratch, std::size_t& bytes, hipStream_t stream) {
 #if WAVEPRIM_NVIDIA
     return cub::DeviceSelect::Unique(scratch, bytes, input.data(), output.peer, count.peer,
                                      peer_size(input), stream);
@@ -112,7 +112,7 @@ void unique_by_key_case(trial& run) {
     return wp::unique_by_key(ctx, keys, values, wp::span{kept_keys.ours, keys.size()},
                              wp::span{kept_values.ours, keys.size()}, count.ours);
   };
-  run.peer = [=](void* scratch, std::size_t& bytes, hipStream_t stream) {
+  run.peer = [=](auto scratch, std::size_t& bytes, hipStream_t stream) {
 #if WAVEPRIM_NVIDIA
     return cub::DeviceSelect::UniqueByKey(scratch, bytes, keys.data(), values.data(),
                                           kept_keys.peer, kept_values.peer, count.peer,

@@ -17,7 +17,8 @@ std::vector<std::uint64_t> keys_of_24_bits(std::size_t size) {
   return keys;
 }
 
-hipError_t peer_sort_pairs(void* scratch, std::size_t& bytes, const float* keys,
+template <class Scratch>
+hipError_t peer_sort_pairs(Scratch scratch, std::size_t& bytes, const float* keys,
                            const unsigned* values, float* keys_output, unsigned* values_output,
                            std::size_t size, hipStream_t stream) {
 #if WAVEPRIM_NVIDIA
@@ -40,7 +41,7 @@ void pairs_case(trial& run) {
     return wp::sort_by_key(ctx, keys, values, wp::span{keys_output.ours, size},
                            wp::span{values_output.ours, size}, wp::descending);
   };
-  run.peer = [=](void* scratch, std::size_t& bytes, hipStream_t stream) {
+  run.peer = [=](auto scratch, std::size_t& bytes, hipStream_t stream) {
     return peer_sort_pairs(scratch, bytes, keys.data(), values.data(), keys_output.peer,
                            values_output.peer, size, stream);
   };
@@ -58,7 +59,7 @@ void argsort_case(trial& run) {
   run.ours = [=](wp::context& ctx) {
     return wp::argsort(ctx, keys, wp::span{output.ours, size}, wp::descending);
   };
-  run.peer = [=](void* scratch, std::size_t& bytes, hipStream_t stream) {
+  run.peer = [=](auto scratch, std::size_t& bytes, hipStream_t stream) {
     return peer_sort_pairs(scratch, bytes, keys.data(), indices.data(), sorted_keys, output.peer,
                            size, stream);
   };
@@ -82,7 +83,7 @@ void double_buffer_case(trial& run) {
     (*results)[0] = keys.current().data();
     return outcome;
   };
-  run.peer = [=](void* scratch, std::size_t& bytes, hipStream_t stream) {
+  run.peer = [=](auto scratch, std::size_t& bytes, hipStream_t stream) {
     unsigned* first = arrays.data() + 2 * size;
     refill(first, stream);
 #if WAVEPRIM_NVIDIA
@@ -125,7 +126,7 @@ constexpr target other_target = sort_target(1.0, 0, 1.0);
 const add_cases cases{
     {"radix_sort/u32/few_distinct", radix_target,
      radix_keys_case<unsigned, shaped_keys<unsigned, key_shape::few_distinct>>},
-    {"radix_sort/u32/double_buffer", missing("scratch", radix_target), double_buffer_case},
+    {"radix_sort/u32/double_buffer", radix_target, double_buffer_case},
     {"radix_sort/u8", other_target, radix_keys_case<std::uint8_t>},
     {"radix_sort/u16", other_target, radix_keys_case<std::uint16_t>},
     {"radix_sort/u64", other_target, radix_keys_case<std::uint64_t>},

@@ -33,7 +33,7 @@ void radix_keys_case(trial& run) {
                           wp::span{reinterpret_cast<Item*>(output.ours), input.size()},
                           Options{}...);
   };
-  run.peer = [=](void* scratch, std::size_t& bytes, hipStream_t stream) {
+  run.peer = [=](auto scratch, std::size_t& bytes, hipStream_t stream) {
 #if WAVEPRIM_NVIDIA
     return cub::DeviceRadixSort::SortKeys(scratch, bytes, input.data(), output.peer,
                                           peer_size(input), 0, 8 * sizeof(Key), stream);

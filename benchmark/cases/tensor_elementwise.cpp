@@ -23,7 +23,7 @@ namespace {
 /// Output i of the peer is `item_at(i)`.
 template <class T, class ItemAt>
 void set_numbered_peer(trial& run, T* output, ItemAt item_at) {
-  run.peer = [=, size = run.items](void* scratch, std::size_t& bytes, hipStream_t stream) {
+  run.peer = [=, size = run.items](auto scratch, std::size_t& bytes, hipStream_t stream) {
     if (scratch == nullptr) {
       bytes = 1;
       return hipSuccess;
@@ -212,21 +212,17 @@ const add_cases cases{
     {"tensor_copy/f32/transpose_2048x2048", streaming, transpose_case<float, 0, 2048>},
     {"tensor_copy/f32/transpose_1048576x4", streaming, transpose_case<float, 0, 4>},
     {"tensor_copy/f32/transpose_4x1048576", streaming, transpose_case<float, 4, 0>},
-    {"tensor_copy/f32/transpose_1398101x3",
-     missing("traffic, instructions, narrow accesses", streaming), transpose_case<float, 0, 3>},
+    {"tensor_copy/f32/transpose_1398101x3", streaming, transpose_case<float, 0, 3>},
     {"tensor_copy/u16/transpose_2048x2048", streaming, transpose_case<std::uint16_t, 0, 2048>},
     {"tensor_copy/u8/transpose_2048x2048", streaming, transpose_case<std::uint8_t, 0, 2048>},
     {"tensor_copy/i64/transpose_2048x2048", streaming, transpose_case<std::int64_t, 0, 2048>},
     {"index_select/f32/rows_of_256", streaming, gather_case<true, 256>},
     {"gather/f32/4096x1024/within_rows", at_random(1), gather_case<false, 1024>},
-    {"scatter/f32/rows_of_256", missing("traffic", {1.0, 1.1, 0, scatter_launches}),
-     scatter_case<false, true, 256>},
+    {"scatter/f32/rows_of_256", {1.0, 1.1, 0, scatter_launches}, scatter_case<false, true, 256>},
     {"scatter/f32/4096x1024/within_rows", at_random(scatter_launches),
      scatter_case<false, false, 1024>},
-    {"scatter_add/f32/rows_of_256", missing("narrow accesses", streaming),
-     scatter_case<true, true, 256>},
-    {"scatter_add/f32/4096x1024/within_rows", missing("narrow accesses", at_random(1)),
-     scatter_case<true, false, 1024>},
+    {"scatter_add/f32/rows_of_256", streaming, scatter_case<true, true, 256>},
+    {"scatter_add/f32/4096x1024/within_rows", at_random(1), scatter_case<true, false, 1024>},
 };
 
 }  // namespace

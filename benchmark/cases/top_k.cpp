@@ -2,7 +2,7 @@
 // our results are checked against the host.
 #include "waveprim/device/top_k.hpp"
 
-#include "case.hpp"
+#include "cases/scores.hpp"
 #include "peer_segments.hpp"
 #include "support/best.hpp"
 #include "waveprim/device/nth_element.hpp"
@@ -17,18 +17,6 @@
 namespace comparison {
 namespace {
 
-/// A bell curve, as scores have. Few of its exponents differ.
-std::vector<float> scores(std::size_t size) {
-  support::random_bits random{1};
-  std::vector<float> keys(size);
-  for (float& key : keys) {
-    for (int i = 0; i < 4; ++i) {
-      key += static_cast<float>(random.below(1 << 22)) / (1 << 21) - 1;
-    }
-  }
-  return keys;
-}
-
 /// Appends the best `k` of some keys, or all and then slots that get nothing.
 template <class Key>
 void append_best(const Key* keys, std::size_t size, std::size_t k, std::vector<Key>& best,
@@ -42,7 +30,7 @@ void append_best(const Key* keys, std::size_t size, std::size_t k, std::vector<K
 
 template <class Key>
 void sort_as_peer(trial& run, wp::span<const Key> input, Key* sorted) {
-  run.peer = [=](void* scratch, std::size_t& bytes, hipStream_t stream) {
+  run.peer = [=](auto scratch, std::size_t& bytes, hipStream_t stream) {
 #if WAVEPRIM_NVIDIA
     return cub::DeviceRadixSort::SortKeys(scratch, bytes, input.data(), sorted, peer_size(input), 0,
                                           8 * sizeof(Key), stream);
@@ -127,7 +115,7 @@ void segmented_case(trial& run) {
     return wp::segmented_top_k(ctx, input, wp::offsets(offsets), best_output, index_output, K);
   };
   float* sorted = run.peer_only<float>(run.items);
-  run.peer = [=](void* scratch, std::size_t& bytes, hipStream_t stream) {
+  run.peer = [=](auto scratch, std::size_t& bytes, hipStream_t stream) {
 #if WAVEPRIM_NVIDIA
     return cub::DeviceSegmentedSort::SortKeys(scratch, bytes, input.data(), sorted,
                                               peer_size(input), peer_size(offsets) - 1,
@@ -141,7 +129,7 @@ void segmented_case(trial& run) {
 }
 
 constexpr target few_target = sort_target(0.25, 2.2);
-constexpr target tiny_target = missing("bank conflicts", sort_target(0.2, 1.1));
+constexpr target tiny_target = sort_target(0.2, 1.1);
 constexpr target skewed_target = sort_target(1.0, 0, 0, 0, 0.02);
 
 const add_cases cases{

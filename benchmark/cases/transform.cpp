@@ -28,7 +28,7 @@ using peer_counting = rocprim::counting_iterator<unsigned>;
 
 template <class Output, class Function, class... Inputs>
 void set_transform_peer(trial& run, Output* output, Function function, Inputs... inputs) {
-  run.peer = [=, size = run.items](void* scratch, std::size_t& bytes, hipStream_t stream) {
+  run.peer = [=, size = run.items](auto scratch, std::size_t& bytes, hipStream_t stream) {
     if (scratch == nullptr) {
       bytes = 1;
       return hipSuccess;
@@ -215,7 +215,7 @@ void difference_case(trial& run) {
   run.ours = [=](wp::context& ctx) {
     return wp::adjacent_difference(ctx, input, wp::span{output.ours, input.size()});
   };
-  run.peer = [=](void* scratch, std::size_t& bytes, hipStream_t stream) {
+  run.peer = [=](auto scratch, std::size_t& bytes, hipStream_t stream) {
 #if WAVEPRIM_NVIDIA
     return cub::DeviceAdjacentDifference::SubtractLeftCopy(
         scratch, bytes, input.data(), output.peer, peer_size(input), difference{}, stream);
@@ -230,7 +230,7 @@ void right_difference_in_place_case(trial& run) {
   const auto items = filled_outputs(run, support::random_items<unsigned>(run.items));
   const wp::span ours{items.ours, run.items};
   run.ours = [=](wp::context& ctx) { return wp::adjacent_difference_right(ctx, ours, ours); };
-  run.peer = [=](void* scratch, std::size_t& bytes, hipStream_t stream) {
+  run.peer = [=](auto scratch, std::size_t& bytes, hipStream_t stream) {
 #if WAVEPRIM_NVIDIA
     return cub::DeviceAdjacentDifference::SubtractRight(scratch, bytes, items.peer, peer_size(ours),
                                                         difference{}, stream);
@@ -250,7 +250,7 @@ const add_cases cases{
     {"transform/u16", streaming, transform_case<std::uint16_t>},
     {"copy/record", for_records(streaming), cast_case<support::digits, support::digits>},
     {"transform/zip_f32_f32", streaming, zip_case},
-    {"transform_if/u32/keep_50%", missing("narrow accesses", streaming), transform_if_case},
+    {"transform_if/u32/keep_50%", streaming, transform_if_case},
     {"copy/i64", streaming, cast_case<std::int64_t, std::int64_t>},
     {"cast/u8_to_f32", streaming, cast_case<std::uint8_t, float>},
     {"cast/i32_to_i16", streaming, cast_case<int, std::int16_t>},

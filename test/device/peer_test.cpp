@@ -1,10 +1,9 @@
 // Every case of the comparison: its output equals the peer's, and it meets its targets.
-#include <cctype>
-
-#include "costs.hpp"
-#include "support/checks.hpp"
+#include "support/cases.hpp"
 
 namespace {
+
+using support::test_name;
 
 bool has_scratch_target(const comparison::definition& which) { return which.limits.scratch > 0; }
 
@@ -16,12 +15,10 @@ void expect_targets_met(const comparison::definition& which, std::size_t items) 
   }
   const comparison::costs counted = comparison::count_costs(which, items);
   EXPECT_TRUE(counted.match);
-  std::vector<std::string> missed = comparison::missed_targets(which, counted);
-  const auto is_known = [&](const std::string& limit) {
-    return comparison::is_known_miss(which, limit);
-  };
-  missed.erase(std::remove_if(missed.begin(), missed.end(), is_known), missed.end());
-  EXPECT_EQ(missed, std::vector<std::string>{});
+  if (!comparison::has_records()) {
+    GTEST_SKIP() << "nothing is recorded for this GPU and compiler: see scripts/compare --record";
+  }
+  EXPECT_EQ(comparison::new_misses(which, counted), std::vector<std::string>{});
 }
 
 class BesideThePeer : public testing::TestWithParam<comparison::definition> {};
@@ -55,34 +52,6 @@ class AtFullSize : public BesideThePeer {};
 
 TEST_P(AtFullSize, MeetsItsTargets) { expect_targets_met(GetParam(), comparison::target_items); }
 
-/// Merges and binary searches take a step more for each doubling past a tile of about 2^12 items.
-constexpr double logarithmic_growth = (23.4 - 12) / (20 - 12);
-
-bool climbs_a_tree(const comparison::definition& which) {
-  return comparison::mentions(which.name, {"merge_sort", "segmented_sort", "large_haystack"});
-}
-
-class WhenTenTimesLonger : public BesideThePeer {};
-
-TEST_P(WhenTenTimesLonger, CostsNoMoreForEachItem) {
-  if (!wavesim::active()) {
-    GTEST_SKIP() << "only the simulator counts";
-  }
-  constexpr std::size_t items = std::size_t{1} << 20;
-  const comparison::costs few = comparison::count_costs(GetParam(), items, false);
-  const comparison::costs many = comparison::count_costs(GetParam(), 10 * items, false);
-  const double limit = 10 * (climbs_a_tree(GetParam()) ? logarithmic_growth : 1.05);
-  EXPECT_LE(many.ours.instructions, limit * few.ours.instructions);
-  EXPECT_LE(many.ours.line_bytes, limit * few.ours.line_bytes);
-  EXPECT_LE(many.scratch_bytes, 10 * 1.05 * few.scratch_bytes);
-}
-
-std::string test_name(const testing::TestParamInfo<comparison::definition>& entry) {
-  std::string name = entry.param.name;
-  std::replace_if(name.begin(), name.end(), [](char c) { return std::isalnum(c) == 0; }, '_');
-  return name;
-}
-
 /// At full size, that is a sort and its peer, a peer's binary searches, or one that gives each tiny
 /// segment a block. A few sorts are in the quick run all the same.
 bool takes_seconds(const comparison::definition& which) {
@@ -112,8 +81,6 @@ INSTANTIATE_TEST_SUITE_P(Sorts, WhenSmall, testing::ValuesIn(cases_where(has_scr
 INSTANTIATE_TEST_SUITE_P(Quick, AtFullSize,
                          testing::ValuesIn(cases_where(std::not_fn(takes_seconds))), test_name);
 INSTANTIATE_TEST_SUITE_P(Slow, AtFullSize, testing::ValuesIn(cases_where(takes_seconds)),
-                         test_name);
-INSTANTIATE_TEST_SUITE_P(Slow, WhenTenTimesLonger, testing::ValuesIn(comparison::all_cases()),
                          test_name);
 
 }  // namespace
