@@ -146,7 +146,11 @@ struct merge_image {
                              const Order& order) {
     const int count = after(skipped, left.length() + right.length());
     row items;
-    platform::start_unset_in_loop(items);
+    WAVEPRIM_UNROLL
+    for (int i = 0; i < Items; ++i) {
+      platform::start_arbitrary(items.keys[i]);
+      platform::start_arbitrary(items.values[i]);
+    }
     platform::block_barrier();
     if (count > 0) {
       merge_row(left, right, skipped, items, order);

@@ -22,6 +22,23 @@ WAVEPRIM_DEVICE void start_unset_in_loop([[maybe_unused]] T& variable) {
 #endif
 }
 
+/// The same for one item of a row. On AMD it takes no instruction: a register is only declared set.
+template <class T>
+WAVEPRIM_DEVICE void start_arbitrary([[maybe_unused]] T& item) {
+#if !WAVEPRIM_NVIDIA && WAVEPRIM_DEVICE_PASS && __clang_major__ > 15
+  if constexpr (sizeof(T) <= 16 && !std::is_empty_v<T>) {
+    unsigned words[(sizeof(T) + 3) / 4];
+    WAVEPRIM_UNROLL
+    for (unsigned& word : words) {
+      asm volatile("" : "=v"(word));
+    }
+    __builtin_memcpy(static_cast<void*>(&item), words, sizeof item);
+    return;
+  }
+#endif
+  platform::start_unset_in_loop(item);
+}
+
 /// How to return a local struct that a reference or a lambda has been bound to. Returned by name,
 /// it would be built in the caller's place, and if it has over 16 words, clang 21 then stores only
 /// half of its address (LLVM pull request 154380).
@@ -55,6 +72,18 @@ WAVEPRIM_DEVICE bool settled(bool condition) {
 #else
 WAVEPRIM_DEVICE bool settled(bool condition) { return condition; }
 #endif
+
+/// The same number, though a NaN may change. AMD's extremes of doubles need such a copy of each
+/// operand, and a caller that goes on with the copy frees the original's registers.
+template <class Number>
+WAVEPRIM_DEVICE Number comparable(Number number) {
+#if !WAVEPRIM_NVIDIA && WAVEPRIM_DEVICE_PASS
+  if constexpr (std::is_same_v<Number, double>) {
+    return __builtin_canonicalize(number);
+  }
+#endif
+  return number;
+}
 
 /// Shifts `bits` left, and gives those that leave. As a carry, each takes one instruction.
 template <int Count>
