@@ -51,20 +51,50 @@ TEST(ArgReduce, TheLowestIndexWinsAroundEveryEdge) {
   check<ranked>(sizes_around({2560}));
 }
 
+/// The extremes lie twice each among middling items: in one thread, in one warp, or far apart.
+template <class T>
+void check_repeated_extremes(T least, T middling, T greatest) {
+  random_bits random{sizeof(T)};
+  constexpr std::size_t size = 50'000;
+  for (const std::size_t distance : {2, 14, 200, 250, 1000, 4090, 20'000}) {
+    const std::size_t low = 2 * random.below((size - distance) / 2);
+    const std::size_t high = 2 * random.below((size - distance) / 2) + 1;
+    std::vector<T> values(size, middling);
+    values[low] = values[low + distance] = least;
+    values[high] = values[high + distance] = greatest;
+    expect_best(values, low, high);
+  }
+}
+
+TEST(ArgReduce, TheFirstOfRepeatedExtremesWinsAtEveryWidth) {
+  check_repeated_extremes<std::int8_t>(INT8_MIN, -1, INT8_MAX);
+  check_repeated_extremes<std::uint16_t>(0, 0x8000, UINT16_MAX);
+  check_repeated_extremes<wp::half>(__float2half(-2), __float2half(-1), __float2half(3));
+  check_repeated_extremes<int>(INT32_MIN, 0, INT32_MAX);
+  check_repeated_extremes<double>(1, 1 + 0x1p-52, 1 + 0x1p-51);
+}
+
+template <class Float, class Convert>
+void check_special_floats(Convert from) {
+  for (const std::size_t size : {10, 10240, 50000}) {
+    std::vector<Float> values(size, from(0.0F));
+    values[size / 2] = from(-0.0F);
+    expect_best(values, size / 2, 0);
+    values[1] = from(INFINITY);
+    values[2] = from(-INFINITY);
+    values[size - 1] = from(NAN);
+    values[size - 3] = from(-std::nanf("123"));
+    expect_best(values, size - 3, size - 3);
+    values[size / 3] = from(std::nanf("45"));
+    expect_best(values, size / 3, size / 3);
+  }
+}
+
 TEST(ArgReduce, TheFirstNanWinsAndZerosAreOrdered) {
   expect_best<float>({1, NAN, 3, NAN}, 1, 1);
-  expect_best<wp::half>({__float2half(2), __float2half(-1), __float2half(7), __float2half(-1)}, 1,
-                        2);
-  for (const std::size_t size : {10, 10240, 50000}) {
-    std::vector<float> values(size, 0.0F);
-    values[size / 2] = -0.0F;
-    expect_best(values, size / 2, 0);
-    values[1] = INFINITY;
-    values[2] = -INFINITY;
-    values[size - 1] = NAN;
-    values[size - 3] = -std::nanf("123");
-    expect_best(values, size - 3, size - 3);
-  }
+  check_special_floats<float>([](float value) { return value; });
+  check_special_floats<double>([](float value) { return double{value}; });
+  check_special_floats<wp::half>([](float value) { return __float2half(value); });
 }
 
 TEST(ArgReduce, NoItemsGiveNoIndex) {

@@ -7,18 +7,25 @@
 namespace waveprim {
 namespace detail {
 
+/// Stores each warp's combination of the values of the first `threads` threads.
+template <class Warps, class T, std::size_t Room, class Count, class Operator>
+WAVEPRIM_DEVICE void reduce_each_warp(shared_array<T, Room>& totals, const T& value, Count threads,
+                                      Operator& op) {
+  const auto warp = Warps::mine(threads);
+  if (warp.has_me()) {
+    const T total = detail::reduce_lanes<Warps::template are_whole<Count>>(warp, value, op);
+    if (warp.lane() == 0) {
+      totals.set(Warps::slot(), total);
+    }
+  }
+}
+
 /// Combines the values of the first `threads` threads. No other thread is read or waited for.
 template <int Threads, bool Reproducible, class T, std::size_t Room, class Count, class Operator>
 WAVEPRIM_DEVICE running<T> reduce_threads(shared_array<T, Room>& totals, const T& value,
                                           Count threads, Operator& op) {
   using warps = warps_for<Threads, Reproducible>;
-  const auto warp = warps::mine(threads);
-  if (warp.has_me()) {
-    const T total = detail::reduce_lanes<warps::template are_whole<Count>>(warp, value, op);
-    if (warp.lane() == 0) {
-      totals.set(warps::slot(), total);
-    }
-  }
+  detail::reduce_each_warp<warps>(totals, value, threads, op);
   platform::block_barrier();
   return detail::fold_warps<warps>(totals, threads, op).all;
 }

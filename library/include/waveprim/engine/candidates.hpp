@@ -4,6 +4,7 @@
 #include "waveprim/core/order.hpp"
 #include "waveprim/core/views.hpp"
 #include "waveprim/engine/accumulator.hpp"
+#include "waveprim/warp/reduce.hpp"
 
 namespace waveprim::detail {
 
@@ -17,9 +18,25 @@ struct candidate {
 template <class Key, class Index>
 inline constexpr bool has_hazardous_padding<candidate<Key, Index>> = has_hazardous_padding<Key>;
 
-/// Floats compete as integers, among which a NaN is simply the best.
 template <class T>
-struct key_of : std::conditional_t<is_float<T>, unsigned_of_size<sizeof(T)>, type_tag<T>> {};
+inline constexpr bool is_narrow_number = is_number<T> && sizeof(T) < sizeof(int);
+
+/// Floats compete as integers, among which a NaN is simply the best. A narrow number gets a whole
+/// word, since clang 15 takes the padding beside it through private memory.
+template <class T>
+struct key_of : std::conditional_t<
+                    is_narrow_number<T>, type_tag<int>,
+                    std::conditional_t<is_float<T>, unsigned_of_size<sizeof(T)>, type_tag<T>>> {};
+
+/// The item that had this key, but for a NaN's payload.
+template <class T>
+WAVEPRIM_DEVICE T from_key(const typename key_of<T>::type& key) {
+  if constexpr (is_float<T>) {
+    return detail::from_ordered_bits<T>(static_cast<bits_t<T>>(key));
+  } else {
+    return static_cast<T>(key);
+  }
+}
 
 template <bool Greatest>
 struct to_candidate {
@@ -56,6 +73,23 @@ struct best_candidate {
                 a, b);
   }
 
+  /// Finds the best key first. Indices need comparing only if several lanes have it.
+  template <int Width, class Key, class Index>
+  WAVEPRIM_DEVICE static candidate<Key, Index> across(logical_warp<Width> warp,
+                                                      const candidate<Key, Index>& mine) {
+    std::conditional_t<Greatest, maximum, minimum> extreme;
+    const Key best = detail::reduce_lanes<true>(warp, mine.key.value, extreme);
+    const bool has_best = mine.key.value == best;
+    const std::uint64_t holders = warp.ballot(has_best);
+    Index index = detail::from_one_lane(warp, mine.index, platform::lowest_bit(holders));
+    if (platform::count_bits(holders) > 1) {
+      const auto ahead = static_cast<std::make_signed_t<Index>>(has_best ? mine.index - index : 0);
+      minimum least;
+      index += detail::reduce_lanes<true>(warp, ahead, least);
+    }
+    return {{best}, index};
+  }
+
   struct in_order {
     template <class Candidate>
     WAVEPRIM_DEVICE Candidate operator()(const Candidate& earlier, const Candidate& later) const {
@@ -66,6 +100,9 @@ struct best_candidate {
 
 template <bool Greatest, class T>
 inline constexpr bool is_commutative<best_candidate<Greatest>, T> = true;
+template <bool Greatest, class Key, class Index>
+inline constexpr bool crosses_lanes_itself<best_candidate<Greatest>, candidate<Key, Index>> =
+    is_integer<Key>;
 template <bool Greatest>
 inline constexpr bool has_in_order_form<best_candidate<Greatest>> = true;
 
@@ -87,8 +124,8 @@ WAVEPRIM_DEVICE void write_best(const running<candidate<Key>>& best, Candidates 
     detail::write(indices, slot, std::int64_t{-1});
     return;
   }
-  if constexpr (is_float<T>) {
-    T value = detail::from_ordered_bits<T>(best.value.key.value);
+  if constexpr (is_number<T>) {
+    T value = detail::from_key<T>(best.value.key.value);
     if (detail::is_nan(value)) {
       value = detail::read(input, static_cast<std::int64_t>(best.value.index));  // For its payload.
     }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "waveprim/engine/candidates.hpp"
+#include "waveprim/platform/registers.hpp"
 
 namespace waveprim::detail {
 
@@ -66,7 +67,7 @@ WAVEPRIM_DEVICE auto best_of_rows(const Loaded& loaded, best_candidate<Greatest>
   T numbers[Rows * Length];
   WAVEPRIM_UNROLL
   for (int i = 0; i < Rows * Length; ++i) {
-    numbers[i] = waveprim::get<1>(loaded.base_at(i / Length, i % Length));
+    numbers[i] = platform::comparable(waveprim::get<1>(loaded.base_at(i / Length, i % Length)));
   }
   const T extreme = detail::extreme_of<Greatest, Rows * Length>([&](int i) { return numbers[i]; });
   const auto bits = detail::copy_bits<bits_t<T>>(extreme);
@@ -79,14 +80,44 @@ WAVEPRIM_DEVICE auto best_of_rows(const Loaded& loaded, best_candidate<Greatest>
   return to_candidate<Greatest>{}(plain_t<decltype(first)>{index, extreme});
 }
 
-/// Whether `best_of_rows` applies. Narrow numbers would each take a register there.
+/// The same for narrow numbers, which would each take a register there. Instead a key shares a word
+/// with its place, so that one extreme finds both.
+template <int Rows, int Length, unsigned Stride, bool Greatest, class Loaded>
+WAVEPRIM_DEVICE auto best_of_narrow_rows(Loaded& loaded, int first_row,
+                                         best_candidate<Greatest> /*op*/) {
+  constexpr int places = 256;
+  static_assert(Rows * Length <= places);
+  const auto extreme = [](int a, int b) { return Greatest ? greater_of(a, b) : lesser(a, b); };
+  // Of equal keys, the first must have the best word.
+  const auto turned = [](int place, int count) { return Greatest ? count - 1 - place : place; };
+  int best = 0;
+  WAVEPRIM_UNROLL
+  for (int row = 0; row < Rows; ++row) {
+    loaded.repack(first_row + row);
+    int in_row = 0;
+    WAVEPRIM_UNROLL
+    for (int i = 0; i < Length; ++i) {
+      const int word = loaded.at(first_row + row, i).key.value * places + turned(i, Length);
+      in_row = i == 0 ? word : extreme(in_row, word);
+    }
+    in_row += turned(row, Rows) * Length;
+    best = detail::opaque(row == 0 ? in_row : extreme(best, in_row));
+  }
+  const unsigned found = turned(best & (places - 1), Rows * Length);
+  auto result = loaded.at(first_row, 0);
+  result.key.value = best >> 8;
+  result.index += found / Length * Stride + found % Length;
+  return result;
+}
+
+/// The size of the number behind each candidate, or 0 if the items are anything else.
 template <class Operator, class Loaded>
-WAVEPRIM_HOST_DEVICE constexpr bool finds_number() {
+WAVEPRIM_HOST_DEVICE constexpr std::size_t competing_bytes() {
   if constexpr (has_in_order_form<Operator>) {
     using T = member_t<1, decltype(std::declval<Loaded>().base_at(0, 0))>;
-    return std::is_arithmetic_v<T> && (sizeof(T) == 4 || sizeof(T) == 8);
+    return is_number<T> && sizeof(T) <= 8 ? sizeof(T) : 0;
   } else {
-    return false;
+    return 0;
   }
 }
 

@@ -21,7 +21,17 @@ WAVEPRIM_DEVICE void fold_rows(running<T>& total, Loaded& loaded, [[maybe_unused
     }
   };
   auto&& cheaper = detail::in_order(op);
-  if constexpr (!std::is_same_v<Count, whole_tile>) {
+  constexpr std::size_t competing = competing_bytes<Operator, Loaded>();
+  if constexpr (competing == 1 || competing == 2) {
+    constexpr int at_once = std::is_same_v<Count, whole_tile> ? Rows : 1;
+    WAVEPRIM_UNROLL
+    for (int row = 0; row < Rows; row += at_once) {
+      if (is_within(row * Stride, count)) {
+        total.append(detail::best_of_narrow_rows<at_once, Length, Stride>(loaded, row, op),
+                     cheaper);
+      }
+    }
+  } else if constexpr (!std::is_same_v<Count, whole_tile>) {
     WAVEPRIM_UNROLL
     for (int row = 0; row < Rows; ++row) {
       if (is_within(row * Stride, count)) {
@@ -35,7 +45,7 @@ WAVEPRIM_DEVICE void fold_rows(running<T>& total, Loaded& loaded, [[maybe_unused
         }
       }
     }
-  } else if constexpr (finds_number<Operator, Loaded>()) {
+  } else if constexpr (competing > 0) {
     total.append(detail::best_of_rows<Rows, Length, Stride>(loaded, op), cheaper);
   } else if constexpr (std::is_same_v<T, float> && std::is_same_v<Operator, plus> &&
                        Length % 2 == 0) {

@@ -80,10 +80,21 @@ struct reduction_kernel {
     if (leads) {
       shared.drawn = draw_ticket(grid);
     }
-    total = fold_threads(shared, total, first < end ? threads : rows::threads_holding(rest));
+    const int holding = first < end ? threads : rows::threads_holding(rest);
+    if constexpr (!Ordered) {
+      with_holders(holding, [&](auto count) {
+        detail::reduce_each_warp<warps>(shared.totals, total.value, count, op);
+      });
+    }
+    platform::block_barrier();
     const bool is_last = detail::uniform(shared.drawn.number) == grid.blocks - 1;
     if (!is_last && !leads) {
       return;
+    }
+    if constexpr (!Ordered) {
+      with_holders(holding, [&](auto count) {
+        total = detail::fold_warps<warps>(shared.totals, count, op, 0).all;
+      });
     }
 
     if (grid.blocks > 1) {
@@ -105,22 +116,18 @@ struct reduction_kernel {
   }
 
  private:
-  /// The block's total, when the first `holders` threads have items. Always passes a barrier.
-  WAVEPRIM_DEVICE running<T> fold_threads(storage& shared, const running<T>& total,
-                                          [[maybe_unused]] int holders) {
-    if constexpr (Ordered) {
-      platform::block_barrier();
-      return total;
-    } else {
-      if constexpr (!has_identity<Operator, T>) {
-        if (holders < threads) {
-          return detail::reduce_threads<threads, Reproducible>(shared.totals, total.value, holders,
-                                                               op);
-        }
+  using warps = warps_for<threads, Reproducible>;
+
+  /// Calls `work` with how many threads' totals count, when the first `holders` have items.
+  template <class Work>
+  WAVEPRIM_DEVICE static void with_holders([[maybe_unused]] int holders, Work work) {
+    if constexpr (!has_identity<Operator, T>) {
+      if (holders < threads) {
+        work(holders);
+        return;
       }
-      return detail::reduce_threads<threads, Reproducible>(shared.totals, total.value, whole_tile{},
-                                                           op);
     }
+    work(whole_tile{});
   }
 
   template <class Iterator, class Count>

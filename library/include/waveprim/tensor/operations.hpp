@@ -235,8 +235,8 @@ struct choosing {
   WAVEPRIM_DEVICE result finish(const state& best, std::int64_t /*length*/) const {
     if constexpr (!GivesValue) {
       return best.index;
-    } else if constexpr (is_float<T>) {
-      return {detail::from_ordered_bits<T>(best.key.value), best.index};
+    } else if constexpr (is_number<T>) {
+      return {detail::from_key<T>(best.key.value), best.index};
     } else {
       return {best.key.value, best.index};
     }

@@ -31,6 +31,10 @@ inline constexpr bool is_float_extreme =
     std::is_same_v<T, float> &&
     (std::is_same_v<Operator, minimum> || std::is_same_v<Operator, maximum>);
 
+/// Whether `Operator::across(warp, value)` is the cheaper way to reduce a whole warp.
+template <class Operator, class T>
+inline constexpr bool crosses_lanes_itself = false;
+
 /// Combines neighbours, then neighbouring pairs and so on: the tree of a scan's last lane.
 template <int Step = 1, int Width, class T, class Operator>
 WAVEPRIM_DEVICE T butterfly(logical_warp<Width> warp, const T& value, Operator& op) {
@@ -69,6 +73,8 @@ WAVEPRIM_DEVICE T reduce_lanes(logical_warp<Width> warp, const T& value, Operato
   } else if constexpr (instruction != platform::wave_reduction::none) {
     using word = std::conditional_t<is_signed_integer<T>, int, unsigned>;
     return static_cast<T>(platform::reduce_wave<instruction, word>(value, warp.members()));
+  } else if constexpr (Whole && crosses_lanes_itself<Operator, T>) {
+    return Operator::across(warp, value);
   } else if constexpr (by_butterfly) {
     return detail::butterfly(warp, value, op);
   } else if constexpr (Whole && has_identity<Operator, T>) {
