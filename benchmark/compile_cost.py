@@ -40,16 +40,19 @@ def gpu_part(compiled: Path) -> Path:
     return inner
 
 
-def measure(command: list[str], runs: int) -> Cost:
-    times = []
+def measure(command: list[str]) -> Cost:
     with tempfile.TemporaryDirectory() as folder:
         compiled = Path(folder) / "one_call.o"
-        for _ in range(runs):
-            before = seconds_used()
-            if subprocess.run([*command, "-c", SOURCE, "-o", compiled]).returncode != 0:
-                sys.exit("compile-cost: the compiler failed")
-            times.append(seconds_used() - before)
-        return Cost(min(times), code_bytes(gpu_part(compiled)), code_bytes(compiled))
+        before = seconds_used()
+        if subprocess.run([*command, "-c", SOURCE, "-o", compiled]).returncode != 0:
+            sys.exit("compile-cost: the compiler failed")
+        return Cost(seconds_used() - before, code_bytes(gpu_part(compiled)), code_bytes(compiled))
+
+
+def fastest_of_each_side(command: list[str], runs: int) -> list[Cost]:
+    """The sides take turns, so that a machine's slow minute falls on both."""
+    turns = [[measure([*command, f"-DWITH_PEER={side}"]) for side in (0, 1)] for _ in range(runs)]
+    return [min(costs, key=lambda cost: cost.seconds) for costs in zip(*turns)]
 
 
 def main(arch: str, runs: str, wanted: str, *compiler: str) -> None:
@@ -61,7 +64,7 @@ def main(arch: str, runs: str, wanted: str, *compiler: str) -> None:
     print(f"{'call':18}{'CPU seconds':>14}{'GPU code, KB':>16}{'host code, KB':>16}")
     for call in calls:
         command = [*compiler, "-std=c++17", "-O3", f"--offload-arch={arch}", f"-DCALL={call}"]
-        ours, peer = (measure([*command, f"-DWITH_PEER={side}"], int(runs)) for side in (0, 1))
+        ours, peer = fastest_of_each_side(command, int(runs))
         print(f"{call:18}{ours.seconds:8.2f}{peer.seconds:6.2f}"
               f"{ours.gpu_bytes / 1000:9.1f}{peer.gpu_bytes / 1000:7.1f}"
               f"{ours.host_bytes / 1000:9.1f}{peer.host_bytes / 1000:7.1f}", flush=True)
