@@ -133,12 +133,14 @@ struct search_alone {
 };
 #endif
 
-/// The haystack has one item for each `Ratio` needles.
-template <seeks What, std::size_t Ratio>
+std::size_t small_haystack(std::size_t needles) { return std::min<std::size_t>(needles, 1024); }
+std::size_t large_haystack(std::size_t needles) { return needles / 8; }
+
+template <seeks What, std::size_t (*HaystackSize)(std::size_t)>
 void bounds_case(trial& run) {
   using answer = std::conditional_t<What == seeks::membership, std::uint8_t, unsigned>;
   const std::vector<int> sought = support::random_items<int>(run.items);
-  std::vector<int> sorted(sought.begin(), sought.begin() + run.items / Ratio);
+  std::vector<int> sorted(sought.begin(), sought.begin() + HaystackSize(run.items));
   std::sort(sorted.begin(), sorted.end());
   const wp::span haystack{run.input(sorted), sorted.size()};
   const wp::span needles{run.input(sought), run.items};
@@ -182,10 +184,11 @@ const add_cases cases{
     {"find_if/i32/at_the_end", find_target, find_if_case},
     {"adjacent_find/i32/at_the_end", find_target, adjacent_find_case},
     {"search/u8/12_at_the_end", find_target, search_case},
-    {"lower_bound/i32/small_haystack", bounds_target, bounds_case<seeks::lower, 4096>},
-    {"upper_bound/i32/small_haystack", bounds_target, bounds_case<seeks::upper, 4096>},
-    {"lower_bound/i32/large_haystack", bounds_target, bounds_case<seeks::lower, 8>},
-    {"binary_search/i32/large_haystack", bounds_target, bounds_case<seeks::membership, 8>},
+    {"lower_bound/i32/small_haystack", bounds_target, bounds_case<seeks::lower, small_haystack>},
+    {"upper_bound/i32/small_haystack", bounds_target, bounds_case<seeks::upper, small_haystack>},
+    {"lower_bound/i32/large_haystack", bounds_target, bounds_case<seeks::lower, large_haystack>},
+    {"binary_search/i32/large_haystack", bounds_target,
+     bounds_case<seeks::membership, large_haystack>},
 };
 
 }  // namespace

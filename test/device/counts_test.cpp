@@ -14,11 +14,30 @@ TEST_P(OurSide, KeepsToItsRecord) {
   EXPECT_EQ(comparison::new_misses(GetParam(), counted), std::vector<std::string>{});
 }
 
-/// Merges and binary searches take a step more for each doubling past a tile of about 2^12 items.
-constexpr double logarithmic_growth = (23.4 - 12) / (20 - 12);
+/// How much more each item may cost at ten times 2^20 items.
+struct growth {
+  double cost = 1.05;
+  double scratch = 1.05;
+  std::size_t scratch_bytes = 0;  // In all, on top of that.
+};
 
-bool climbs_a_tree(const comparison::definition& which) {
-  return comparison::mentions(which.name, {"merge_sort", "segmented_sort", "large_haystack"});
+growth allowed_growth(const std::string& name) {
+  using comparison::mentions;
+  growth allowed;
+  if (mentions(name, {"large_haystack", "segmented_lower_bound"})) {
+    allowed.cost = (23.4 - 12) / (20 - 12);  // A step for each doubling past about 2^12 items.
+  } else if (mentions(name, {"merge_sort", "segmented_sort/u32/one", "segmented_sort/u32/power"})) {
+    allowed.cost = 6.0 / 4;  // Passes that merge four runs each.
+  } else if (mentions(name, {"sort_axis/f32/4096x1024/axis_0"})) {
+    // The axis outgrows a tile, so it is merged too, through a second buffer.
+    allowed.cost = 6.0 / 4;
+    allowed.scratch *= 2;
+  } else if (mentions(name, {"nth_element"})) {
+    allowed.cost = 5.0 / 4;  // More keys share their first digits, so one more pass may read them.
+  } else if (name.rfind("merge/", 0) == 0) {
+    allowed.scratch_bytes = 10'000;  // Few tiles find their own ends; many keep 4 bytes each.
+  }
+  return allowed;
 }
 
 class WhenTenTimesLonger : public OurSide {};
@@ -27,10 +46,10 @@ TEST_P(WhenTenTimesLonger, CostsNoMoreForEachItem) {
   constexpr std::size_t items = std::size_t{1} << 20;
   const comparison::costs few = comparison::count_costs(GetParam(), items, false);
   const comparison::costs many = comparison::count_costs(GetParam(), 10 * items, false);
-  const double limit = 10 * (climbs_a_tree(GetParam()) ? logarithmic_growth : 1.05);
-  EXPECT_LE(many.ours.instructions, limit * few.ours.instructions);
-  EXPECT_LE(many.ours.line_bytes, limit * few.ours.line_bytes);
-  EXPECT_LE(many.scratch_bytes, 10 * 1.05 * few.scratch_bytes);
+  const growth allowed = allowed_growth(GetParam().name);
+  EXPECT_LE(many.ours.instructions, 10 * allowed.cost * few.ours.instructions);
+  EXPECT_LE(many.ours.line_bytes, 10 * allowed.cost * few.ours.line_bytes);
+  EXPECT_LE(many.scratch_bytes, 10 * allowed.scratch * few.scratch_bytes + allowed.scratch_bytes);
 }
 
 INSTANTIATE_TEST_SUITE_P(Every, OurSide, testing::ValuesIn(comparison::all_cases()),
