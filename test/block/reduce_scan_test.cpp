@@ -80,9 +80,13 @@ __global__ __launch_bounds__(Threads) void combine(const T* values, T initial, O
   in_place(inclusive_seeded,
            [&](auto& tile) { scanner.inclusive(tile, tile, initial, op, options...); });
   carry<T, Operator> so_far{initial, op};
+  auto chain = [&](auto& total) {
+    static_assert(std::is_same_v<decltype(total), const T&>, "a callback cannot change the total");
+    return so_far(total);
+  };
   for (int round = 0; round < 2; ++round) {
     in_place(exclusive_chained, [&](auto& tile) {
-      scanner.exclusive(tile, tile, wp::running_prefix(so_far), op,
+      scanner.exclusive(tile, tile, wp::running_prefix(chain), op,
                         wp::total_to(mine + chained_total), options...);
     });
   }

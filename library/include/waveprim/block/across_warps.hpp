@@ -46,7 +46,8 @@ template <class Warps, class T, int Threads, class Count, class Operator, class 
 WAVEPRIM_DEVICE warps_folded<T> link_warps(scan_storage<T, Threads>& shared, Count threads,
                                            Operator& op, Callback& callback) {
   using waves = block_warps<Threads, platform::wave_lanes>;
-  constexpr bool optional = std::is_same_v<decltype(callback(zeroed<T>())), running<T>>;
+  using answer_type = decltype(callback(static_cast<const T&>(zeroed<T>())));
+  constexpr bool optional = std::is_same_v<answer_type, running<T>>;
   platform::block_barrier();
   if (waves::index() == 0) {
     const auto wave = waves::mine(whole_tile{});
@@ -54,7 +55,7 @@ WAVEPRIM_DEVICE warps_folded<T> link_warps(scan_storage<T, Threads>& shared, Cou
     warps_folded<T> folded = detail::fold_warps<Warps>(shared.totals, threads, op, served);
     // Settled now, or every warp's total would stay in registers throughout the callback.
     folded.before_mine.value = detail::opaque(folded.before_mine.value);
-    const auto answer = callback(folded.all.value);
+    const auto answer = callback(static_cast<const T&>(folded.all.value));
     running<T> prefix{zeroed<T>(), true};
     if constexpr (optional) {
       prefix = {answer.value, detail::from_one_lane(wave, answer.present, 0)};
