@@ -51,8 +51,11 @@ def measure(command: list[str]) -> Cost:
 
 def fastest_of_each_side(command: list[str], runs: int) -> list[Cost]:
     """The sides take turns, so that a machine's slow minute falls on both."""
-    turns = [[measure([*command, f"-DWITH_PEER={side}"]) for side in (0, 1)] for _ in range(runs)]
-    return [min(costs, key=lambda cost: cost.seconds) for costs in zip(*turns)]
+    sides: list[list[Cost]] = [[], []]
+    for _ in range(runs):
+        for side, costs in enumerate(sides):
+            costs.append(measure([*command, f"-DWITH_PEER={side}"]))
+    return [min(costs, key=lambda cost: cost.seconds) for costs in sides]
 
 
 def main(arch: str, runs: str, wanted: str, *compiler: str) -> None:
