@@ -74,10 +74,11 @@ WAVEPRIM_DEVICE bool settled(bool condition) { return condition; }
 #endif
 
 /// The same number, though a NaN may change. AMD's extremes of doubles need such a copy of each
-/// operand, and a caller that goes on with the copy frees the original's registers.
+/// operand, and a caller that goes on with the copy frees the original's registers. Not on RDNA 3,
+/// where clang then takes half again as many.
 template <class Number>
 WAVEPRIM_DEVICE Number comparable(Number number) {
-#if !WAVEPRIM_NVIDIA && WAVEPRIM_DEVICE_PASS
+#if !WAVEPRIM_NVIDIA && WAVEPRIM_DEVICE_PASS && !defined(__GFX11__)
   if constexpr (std::is_same_v<Number, double>) {
     return __builtin_canonicalize(number);
   }
