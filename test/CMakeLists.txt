@@ -1,9 +1,9 @@
 include(support/tests.cmake)
 
 waveprim_add_test(operators SOURCES core/operators_test.cpp)
-waveprim_add_test(views SOURCES core/views_test.cpp)
-waveprim_add_test(lookup SOURCES core/lookup_test.cpp)
-waveprim_add_test(padding SOURCES core/padding_test.cpp)
+waveprim_add_test(views SOURCES core/views_test.cpp QUICK_WAVE 64)
+waveprim_add_test(lookup SOURCES core/lookup_test.cpp QUICK_WAVE 32)
+waveprim_add_test(padding SOURCES core/padding_test.cpp QUICK_WAVE 64)
 waveprim_add_test(warp SOURCES warp/lanes_test.cpp warp/reduce_scan_test.cpp APART)
 waveprim_add_test(block SOURCES block/reduce_scan_test.cpp block/shuffle_test.cpp block/tiles_test.cpp
                                 block/reuse_test.cpp APART)
@@ -14,22 +14,36 @@ foreach(name adjacent counting radix merge_sort top_k peer)
   waveprim_add_test(block_${name} SOURCES block/${name}_test.cpp PEER APART)
 endforeach()
 waveprim_add_test(context SOURCES runtime/context_test.cpp MODES_FILTER -*.AGridOfSeveralRows*)
-foreach(name reduce arg_reduce scan select partition run_length reduce_by_key scan_by_key
-             segmented_reduce segmented_scan segmented_bounds batched adjacent radix_sort sort
-             top_k segmented_top_k nth_element reproducible)
-  waveprim_add_test(${name} SOURCES device/${name}_test.cpp)
+
+# Calls that share an engine take different wave sizes, so that the quick run has it on both.
+foreach(name reduce scan partition reduce_by_key segmented_reduce batched radix_sort
+             segmented_top_k nth_element)
+  waveprim_add_test(${name} SOURCES device/${name}_test.cpp QUICK_WAVE 64)
 endforeach()
-foreach(name transform find histogram merge segmented_sort)
-  waveprim_add_test(${name} SOURCES device/${name}_test.cpp SLOW_PART)
+foreach(name arg_reduce scan_by_key select run_length segmented_scan segmented_bounds adjacent sort
+             top_k)
+  waveprim_add_test(${name} SOURCES device/${name}_test.cpp QUICK_WAVE 32)
 endforeach()
-foreach(name view elementwise indexing reduce_operations scan order)
-  waveprim_add_test(tensor_${name} SOURCES tensor/${name}_test.cpp)
+foreach(name transform histogram merge)
+  waveprim_add_test(${name} SOURCES device/${name}_test.cpp SLOW_PART QUICK_WAVE 64)
 endforeach()
-waveprim_add_test(tensor_reduce_plans SOURCES tensor/reduce_plans_test.cpp SLOW_PART)
+foreach(name find segmented_sort)
+  waveprim_add_test(${name} SOURCES device/${name}_test.cpp SLOW_PART QUICK_WAVE 32)
+endforeach()
+foreach(name view indexing reduce_operations scan)
+  waveprim_add_test(tensor_${name} SOURCES tensor/${name}_test.cpp QUICK_WAVE 64)
+endforeach()
+foreach(name elementwise order)
+  waveprim_add_test(tensor_${name} SOURCES tensor/${name}_test.cpp QUICK_WAVE 32)
+endforeach()
+waveprim_add_test(tensor_reduce_plans SOURCES tensor/reduce_plans_test.cpp SLOW_PART QUICK_WAVE 32)
+
+waveprim_add_test(reproducible SOURCES device/reproducible_test.cpp)
 set(rules rules_test elementwise keyed reductions searches segments selections sorts tensors)
 list(TRANSFORM rules REPLACE ".+" "device/rules/\\0.cpp")
 # The other rules are the host's, and launch the same kernels again.
-waveprim_add_test(rules SOURCES ${rules} MODES_FILTER *.ADeviceSideLength*:*.TakesTheWide*)
+waveprim_add_test(rules SOURCES ${rules} QUICK_WAVE 64
+                  MODES_FILTER *.ADeviceSideLength*:*.TakesTheWide*)
 waveprim_add_test(soak SOURCES device/soak_test.cpp)
 waveprim_add_test(peer SOURCES device/peer_test.cpp LIBRARIES comparison_core comparison_headline
                   NO_MODES)

@@ -9,10 +9,9 @@ add_custom_command(
   DEPENDS extract.awk ${pages}
   COMMENT "Cutting the examples out of the manual"
   VERBATIM)
-add_custom_target(manual_examples DEPENDS "${examples}/device_1.inc")
+add_library(manual_examples INTERFACE "${examples}/device_1.inc")
+target_include_directories(manual_examples INTERFACE "${examples}")
 
 set(sources kernels_test.cpp sequences_test.cpp tensors_test.cpp)
-waveprim_add_test(manual SOURCES ${sources} PEER NO_MODES)
-add_dependencies(manual_test manual_examples)
+waveprim_add_test(manual SOURCES ${sources} LIBRARIES manual_examples PEER QUICK_WAVE 32 NO_MODES)
 set_source_files_properties(${sources} PROPERTIES OBJECT_DEPENDS "${examples}/device_1.inc")
-target_include_directories(manual_test PRIVATE "${examples}")

@@ -31,5 +31,6 @@ else()
   if(rocprim_VERSION VERSION_GREATER_EQUAL 3)
     set(rocprim_modes NO_MODES)
   endif()
-  waveprim_add_test(wavesim_rocprim SOURCES rocprim_test.cpp PEER SIMULATOR_ONLY ${rocprim_modes})
+  waveprim_add_test(wavesim_rocprim SOURCES rocprim_test.cpp PEER SIMULATOR_ONLY QUICK_WAVE 64
+                    ${rocprim_modes})
 endif()
