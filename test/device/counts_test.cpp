@@ -21,19 +21,21 @@ struct growth {
   std::size_t scratch_bytes = 0;  // In all, on top of that.
 };
 
+/// The target is flat, or logarithmic for searches and merge sorts. The cases that miss it are
+/// held to the figures that docs/performance.md gives for them.
 growth allowed_growth(const std::string& name) {
   using comparison::mentions;
   growth allowed;
-  if (mentions(name, {"large_haystack", "segmented_lower_bound"})) {
+  if (mentions(name, {"large_haystack", "segmented_lower_bound", "merge_sort"})) {
     allowed.cost = (23.4 - 12) / (20 - 12);  // A step for each doubling past about 2^12 items.
-  } else if (mentions(name, {"merge_sort", "segmented_sort/u32/one", "segmented_sort/u32/power"})) {
-    allowed.cost = 6.0 / 4;  // Passes that merge four runs each.
+  } else if (mentions(name, {"segmented_sort/u32/one", "segmented_sort/u32/power"})) {
+    allowed.cost = 1.44;  // Passes come whole, and each merges four runs.
   } else if (mentions(name, {"sort_axis/f32/4096x1024/axis_0"})) {
     // The axis outgrows a tile, so it is merged too, through a second buffer.
-    allowed.cost = 6.0 / 4;
+    allowed.cost = 1.52;
     allowed.scratch *= 2;
   } else if (mentions(name, {"nth_element"})) {
-    allowed.cost = 5.0 / 4;  // More keys share their first digits, so one more pass may read them.
+    allowed.cost = 1.11;  // More keys share their first digits, so one more pass may read them.
   } else if (name.rfind("merge/", 0) == 0) {
     allowed.scratch_bytes = 10'000;  // Few tiles find their own ends; many keep 4 bytes each.
   }
