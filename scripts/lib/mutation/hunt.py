@@ -17,7 +17,7 @@ from sites import ROOT, Site, find_sites, write_mutated_headers
 PROGRAMS = """
     soak block block_adjacent block_counting block_radix block_merge_sort block_top_k histogram
     segmented_top_k segmented_sort radix_sort top_k find segmented_reduce select transform reduce
-    merge
+    merge partition
 """.split()
 
 MODES = ("--check-races", "--weak-memory", "--hostile")
@@ -47,7 +47,7 @@ class Simulator:
             environment["WAVEPRIM_MUTANT"] = str(site)
         command = [str(ROOT / "scripts/wavesim"), "--arch", self.arch, *options]
         command += ["--hang-budget", "20000000", str(case.program), "--gtest_brief=1"]
-        command += ["--gtest_fail_fast", f"--gtest_filter={case.name}"]
+        command.append(f"--gtest_filter={case.name}")
         return subprocess.run(
             command, env=environment, capture_output=True, text=True, errors="replace",
             timeout=limit, check=False
