@@ -39,6 +39,15 @@ struct doubled {
 };
 
 template <class T>
+__global__ void copy_members(const T* items, int count, int* members) {
+  for (int i = threadIdx.x; i < count; i += blockDim.x) {
+    members[3 * i] = items[i].first;
+    members[3 * i + 1] = items[i].second;
+    members[3 * i + 2] = items[i].third;
+  }
+}
+
+template <class T>
 class Padding : public testing::Test {
  protected:
   static constexpr int size = 8000;
@@ -47,6 +56,20 @@ class Padding : public testing::Test {
   device_array<T> input{values};
   device_array<T> output{size};
   device_array<int> count{1};
+
+  /// The first `length` outputs. Their padding may hold anything, so it stays on the device: the
+  /// simulator would report it as a result that nothing wrote.
+  std::vector<T> outputs(int length) {
+    device_array<int> members(3 * length);
+    run(copy_members<T>, 1, 256, output.data(), length, members.data());
+    const std::vector<int> read = members.read();
+    std::vector<T> items;
+    items.reserve(length);
+    for (int i = 0; i < length; ++i) {
+      items.emplace_back(read[3 * i], read[3 * i + 1], read[3 * i + 2]);
+    }
+    return items;
+  }
 };
 
 using padded_types = testing::Types<padded<int, std::uint8_t, std::uint8_t>,
@@ -70,7 +93,7 @@ TYPED_TEST(Padding, Collectives) {
   std::vector<T> items = slice(this->values, 0, 128);
   std::transform(items.begin(), items.end(), items.begin(), doubled{});
   run(collectives<T>, 1, 128, this->input.data(), this->output.data());
-  const auto results = this->output.read();
+  const auto results = this->outputs(3 * 128);
   for (int t = 0; t < 128; ++t) {
     EXPECT_EQ(results[3 * t], prefixes(items[t], &items[t / 32 * 32], t % 32 + 1, mix{}).back());
     EXPECT_EQ(results[3 * t + 1], inclusive<T>(items.begin(), t + 1, mix{}).back());
@@ -85,7 +108,7 @@ TYPED_TEST(Padding, ScanAndReductions) {
   const auto sums = inclusive<T>(items.begin(), items.size(), mix{});
   wp::inclusive_scan(this->ctx, this->input.span(), this->output.span(), mix{}, wp::tuning<64, 2>)
       .check();
-  EXPECT_EQ(this->output.read(), sums);
+  EXPECT_EQ(this->outputs(this->size), sums);
 
   constexpr auto tile = wp::tuning<64, 2>;
   wp::reduce(this->ctx, this->input.span(), results, items[0], wp::commutative(mix{}), tile)
@@ -96,7 +119,7 @@ TYPED_TEST(Padding, ScanAndReductions) {
   const std::vector<T> expected{mix{}(items[0], sums.back()),
                                 *std::min_element(items.begin(), items.end()), *greatest,
                                 *greatest};
-  EXPECT_EQ(slice(this->output.read(), 0, 4), expected);
+  EXPECT_EQ(this->outputs(4), expected);
   EXPECT_EQ(this->count.front(), greatest - items.begin());
 }
 
@@ -110,12 +133,12 @@ TYPED_TEST(Padding, Segments) {
   wp::segmented_inclusive_scan(this->ctx, items, wp::fixed_segments(length), this->output.span(),
                                mix{}, tile)
       .check();
-  EXPECT_EQ(slice(this->output.read(), length, length), second);
+  EXPECT_EQ(slice(this->outputs(2 * length), length, length), second);
   wp::segmented_reduce(this->ctx, items, wp::fixed_segments(length), this->output.span(), first[0],
                        mix{}, tile)
       .check();
   const std::vector<T> totals{mix{}(first[0], first.back()), mix{}(first[0], second.back())};
-  EXPECT_EQ(slice(this->output.read(), 0, 2), totals);
+  EXPECT_EQ(this->outputs(2), totals);
 }
 
 struct first_and_third {
@@ -133,15 +156,14 @@ TYPED_TEST(Padding, Sorts) {
     std::vector<T> items = slice(this->values, 0, length);
     std::transform(items.begin(), items.end(), items.begin(), doubled{});
     const auto input = wp::transformed(wp::span{this->input.data(), length}, doubled{});
-    const auto result = [&] { return slice(this->output.read(), 0, length); };
 
     std::stable_sort(items.begin(), items.end(),
                      [](T a, T b) { return a.key() / 64 < b.key() / 64; });
     wp::radix_sort(this->ctx, input, this->output.span(), decomposer, tile).check();
-    EXPECT_EQ(result(), items);
+    EXPECT_EQ(this->outputs(length), items);
     std::stable_sort(items.begin(), items.end());
     wp::merge_sort(this->ctx, input, this->output.span(), tile).check();
-    EXPECT_EQ(result(), items);
+    EXPECT_EQ(this->outputs(length), items);
   }
 }
 
@@ -152,7 +174,7 @@ TYPED_TEST(Padding, ZippedSelection) {
   wp::unique_by_key(this->ctx, wp::transformed(this->input.span(), doubled{}), this->input.span(),
                     this->output.span(), wp::discard, this->count.data(), wp::tuning<64, 2>)
       .check();
-  EXPECT_EQ(slice(this->output.read(), 0, this->count.front()), keys);
+  EXPECT_EQ(this->outputs(this->count.front()), keys);
 }
 
 }  // namespace
