@@ -21,6 +21,8 @@ add_comparison_part(comparison_cases ${cases})
 add_comparison_part(comparison_sorts ${sorts})
 add_comparison_part(comparison_ours cases/headline.cpp ${cases} ${sorts})
 target_compile_definitions(comparison_ours PRIVATE WAVEPRIM_WITHOUT_PEER)
+# Here the functors that only the peer calls are unused, and nvcc ignores [[maybe_unused]] on them.
+target_compile_options(comparison_ours PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--diag-suppress=177>)
 add_comparison_part(comparison_hipcub cases/hipcub.cpp)
 target_link_libraries(comparison_hipcub PRIVATE waveprim::hipcub)
 add_comparison_part(comparison_reports report.cpp report_counts.cpp report_times.cpp)

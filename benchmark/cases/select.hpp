@@ -29,8 +29,12 @@ std::vector<T> items_with_evens(std::size_t size) {
 }
 
 template <class T>
-std::size_t count_runs(std::vector<T> items) {
-  return std::unique(items.begin(), items.end()) - items.begin();
+std::size_t count_runs(const std::vector<T>& items) {
+  std::size_t runs = 0;
+  for (std::size_t i = 0; i < items.size(); ++i) {
+    runs += i == 0 || !(items[i - 1] == items[i]) ? 1 : 0;
+  }
+  return runs;
 }
 
 template <class T, int Percent = 50, class... Options>
