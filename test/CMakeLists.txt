@@ -13,7 +13,6 @@ endforeach()
 foreach(name adjacent counting radix merge_sort top_k peer)
   waveprim_add_test(block_${name} SOURCES block/${name}_test.cpp PEER APART)
 endforeach()
-waveprim_add_test(context SOURCES runtime/context_test.cpp MODES_FILTER -*.AGridOfSeveralRows*)
 
 # Calls that share an engine take different wave sizes, so that the quick run has it on both.
 foreach(name reduce scan partition reduce_by_key segmented_reduce batched radix_sort
@@ -30,13 +29,6 @@ endforeach()
 foreach(name find segmented_sort)
   waveprim_add_test(${name} SOURCES device/${name}_test.cpp SLOW_PART QUICK_WAVE 32)
 endforeach()
-foreach(name view indexing reduce_operations scan)
-  waveprim_add_test(tensor_${name} SOURCES tensor/${name}_test.cpp QUICK_WAVE 64)
-endforeach()
-foreach(name elementwise order)
-  waveprim_add_test(tensor_${name} SOURCES tensor/${name}_test.cpp QUICK_WAVE 32)
-endforeach()
-waveprim_add_test(tensor_reduce_plans SOURCES tensor/reduce_plans_test.cpp SLOW_PART QUICK_WAVE 32)
 
 waveprim_add_test(reproducible SOURCES device/reproducible_test.cpp)
 set(rules rules_test elementwise keyed reductions searches segments selections sorts tensors)
@@ -56,6 +48,8 @@ waveprim_add_test(counts SOURCES device/counts_test.cpp SIMULATOR_ONLY SLOW SLOW
 waveprim_add_test(large SOURCES device/large_test.cpp SLOW)
 waveprim_add_test(huge SOURCES device/huge_test.cpp SLOW)
 
+add_subdirectory(runtime)
+add_subdirectory(tensor)
 add_subdirectory(hipify)
 add_subdirectory(manual)
 add_subdirectory(project)

@@ -103,7 +103,7 @@ WAVEPRIM_DEVICE std::uint64_t match(unsigned word, std::uint64_t members) {
 /// The reductions that some GPU does across a wave in one instruction.
 enum class wave_reduction { none, add, minimum, maximum, bit_and, bit_or, bit_xor };
 
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+#if WAVEPRIM_SM >= 800
 
 inline constexpr bool has_wave_reduction = true;
 

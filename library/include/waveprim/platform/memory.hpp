@@ -170,10 +170,10 @@ WAVEPRIM_DEVICE void finish_loads() {
 }
 
 // Fences that work one way only need sm_90 and CUDA 12.8.
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900 && CUDART_VERSION >= 12080
+#if WAVEPRIM_SM >= 900 && CUDART_VERSION >= 12080
 WAVEPRIM_DEVICE void release_loads() { asm volatile("fence.release.gpu;" : : : "memory"); }
 WAVEPRIM_DEVICE void acquire_loads() { asm volatile("fence.acquire.gpu;" : : : "memory"); }
-#elif defined(__CUDA_ARCH__)
+#elif WAVEPRIM_SM > 0
 WAVEPRIM_DEVICE void release_loads() { asm volatile("fence.acq_rel.gpu;" : : : "memory"); }
 WAVEPRIM_DEVICE void acquire_loads() { release_loads(); }
 #else

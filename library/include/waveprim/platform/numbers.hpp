@@ -116,7 +116,7 @@ struct vector_type<HIP_vector_type<Component, Size>> {
 
 // A sum or product that is rounded by itself: whether the compiler would fuse it with a
 // neighbour depends on the GPU and the surrounding code.
-#if defined(__CUDA_ARCH__)
+#if WAVEPRIM_SM > 0
 // Written as PTX because under nvcc's fast math, which no macro reveals, the intrinsics flush
 // denormals.
 WAVEPRIM_DEVICE float rounded_sum(float a, float b) {
@@ -179,7 +179,7 @@ WAVEPRIM_HOST_DEVICE Float extreme_number(Float a, Float b) {
     }
   }
 #endif
-#if !defined(__CUDA_ARCH__)
+#if WAVEPRIM_SM == 0
   if (a != a || b != b) {
     return a != a ? b : a;
   }

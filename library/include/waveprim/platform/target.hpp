@@ -18,7 +18,15 @@
 #include <cstdint>
 #include <type_traits>
 
-#if defined(__CUDA_ARCH__)
+// The compute capability in nvcc's device pass, else 0. Ported programs define CUDA's own macro on
+// AMD too, so nothing else may ask that.
+#if WAVEPRIM_NVIDIA && defined(__CUDA_ARCH__)
+#define WAVEPRIM_SM __CUDA_ARCH__
+#else
+#define WAVEPRIM_SM 0
+#endif
+
+#if WAVEPRIM_SM > 0
 #define WAVEPRIM_DEVICE_PASS 1
 #define WAVEPRIM_UNROLL _Pragma("unroll")
 #define WAVEPRIM_NO_UNROLL _Pragma("unroll 1")

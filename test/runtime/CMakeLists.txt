@@ -1,0 +1,1 @@
+waveprim_add_test(context SOURCES context_test.cpp MODES_FILTER -*.AGridOfSeveralRows*)

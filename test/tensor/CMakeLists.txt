@@ -1,0 +1,7 @@
+foreach(name view indexing reduce_operations scan)
+  waveprim_add_test(tensor_${name} SOURCES ${name}_test.cpp QUICK_WAVE 64)
+endforeach()
+foreach(name elementwise order)
+  waveprim_add_test(tensor_${name} SOURCES ${name}_test.cpp QUICK_WAVE 32)
+endforeach()
+waveprim_add_test(tensor_reduce_plans SOURCES reduce_plans_test.cpp SLOW_PART QUICK_WAVE 32)
