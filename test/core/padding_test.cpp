@@ -177,4 +177,85 @@ TYPED_TEST(Padding, ZippedSelection) {
   EXPECT_EQ(this->outputs(this->count.front()), keys);
 }
 
+// What queries keep for AVG and its like. Their tail padding shares a word with a tile's status.
+struct average {
+  double sum;
+  int count;
+};
+
+struct ranged_sum {
+  std::int64_t sum;
+  float least;
+  float greatest;
+  int count;
+};
+
+struct moments {
+  double sum;
+  double squares;
+  int count;
+};
+
+struct add_aggregates {
+  __device__ average operator()(average a, average b) const {
+    return {a.sum + b.sum, a.count + b.count};
+  }
+  __device__ ranged_sum operator()(ranged_sum a, ranged_sum b) const {
+    return {a.sum + b.sum, fminf(a.least, b.least), fmaxf(a.greatest, b.greatest),
+            a.count + b.count};
+  }
+  __device__ moments operator()(moments a, moments b) const {
+    return {a.sum + b.sum, a.squares + b.squares, a.count + b.count};
+  }
+};
+
+template <class T>
+__global__ void copy_sums_and_counts(const T* items, int count, int* members) {
+  for (int i = threadIdx.x; i < count; i += blockDim.x) {
+    members[2 * i] = static_cast<int>(items[i].sum);
+    members[2 * i + 1] = items[i].count;
+  }
+}
+
+template <class T>
+class Aggregates : public testing::Test {};
+using aggregate_types = testing::Types<average, ranged_sum, moments>;
+TYPED_TEST_SUITE(Aggregates, aggregate_types, );
+
+TYPED_TEST(Aggregates, ByKey) {
+  using T = TypeParam;
+  constexpr int size = 5000;
+  T three{};
+  three.sum = 3;
+  three.count = 1;
+  std::vector<int> groups;
+  std::vector<int> running;
+  std::vector<int> totals;
+  for (int i = 0; i < size; ++i) {
+    groups.push_back(i / 100);
+    running.insert(running.end(), {3 * (i % 100 + 1), i % 100 + 1});
+    if (i % 100 == 0) {
+      totals.insert(totals.end(), {300, 100});
+    }
+  }
+  wp::context ctx;
+  const device_array<int> keys{groups};
+  const device_array<T> values{std::vector<T>(size, three)};
+  const device_array<T> output(size);
+  const device_array<int> count(1);
+  const auto outputs = [&](int length) {
+    const device_array<int> members(2 * length);
+    run(copy_sums_and_counts<T>, 1, 256, output.data(), length, members.data());
+    return members.read();
+  };
+
+  wp::reduce_by_key(ctx, keys.span(), values.span(), wp::discard, output.span(), count.data(),
+                    add_aggregates{})
+      .check();
+  EXPECT_EQ(outputs(count.front()), totals);
+  wp::inclusive_scan_by_key(ctx, keys.span(), values.span(), output.span(), add_aggregates{})
+      .check();
+  EXPECT_EQ(outputs(size), running);
+}
+
 }  // namespace

@@ -41,10 +41,15 @@ WAVEPRIM_DEVICE void load_bytes(const void* source, void* registers) {
 template <std::size_t Alignment, std::size_t Bytes, class Item>
 WAVEPRIM_DEVICE void store_bytes(void* target, const void* registers) {
   constexpr std::size_t unit = widest_unit(Bytes | Alignment);
+  [[maybe_unused]] packet<unit> cleared[Bytes / unit];
+  if constexpr (has_hazardous_padding<Item>) {
+    copy_data<Item, Bytes>(cleared, registers);
+    registers = cleared;
+  }
   WAVEPRIM_UNROLL
   for (std::size_t i = 0; i < Bytes / unit; ++i) {
     packet<unit> piece;
-    copy_data<Item, unit>(&piece, static_cast<const char*>(registers) + i * unit);
+    __builtin_memcpy(&piece, static_cast<const char*>(registers) + i * unit, unit);
     store_packet<packet<unit>>(static_cast<char*>(target) + i * unit, piece);
   }
 }

@@ -39,6 +39,8 @@ struct tile : tile_items<T, Items> {
 
 template <layout Layout, class T, int Items>
 inline constexpr bool has_hazardous_padding<tile<Layout, T, Items>> = has_hazardous_padding<T>;
+template <layout Layout, class T, int Items>
+struct element_of<tile<Layout, T, Items>> : type_tag<T> {};
 
 /// A blocked tile of 1- or 2-byte items that share registers. In an array each would take its own.
 template <class T, int Items>

@@ -15,9 +15,6 @@ struct candidate {
   Index index;
 };
 
-template <class Key, class Index>
-inline constexpr bool has_hazardous_padding<candidate<Key, Index>> = has_hazardous_padding<Key>;
-
 template <class T>
 inline constexpr bool is_narrow_number = is_number<T> && sizeof(T) < sizeof(int);
 

@@ -93,7 +93,11 @@ class signal_slots {
 
   WAVEPRIM_DEVICE void publish(unsigned slot, signal_status status, const T& value) const {
     const unsigned tag = (epoch_ << 2 | static_cast<unsigned>(status)) << 8;
-    const auto payload = detail::copy_bits<words_of<T>>(value);
+    auto payload = detail::copy_bits<words_of<T>>(value);
+    if constexpr (platform::poisons_padding && !is_number<T>) {
+      // A member that the operator left unset would take the tag with it, and the grid would hang.
+      payload = detail::opaque(payload);
+    }
     WAVEPRIM_UNROLL
     for (int i = 0; i < words; ++i) {
       const int low = i + lesser(i, counts);
