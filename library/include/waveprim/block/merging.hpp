@@ -1,11 +1,14 @@
 // Merges sorted runs that lie in LDS. Each thread finds where the merge path enters its row of the
 // result, and merges that row by itself. Of equal keys, the left run's come first.
+//
+// Whatever a comparator answers, every item ends up in exactly one place.
 #pragma once
 
 #include "waveprim/block/merge_search.hpp"
 #include "waveprim/block/warps.hpp"
 #include "waveprim/core/network.hpp"
 #include "waveprim/core/ordering.hpp"
+#include "waveprim/platform/memory.hpp"
 #include "waveprim/platform/registers.hpp"
 
 namespace waveprim::detail {
@@ -94,6 +97,16 @@ struct place_range {
   WAVEPRIM_DEVICE unsigned length() const { return end - begin; }
 };
 
+/// What is known about the runs of a merge.
+enum class run_order {
+  sorted,      ///< They were sorted by this very order, and it is consistent.
+  unverified,  ///< The searches for two rows may contradict each other.
+};
+
+template <class Order>
+inline constexpr run_order sorted_by =
+    is_consistent<Order> ? run_order::sorted : run_order::unverified;
+
 /// `Places` keys and their values in LDS, which threads take in rows of `Items`.
 template <class Key, class Value, int Items, unsigned Places>
 struct merge_image {
@@ -105,6 +118,11 @@ struct merge_image {
   // A short row is read whole all the same, so that it needs no guards.
   merge_column<Key, Places + Items> keys;
   merge_column<Value, Places + Items> values;
+
+  // For unverified runs: the place in the left run at which each thread's row ended.
+  std::conditional_t<(Places + Items <= UINT16_MAX), std::uint16_t, unsigned>
+      row_ends[Places / Items + 1];
+  unsigned has_conflict;
 
   WAVEPRIM_DEVICE void get_row(unsigned first, row& items) const {
     WAVEPRIM_UNROLL
@@ -133,15 +151,17 @@ struct merge_image {
       const unsigned middle = first + width * Items;
       // A run that has no partner stays where it is.
       const bool has_partner = middle < places.end;
-      merge({first, has_partner ? middle : first},
-            {middle, has_partner ? lesser(middle + width * Items, places.end) : middle}, skipped,
-            first, order);
+      merge<sorted_by<Order>>(
+          {first, has_partner ? middle : first},
+          {middle, has_partner ? lesser(middle + width * Items, places.end) : middle}, skipped,
+          first, order);
     }
   }
 
   /// Merges two runs into the places from `target` on. The caller's row follows `skipped` items of
-  /// the result, and may be empty. All threads call. It starts with a barrier.
-  template <class Order>
+  /// the result, and may be empty; the row before it is the previous thread's. All threads call. It
+  /// starts with a barrier.
+  template <run_order Runs, class Order>
   WAVEPRIM_DEVICE void merge(place_range left, place_range right, unsigned skipped, unsigned target,
                              const Order& order) {
     const int count = after(skipped, left.length() + right.length());
@@ -152,10 +172,15 @@ struct merge_image {
       platform::start_arbitrary(items.values[i]);
     }
     platform::block_barrier();
-    if (count > 0) {
-      merge_row(left, right, skipped, items, order);
+    const unsigned start = count > 0 ? find_start(left, right, skipped, order) : 0;
+    if constexpr (Runs == run_order::sorted) {
+      if (count > 0) {
+        merge_row(left, right, skipped, start, items, order);
+      }
+      platform::block_barrier();
+    } else {
+      merge_adjoining_rows(left, right, skipped, start, items, order);
     }
-    platform::block_barrier();
     put_some(target + skipped, items, count);
   }
 
@@ -226,6 +251,9 @@ struct merge_image {
         }
       }
     }
+    if constexpr (!is_consistent<Order>) {
+      keep_order_unless_distinct(ranks);
+    }
     WAVEPRIM_UNROLL
     for (int i = 0; i < Items; ++i) {
       if (i < count) {
@@ -235,18 +263,72 @@ struct merge_image {
     }
   }
 
+  /// Ranks are the scores of a tournament, in which each pair met once. Their squares reach the sum
+  /// of 0, 1, 4 and so on only if no three items beat each other in a circle, and then all differ.
+  WAVEPRIM_DEVICE static void keep_order_unless_distinct(unsigned (&ranks)[Items]) {
+    unsigned squares = 0;
+    WAVEPRIM_UNROLL
+    for (int i = 0; i < Items; ++i) {
+      squares += ranks[i] * ranks[i];
+    }
+    WAVEPRIM_UNROLL
+    for (int i = 0; i < Items; ++i) {
+      ranks[i] = squares == (Items - 1U) * Items * (2U * Items - 1) / 6 ? ranks[i] : i;
+    }
+  }
+
+  /// The place in the left run at which the row after `skipped` items starts.
   template <class Order>
-  WAVEPRIM_DEVICE void merge_row(place_range left, place_range right, unsigned skipped, row& items,
-                                 const Order& order) const {
-    const unsigned from_left = detail::merge_path_in_rows<Items>(
-        skipped, left.length(), right.length(), [&](unsigned l, unsigned r) {
-          return order(held::key(keys.hold(right.begin + r)), held::key(keys.hold(left.begin + l)));
-        });
+  WAVEPRIM_DEVICE unsigned find_start(place_range left, place_range right, unsigned skipped,
+                                      const Order& order) const {
+    const auto right_is_first = [&](unsigned l, unsigned r) {
+      return order(held::key(keys.hold(right.begin + r)), held::key(keys.hold(left.begin + l)));
+    };
+    return left.begin + detail::merge_path_in_rows<Items>(skipped, left.length(), right.length(),
+                                                          right_is_first);
+  }
+
+  /// Rows take each item once if every row starts where the one before it ended. A row that does
+  /// not is merged again from there. Sorted runs need one round, and each further one settles at
+  /// least one more row. All threads call. It ends with a barrier.
+  template <class Order>
+  WAVEPRIM_DEVICE void merge_adjoining_rows(place_range left, place_range right, unsigned skipped,
+                                            unsigned start, row& items, const Order& order) {
+    const unsigned rank = platform::thread_rank();
+    const bool has_row = skipped < left.length() + right.length();
+    bool is_stale = has_row;
+    WAVEPRIM_NO_UNROLL
+    for (;;) {
+      if (rank == 0) {
+        has_conflict = 0;
+      }
+      if (is_stale) {
+        row_ends[rank] = merge_row(left, right, skipped, start, items, order);
+      }
+      platform::block_barrier();
+      const unsigned due = has_row && skipped > 0 ? row_ends[rank - 1] : start;
+      is_stale = due != start;
+      start = due;
+      if (is_stale) {
+        platform::set_bits_shared(&has_conflict, 1);
+      }
+      platform::block_barrier();
+      if (platform::uniform(has_conflict) == 0) {
+        return;
+      }
+      platform::block_barrier();
+    }
+  }
+
+  /// Merges the row that starts at place `start` of the left run, and returns where it ends there.
+  template <class Order>
+  WAVEPRIM_DEVICE unsigned merge_row(place_range left, place_range right, unsigned skipped,
+                                     unsigned start, row& items, const Order& order) const {
     // Places count in units that make the keys' addresses, which spares a shift at each item.
     constexpr unsigned unit = widest_unit(sizeof(Key) | (has_values<Value> ? sizeof(Value) : 0));
     const auto key_at = [&](unsigned place) { return keys.template hold<unit>(place); };
-    left = {(left.begin + from_left) * unit, left.end * unit};
-    right = {(right.begin + skipped - from_left) * unit, right.end * unit};
+    right = {(right.begin + skipped - (start - left.begin)) * unit, right.end * unit};
+    left = {start * unit, left.end * unit};
     auto left_key = key_at(left.begin);
     auto right_key = key_at(right.begin);
     WAVEPRIM_UNROLL
@@ -266,10 +348,11 @@ struct merge_image {
         const auto next = key_at(source + unit);
         left_key = detail::choose(takes_right, left_key, next);
         right_key = detail::choose(takes_right, next, right_key);
-        left.begin = takes_right ? left.begin : source + unit;
-        right.begin = takes_right ? source + unit : right.begin;
       }
+      left.begin = takes_right ? left.begin : source + unit;
+      right.begin = takes_right ? source + unit : right.begin;
     }
+    return left.begin / unit;
   }
 };
 

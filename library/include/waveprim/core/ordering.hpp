@@ -2,7 +2,8 @@
 //
 // Numbers, enumerations, tuples of them and decomposed records are ordered by their codes: -0
 // equals +0, NaNs lie beyond the infinity of their sign, and a bool is its byte != 0. Other keys
-// use their `<`. A comparator must be a strict weak order; it sees only real keys.
+// use their `<`. A comparator sees only real keys. One that is no strict weak order leaves the
+// order of the result open, but never loses or repeats an item.
 #pragma once
 
 #include "waveprim/core/codes.hpp"
@@ -132,6 +133,11 @@ template <class Order>
 inline constexpr bool is_radix_order = false;
 template <class Key, class Encoder, bool Descending, bool HasRange>
 inline constexpr bool is_radix_order<radix_order<Key, Encoder, Descending, HasRange>> = true;
+
+/// Whether an order is sure to be a strict weak one. A comparator may contradict itself, as `<`
+/// does when it meets a NaN, or even answer the same question in two ways.
+template <class Order>
+inline constexpr bool is_consistent = is_radix_order<Order>;
 
 template <class Key, class Compare, bool Descending>
 struct compared_order {

@@ -2,7 +2,7 @@
 //
 // The trailing arguments are `[compare,] options...`: those of core/ordering.hpp, and `tuning`.
 // An output must have room for both inputs, and must not overlap them. If an input is not sorted
-// in that order, the output's items are unspecified, but no other memory is touched.
+// in that order, the output still has every item once, in an order that is left open.
 #pragma once
 
 #include "waveprim/core/views.hpp"
@@ -90,7 +90,7 @@ struct merge_kernel {
     if (first >= total) {
       return;
     }
-    if (platform::thread_rank() < 2) {
+    if (platform::thread_rank() < shape::warps::warp::width) {
       make_plan(shared.plan, first, total);
     }
     platform::block_barrier();
@@ -105,18 +105,23 @@ struct merge_kernel {
   }
 
  private:
-  /// One lane finds the tile's start, and the other its end.
   WAVEPRIM_DEVICE void make_plan(merge_plan<Tile, 2>& plan, std::uint64_t first,
                                  std::uint64_t total) const {
-    const unsigned lane = platform::thread_rank();
-    const std::uint64_t skipped = lesser<std::uint64_t>(first + lane * Tile::size, total);
-    const std::uint64_t cut = cuts.lower != nullptr && skipped < total
-                                  ? cuts.get(platform::block_rank() + lane)
-                                  : inputs.cut(skipped);
-    plan.cuts[lane][0] = cut;
-    plan.cuts[lane][1] = skipped - cut;
-    logical_warp<2>{}.barrier();
-    if (lane == 0) {
+    const merge_cut<2> lengths{
+        {detail::to_length(inputs.left.length()), detail::to_length(inputs.right.length())}};
+    const auto mine =
+        detail::uncrossed_cuts<Tile>(platform::block_rank(), lengths, [&](unsigned boundary) {
+          const std::int64_t skipped = std::int64_t{boundary} * Tile::size;
+          const auto left = static_cast<std::int64_t>(cuts.lower != nullptr ? cuts.get(boundary)
+                                                                            : inputs.cut(skipped));
+          return merge_cut<2>{{left, skipped - left}};
+        });
+    if (platform::thread_rank() == 0) {
+      WAVEPRIM_UNROLL
+      for (int way = 0; way < 2; ++way) {
+        plan.cuts[0][way] = mine.start.of[way];
+        plan.cuts[1][way] = mine.end.of[way];
+      }
       plan.lay_out(first, lesser<std::uint64_t>(total - first, Tile::size));
     }
   }
@@ -171,7 +176,7 @@ WAVEPRIM_LOCAL status merge_sides(call& algorithm, const Left& left, const Right
   return algorithm.run([&](workspace& work) {
     const std::size_t tiles = divide_up<std::size_t>(capacity, tile::size);
     stored_cuts cuts{};
-    if (tiles > most_self_cutting_tiles) {
+    if (tiles > most_self_cutting_tiles<plain_t<decltype(order)>>) {
       cuts.lower = work.take<std::uint32_t>(tiles);
       cuts.upper = capacity > narrow_limit(UINT32_MAX) ? work.take<std::uint32_t>(tiles) : nullptr;
       detail::launch(work, cut_merge_kernel<inputs_type>{inputs, cuts, tile::size},

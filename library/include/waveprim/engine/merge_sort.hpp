@@ -58,11 +58,13 @@ struct merge_group {
     length = lesser(job.sequence.length - before, merge_ways * run_length);
   }
 
-  /// The run of the caller's lane.
-  WAVEPRIM_DEVICE segment my_run() const {
-    const std::uint64_t before = lesser(logical_warp<merge_ways>::lane() * run_length, length);
+  WAVEPRIM_DEVICE segment run(unsigned way) const {
+    const std::uint64_t before = lesser(way * run_length, length);
     return {begin + before, lesser(length - before, run_length)};
   }
+
+  /// The run of the caller's lane.
+  WAVEPRIM_DEVICE segment my_run() const { return run(logical_warp<merge_ways>::lane()); }
 };
 
 /// The arrays that the keys, or the values, of a sort pass through. An output that is an array of
@@ -215,7 +217,7 @@ struct merge_pass_kernel {
       return;
     }
     for (std::size_t job = platform::block_rank(); job < most_jobs; job += grid.blocks) {
-      if (platform::thread_rank() < 2 * merge_ways) {
+      if (platform::thread_rank() < planning_lanes()) {
         make_plan(shared, job);
       }
       platform::block_barrier();
@@ -233,7 +235,12 @@ struct merge_pass_kernel {
   }
 
  private:
-  /// There is a lane for the tile's start in each run, and one for its end.
+  static constexpr bool cuts_may_cross = !is_consistent<decltype(Targets::order)>;
+
+  WAVEPRIM_DEVICE static constexpr unsigned planning_lanes() {
+    return cuts_may_cross ? shape::warps::warp::width : 2 * merge_ways;
+  }
+
   WAVEPRIM_DEVICE void make_plan(storage& shared, std::size_t index) const {
     const unsigned lane = platform::thread_rank();
     const sort_job job = jobs[index];
@@ -245,20 +252,57 @@ struct merge_pass_kernel {
     }
     const unsigned passes_left = group::passes_for(job.sequence.length) - pass;
     const group runs{job, pass};
-    const segment mine = runs.my_run();
-    const std::uint64_t wanted = runs.skipped + lane / merge_ways * tile::size;
-    std::uint64_t cut = mine.length;
-    if (wanted < runs.length) {
-      cut = cuts != nullptr ? cuts[index * merge_ways + lane]
-                            : detail::cut_runs(targets.keys.holding(passes_left) + mine.begin,
-                                               mine.length, wanted, targets.order);
+    if constexpr (cuts_may_cross) {
+      set_uncrossed_cuts(shared, runs, index, job.tile & low_bits(2 * pass + 2));
+    } else {
+      set_cuts(shared, runs, index, targets.keys.holding(passes_left));
     }
-    shared.plan.cuts[lane / merge_ways][lane % merge_ways] = mine.begin + cut;
-    logical_warp<2 * merge_ways>{}.barrier();
     if (lane == 0) {
       shared.plan.lay_out(runs.begin + runs.skipped,
                           lesser<std::uint64_t>(runs.length - runs.skipped, tile::size));
       shared.passes_left = static_cast<int>(passes_left);
+    }
+  }
+
+  /// There is a lane for the tile's start in each run, and one for its end.
+  WAVEPRIM_DEVICE void set_cuts(storage& shared, const group& runs, std::size_t index,
+                                const typename tile::key* keys) const {
+    const unsigned lane = platform::thread_rank();
+    const segment mine = runs.my_run();
+    const std::uint64_t wanted = runs.skipped + lane / merge_ways * tile::size;
+    std::uint64_t cut = mine.length;
+    if (wanted < runs.length) {
+      cut = cuts != nullptr
+                ? cuts[index * merge_ways + lane]
+                : detail::cut_runs(keys + mine.begin, mine.length, wanted, targets.order);
+    }
+    shared.plan.cuts[lane / merge_ways][lane % merge_ways] = mine.begin + cut;
+    logical_warp<2 * merge_ways>{}.barrier();
+  }
+
+  /// Job `index` is tile `in_group` of its group.
+  WAVEPRIM_DEVICE void set_uncrossed_cuts(storage& shared, const group& runs, std::size_t index,
+                                          unsigned in_group) const {
+    const auto for_each_run = [](auto items_of_run) {
+      merge_cut<merge_ways> cut;
+      WAVEPRIM_UNROLL
+      for (int way = 0; way < merge_ways; ++way) {
+        cut.of[way] = static_cast<std::int64_t>(items_of_run(way));
+      }
+      return cut;
+    };
+    const std::uint64_t* const group_cuts = cuts + (index - in_group) * merge_ways;
+    const auto mine = detail::uncrossed_cuts<tile>(
+        in_group, for_each_run([&](int way) { return runs.run(way).length; }),
+        [&](std::size_t boundary) {
+          return for_each_run([&](int way) { return group_cuts[boundary * merge_ways + way]; });
+        });
+    if (platform::thread_rank() == 0) {
+      WAVEPRIM_UNROLL
+      for (int way = 0; way < merge_ways; ++way) {
+        shared.plan.cuts[0][way] = runs.run(way).begin + mine.start.of[way];
+        shared.plan.cuts[1][way] = runs.run(way).begin + mine.end.of[way];
+      }
     }
   }
 };
@@ -268,7 +312,7 @@ template <class Targets>
 WAVEPRIM_LOCAL void run_merge_passes(workspace& work, const Targets& targets, const sort_job* jobs,
                                      std::size_t most_jobs, unsigned passes, std::size_t blocks,
                                      bool may_lack_jobs) {
-  const bool cuts_first = most_jobs > most_self_cutting_tiles;
+  const bool cuts_first = most_jobs > most_self_cutting_tiles<decltype(Targets::order)>;
   std::uint64_t* cuts = cuts_first ? work.take<std::uint64_t>(most_jobs * merge_ways) : nullptr;
   for (unsigned pass = 0; pass < passes; ++pass) {
     if (cuts_first) {

@@ -58,17 +58,44 @@ struct warp_network {
       their_keys[i] = detail::from_xor_lane<mask>(lanes, keys[i]);
       their_origins[i] = detail::from_xor_lane<mask>(lanes, origins[i]);
     }
+    bool trades[Items];
     WAVEPRIM_UNROLL
     for (int i = 0; i < Items; ++i) {
       const int theirs = Mirrored ? Items - 1 - i : i;
-      const bool trades =
+      trades[i] =
           greater_of(place(warp::lane(), i), place(warp::lane() ^ mask, theirs)) < count &&
           precedes(their_keys[theirs], their_origins[theirs], keys[i], origins[i]) == is_lower;
-      keys[i] = detail::choose(trades, their_keys[theirs], keys[i]);
-      origins[i] = trades ? their_origins[theirs] : origins[i];
+    }
+    if constexpr (!is_consistent<Order>) {
+      keep_agreed<mask, Mirrored>(trades);
+    }
+    WAVEPRIM_UNROLL
+    for (int i = 0; i < Items; ++i) {
+      const int theirs = Mirrored ? Items - 1 - i : i;
+      keys[i] = detail::choose(trades[i], their_keys[theirs], keys[i]);
+      origins[i] = trades[i] ? their_origins[theirs] : origins[i];
     }
     if constexpr (Half > 1) {
       exchange_lanes<Half / 2, false>();
+    }
+  }
+
+  /// A comparator might give two lanes different answers, so they trade only what both want to.
+  template <int Mask, bool Mirrored>
+  WAVEPRIM_DEVICE void keep_agreed(bool (&trades)[Items]) const {
+    unsigned wishes[(Items + 31) / 32] = {};
+    WAVEPRIM_UNROLL
+    for (int i = 0; i < Items; ++i) {
+      const int theirs = Mirrored ? Items - 1 - i : i;
+      wishes[theirs / 32] |= trades[i] ? 1U << theirs % 32 : 0;
+    }
+    WAVEPRIM_UNROLL
+    for (unsigned& word : wishes) {
+      word = detail::from_xor_lane<Mask>(lanes, word);
+    }
+    WAVEPRIM_UNROLL
+    for (int i = 0; i < Items; ++i) {
+      trades[i] = trades[i] && (wishes[i / 32] >> i % 32 & 1) != 0;
     }
   }
 
@@ -112,7 +139,7 @@ struct warp_network {
     origins[high] = trades ? origin : origins[high];
   }
 
-  /// Both lanes of an exchange make the same call, so no comparator can lose an item.
+  /// Both lanes of an exchange ask the same question.
   WAVEPRIM_DEVICE bool precedes(const Key& a, unsigned a_origin, const Key& b,
                                 unsigned b_origin) const {
     const bool was_first = a_origin < b_origin;
