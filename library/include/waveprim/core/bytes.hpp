@@ -14,6 +14,10 @@ struct __attribute__((may_alias, aligned(Alignment))) packet {
   typename platform::word_vector<word, Bytes / sizeof(word), Alignment>::type words;
 };
 
+// The compiler cannot say which bytes of a vector are padding. None is.
+template <std::size_t Bytes, std::size_t Alignment>
+inline constexpr bool has_hazardous_padding<packet<Bytes, Alignment>> = false;
+
 /// Accesses memory that is aligned like `Packet`.
 template <class Packet>
 WAVEPRIM_DEVICE packet<sizeof(Packet)> load_packet(const void* source) {

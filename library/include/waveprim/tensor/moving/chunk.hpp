@@ -106,4 +106,7 @@ struct chunk {
   }
 };
 
+template <class T, int Length>
+inline constexpr bool has_hazardous_padding<chunk<T, Length>> = false;
+
 }  // namespace waveprim::detail
