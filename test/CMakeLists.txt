@@ -2,8 +2,25 @@ include(support/tests.cmake)
 
 waveprim_add_test(operators SOURCES core/operators_test.cpp)
 waveprim_add_test(views SOURCES core/views_test.cpp QUICK_WAVE 64)
+waveprim_add_test(overlap SOURCES core/overlap_test.cpp QUICK_WAVE 32)
+waveprim_add_test(mixed_types SOURCES core/mixed_types_test.cpp QUICK_WAVE 64)
 waveprim_add_test(lookup SOURCES core/lookup_test.cpp QUICK_WAVE 32)
 waveprim_add_test(padding SOURCES core/padding_test.cpp QUICK_WAVE 64)
+
+# A generated record takes 20 seconds to build, so each program gets others.
+waveprim_add_test(layouts SOURCES core/layouts_test.cpp QUICK_WAVE 64)
+waveprim_add_test(more_layouts SOURCES core/layouts_test.cpp SLOW)
+target_compile_definitions(more_layouts_test PRIVATE LAYOUTS_FIRST=4 LAYOUTS_COUNT=8)
+set(first 0)
+foreach(place IN LISTS test_places)
+  set(program layouts_${place}_test)
+  if(NOT TARGET ${program})
+    set(program layouts_test)
+  endif()
+  target_compile_definitions(${program} PRIVATE LAYOUTS_FIRST=${first} LAYOUTS_COUNT=2)
+  math(EXPR first "${first} + 2")
+endforeach()
+
 waveprim_add_test(warp SOURCES warp/lanes_test.cpp warp/reduce_scan_test.cpp APART)
 waveprim_add_test(block SOURCES block/reduce_scan_test.cpp block/shuffle_test.cpp block/tiles_test.cpp
                                 block/reuse_test.cpp APART)
@@ -20,7 +37,7 @@ foreach(name reduce scan partition reduce_by_key segmented_reduce batched radix_
   waveprim_add_test(${name} SOURCES device/${name}_test.cpp QUICK_WAVE 64)
 endforeach()
 foreach(name arg_reduce scan_by_key select run_length segmented_scan segmented_bounds adjacent sort
-             top_k)
+             top_k search_order)
   waveprim_add_test(${name} SOURCES device/${name}_test.cpp QUICK_WAVE 32)
 endforeach()
 foreach(name transform histogram merge)

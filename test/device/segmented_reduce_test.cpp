@@ -159,28 +159,36 @@ TEST(SegmentedReduce, TakesViewsAWiderAccumulatorAndOperandsOnTheDevice) {
   EXPECT_TRUE(holds(output, then_untouched(expected, output.size())));
 }
 
-TEST(SegmentedReduce, OffsetsThatDecreaseStayWithinTheArraysAndFinish) {
+TEST(SegmentedReduce, OffsetsThatDecreaseStopTheKernelWithinTheArrays) {
   constexpr std::size_t size = 40'000;
   const device_array<int> input{random_items<int>(size)};
   const device_array<float> nans{std::vector<float>(size, NAN)};
   wp::context ctx;
-  for (const std::size_t count : {3, 50, 300, 1000, 9000}) {
-    std::vector<int> bounds = random_items<int>(count + 1, count);
-    for (int& bound : bounds) {
-      bound %= 50'000;
+  random_bits random{1};
+  for (const std::size_t count : {3, 50, 300, 9000}) {
+    std::vector<int> one_step_back(count + 1);
+    std::vector<int> jumbled(count + 1);
+    for (std::size_t i = 0; i <= count; ++i) {
+      one_step_back[i] = static_cast<int>(i * size / count);
+      jumbled[i] = i == 0 ? 20'000 : static_cast<int>(random.below(i == count ? 20'000 : 50'000));
     }
-    bounds.front() = 0;
-    bounds.back() = size;
-    const device_array<int> offsets{bounds};
+    const std::size_t which = 1 + random.below(count);
+    one_step_back[which] = one_step_back[which - 1] - 1;
+    device_array<int> offsets(count + 1);
     const device_array<int> output{count, 1};
-    ASSERT_TRUE(succeeds(wp::segmented_reduce(ctx, input.span(), wp::offsets(offsets.span()),
-                                              output.span(), 0, wp::plus{})));
-    EXPECT_TRUE(output.is_intact());
     const device_array<float> found{count, 1};
-    const device_array<int> indices{count, 1};
-    ASSERT_TRUE(succeeds(wp::segmented_arg_max(ctx, nans.span(), wp::offsets(offsets.span()),
-                                               found.span(), indices.span())));
-    EXPECT_TRUE(found.is_intact());
+    expect_trap([&] {
+      offsets.assign(one_step_back);
+      wp::segmented_reduce(ctx, input.span(), wp::offsets(offsets.span()), output.span(), 0,
+                           wp::plus{})
+          .check();
+    });
+    expect_trap([&] {
+      offsets.assign(jumbled);
+      wp::segmented_arg_max(ctx, nans.span(), wp::offsets(offsets.span()), found.span(),
+                            output.span())
+          .check();
+    });
   }
 }
 

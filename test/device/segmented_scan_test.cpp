@@ -153,10 +153,10 @@ TEST(SegmentedScan, TakesViewsAndWidensToItsOutput) {
   EXPECT_TRUE(holds(output, expected));
 }
 
-TEST(SegmentedScan, BadSegmentsStayWithinTheArraysAndFinish) {
+TEST(SegmentedScan, BadSegmentsStopTheKernelWithinTheArrays) {
   constexpr std::size_t size = 40'000;
   const device_array<int> items{random_items<int>(size), 1};
-  for (const std::size_t count : {3, 50, 9000}) {
+  for (const std::size_t count : {50, 9000}) {
     std::vector<int> bounds = random_items<int>(count + 1, count);
     for (int& bound : bounds) {
       bound %= 50'000;
@@ -165,26 +165,33 @@ TEST(SegmentedScan, BadSegmentsStayWithinTheArraysAndFinish) {
     bounds.back() = size;
     const offset_table decreasing{bounds, size};
     const listed_table overlapping = shuffled_with_gaps(bounds, size);
-    ASSERT_TRUE(succeeds(
-        scan<form::exclusive, int>(items.span(), decreasing.segments(), items.span(), wp::plus{})));
-    ASSERT_TRUE(succeeds(scan<form::inclusive, int>(items.span(), overlapping.segments(),
-                                                    items.span(), wp::maximum{})));
-    EXPECT_TRUE(items.is_intact());
+    expect_trap([&] {
+      scan<form::exclusive, int>(items.span(), decreasing.segments(), items.span(), wp::plus{})
+          .check();
+    });
+    expect_trap([&] {
+      scan<form::inclusive, int>(items.span(), overlapping.segments(), items.span(), wp::maximum{})
+          .check();
+    });
   }
 }
 
-TEST(SegmentedScan, BoundsThatDecreaseReadNoOutputOffsetPastTheLast) {
+TEST(SegmentedScan, OneBoundThatDecreasesStopsTheKernel) {
   constexpr std::size_t size = 20'000;
-  const device_array<int> input{size};
+  const device_array<int> input{std::vector<int>(size, 1)};
   const device_array<int> output{size, 1};
-  // The first bound is past the last, so the path has only ends, yet its first tile finds items.
-  std::vector<int> bounds(1001, 0);
-  bounds.front() = 9000;
-  const offset_table table{bounds, size};
-  const device_array<std::int64_t> places{std::vector<std::int64_t>(1000, 0)};
-  ASSERT_TRUE(succeeds(scan<form::exclusive, int>(input.span(), table.segments(), output.span(),
-                                                  wp::plus{}, wp::output_offsets(places.span()))));
-  EXPECT_TRUE(output.is_intact());
+  const device_array<std::int64_t> places{std::vector<std::int64_t>(5000, 0)};
+  // All other segments are empty, so the tile that has this one may have no items.
+  for (const std::size_t which : {0, 1, 2777, 4999}) {
+    std::vector<int> bounds(5001, 0);
+    bounds[which] = 9000;
+    const offset_table table{bounds, size};
+    expect_trap([&] {
+      scan<form::exclusive, int>(input.span(), table.segments(), output.span(), wp::plus{},
+                                 wp::output_offsets(places.span()))
+          .check();
+    });
+  }
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <cstdio>
 #include <cstdlib>
 #include <functional>
 #include <set>
@@ -76,6 +77,20 @@ void run(void (*kernel)(Parameters...), dim3 blocks, dim3 threads, Arguments... 
   kernel<<<blocks, threads>>>(arguments...);
   check_hip(hipGetLastError());
   check_hip(hipDeviceSynchronize());
+}
+
+/// Expects a kernel that `work` launches to stop with a trap. That ends the process or its use of
+/// the GPU, so the test is run again in a process of its own, as far as this call.
+inline void expect_trap(const std::function<void()>& work) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  const auto run_to_its_end = [&] {
+    work();
+    if (hipDeviceSynchronize() != hipSuccess) {
+      std::fputs("trap\n", stderr);
+      std::abort();
+    }
+  };
+  EXPECT_DEATH(run_to_its_end(), "trap|EXCEPTION");
 }
 
 /// Set for the simulator's bug-finding modes, which are several times slower.

@@ -28,6 +28,7 @@ __global__ void pin_values(wp::span<const int> items, wp::tensor_view<float> x) 
   apply_each(wp::plus{}, wp::minus{}, wp::multiplies{}, wp::minimum{}, wp::maximum{},
              wp::min_number{}, wp::max_number{}, wp::bit_and{}, wp::bit_or{}, wp::bit_xor{},
              wp::equal_to{}, wp::not_equal_to{}, wp::less{}, wp::greater{});
+  use(wp::complex_multiplies{}(float2{}, float2{}), wp::componentwise_multiplies{}(2, 3));
   const wp::tuple pair{1, 2.F};
   const auto [whole, real] = pair;
   const wp::tuple<int, float> other{whole, real};

@@ -49,6 +49,10 @@ struct first_of {
   }
 };
 
+struct takes_two_ints {
+  __device__ int operator()(int a, int b) const { return a + b; }
+};
+
 struct finishes_without_length {
   __device__ float start(float item) const { return item; }
   __device__ float combine(float a, float b) const { return a + b; }
@@ -65,6 +69,7 @@ __device__ Collective make() {
 extern wp::context ctx;
 extern wp::span<int> ints;
 extern wp::span<float> floats;
+extern wp::span<float2> complexes;
 extern wp::span<point> points;
 extern wp::span<owner> owners;
 extern wp::double_buffer<int> int_buffer;

@@ -2,7 +2,8 @@
 // They offer what kernels need: `iterator[index]` and `iterator + distance`.
 #pragma once
 
-#include "waveprim/core/tuple.hpp"
+#include "waveprim/core/invoke.hpp"
+#include "waveprim/platform/threads.hpp"
 
 namespace waveprim {
 namespace detail {
@@ -99,7 +100,7 @@ struct transform_iterator {
   template <class Argument>
   WAVEPRIM_DEVICE auto apply(const Argument& argument) const {
     Function copy = function;  // Its call operator need not be const.
-    return copy(argument);
+    return detail::invoke(copy, argument);
   }
   WAVEPRIM_DEVICE auto operator[](std::int64_t index) const {
     return apply(detail::read(base, index));
@@ -110,7 +111,7 @@ struct transform_iterator {
 };
 
 template <class Base, class Function>
-struct item_of<transform_iterator<Base, Function>> : result_of<Function, const item_t<Base>&> {};
+struct item_of<transform_iterator<Base, Function>> : item_result<Function, item_t<Base>> {};
 
 template <class Base, class Function>
 struct stored_item<transform_iterator<Base, Function>> : type_tag<void> {};
@@ -159,20 +160,23 @@ struct stride_iterator {
   }
 };
 
-/// Item i is `base[indices[i]]`.
+/// Item i is `base[indices[i]]`. An index that is not below `base_length` stops the kernel.
 template <class Base, class Indices>
 struct permutation_iterator {
   Base base;
   Indices indices;
+  std::size_t base_length;
 
   WAVEPRIM_DEVICE std::int64_t place(std::int64_t index) const {
-    return detail::to_length(detail::read(indices, index));
+    const std::int64_t found = detail::to_length(detail::read(indices, index));
+    platform::trap_if(static_cast<std::size_t>(found) >= base_length);
+    return found;
   }
   WAVEPRIM_DEVICE auto operator[](std::int64_t index) const {
     return detail::read(base, place(index));
   }
   WAVEPRIM_HOST_DEVICE permutation_iterator operator+(std::int64_t distance) const {
-    return {base, indices + distance};
+    return {base, indices + distance, base_length};
   }
 };
 

@@ -14,17 +14,70 @@ struct components {
   typename platform::vector_type<Vector>::component at[size];
 };
 
+/// Whether an operator gives one of its operands, and so depends on their order.
+template <class Operator>
+inline constexpr bool picks_by_order = false;
+
+/// A signed integer that holds every value of these.
+template <class... Integers>
+struct signed_holder {
+  static constexpr std::size_t bytes = [] {
+    std::size_t most = sizeof(int);
+    ((most = greater_of(most, (is_signed_integer<Integers> ? 1 : 2) * sizeof(Integers))), ...);
+    return most;
+  }();
+  static_assert(bytes <= sizeof(longest_integer),
+                "waveprim: no type holds both these signed and these unsigned numbers, so their "
+                "minimum or maximum could be wrong; give the operands one type");
+  using type = std::conditional_t<bytes == 4, int,
+                                  std::conditional_t<bytes == 8, std::int64_t, longest_integer>>;
+};
+
+/// The type in which an operator works on numbers: their common type, unless that would put a
+/// negative one above the others.
+template <class Operator, class... Numbers>
+constexpr auto common_operand() {
+  using common = std::common_type_t<widened_t<Numbers>...>;
+  if constexpr (picks_by_order<Operator> && (is_integer<Numbers> && ...)) {
+    if constexpr (!is_signed_integer<common> && (is_signed_integer<Numbers> || ...)) {
+      return type_tag<typename signed_holder<Numbers...>::type>{};
+    } else {
+      return type_tag<common>{};
+    }
+  } else {
+    return type_tag<common>{};
+  }
+}
+
+template <class Operator, class... Numbers>
+struct common_operand_of : decltype(common_operand<Operator, Numbers...>()) {};
+
+template <bool IsClear>
+WAVEPRIM_HOST_DEVICE void expect_clear_product() {
+  static_assert(IsClear,
+                "waveprim: float2 and double2 are also HIP's complex numbers, so their product is "
+                "ambiguous: use complex_multiplies or componentwise_multiplies");
+}
+
+template <class T>
+inline constexpr bool may_be_complex = std::is_same_v<T, float2> || std::is_same_v<T, double2>;
+
+namespace rules {
+struct multiply;
+}
+
 /// Brings any two operands to `Rule::apply`, which sees two of one scalar or record type.
 template <class Rule>
 struct library_operator {
   template <class A, class B>
   WAVEPRIM_HOST_DEVICE auto operator()(const A& a, const B& b) const {
     if constexpr (!std::is_same_v<A, B>) {
-      using common = std::common_type_t<widened_t<A>, widened_t<B>>;
+      using common = typename common_operand_of<library_operator, A, B>::type;
       return (*this)(detail::convert<common>(a), detail::convert<common>(b));
     } else if constexpr (is_short_float<A>) {
       return detail::convert<A>(Rule::apply(detail::convert<float>(a), detail::convert<float>(b)));
     } else if constexpr (platform::vector_type<A>::size > 0) {
+      expect_clear_product<!std::is_same_v<Rule, rules::multiply> || !may_be_complex<A>>();
       auto left = detail::copy_bits<components<A>>(a);
       const auto right = detail::copy_bits<components<A>>(b);
       WAVEPRIM_UNROLL
@@ -51,7 +104,7 @@ template <class Rule>
 struct library_predicate {
   template <class A, class B>
   WAVEPRIM_HOST_DEVICE bool operator()(const A& a, const B& b) const {
-    return Rule::apply(detail::convert<widened_t<A>>(a), detail::convert<widened_t<B>>(b));
+    return Rule::apply(a, b);
   }
 };
 
@@ -117,6 +170,8 @@ struct multiply {
   }
 };
 
+struct multiply_components : multiply {};
+
 template <bool Greatest, bool SkipsNan>
 struct extreme {
   template <class T>
@@ -173,7 +228,7 @@ struct equality {
       }
       return equal == Wanted;
     } else {
-      return static_cast<bool>(a == b) == Wanted;
+      return detail::is_equal_by_value(a, b) == Wanted;
     }
   }
 };
@@ -183,14 +238,60 @@ struct order {
   template <class A, class B>
   WAVEPRIM_HOST_DEVICE static bool apply(const A& a, const B& b) {
     if constexpr (Ascending) {
-      return detail::is_less(a, b);
+      return detail::is_less_by_value(a, b);
     } else {
-      return detail::is_less(b, a);
+      return detail::is_less_by_value(b, a);
     }
   }
 };
 
 }  // namespace rules
+
+template <bool Fits>
+WAVEPRIM_HOST_DEVICE void expect_binary_operator() {
+  static_assert(Fits,
+                "waveprim: this operator must take two items of the accumulator's type, as plus "
+                "does, or be a waveprim::tuple with one such operator for each member; the "
+                "operations in op, such as op::mean, are for the calls along an axis");
+}
+
+template <class T, class Operator>
+WAVEPRIM_DEVICE T combine(Operator& op, const T& left, const T& right);
+
+template <class T, class Operators, std::size_t... Indices>
+WAVEPRIM_DEVICE T combine_members(Operators& operators, const T& left, const T& right,
+                                  std::index_sequence<Indices...>) {
+  return {detail::combine(waveprim::get<Indices>(operators), waveprim::get<Indices>(left),
+                          waveprim::get<Indices>(right))...};
+}
+
+/// Applies an operator, whose result may be of a wider type.
+template <class T, class Operator>
+WAVEPRIM_DEVICE T combine([[maybe_unused]] Operator& op, const T& left,
+                          [[maybe_unused]] const T& right) {
+  constexpr std::size_t operators = member_count<std::remove_const_t<Operator>>;
+  if constexpr (operators > 0 && operators == member_count<T>) {
+    return detail::combine_members(op, left, right, std::make_index_sequence<operators>{});
+  } else if constexpr (can_call<Operator, const T&, const T&>::value) {
+    return detail::convert<T>(op(left, right));
+  } else {
+    expect_binary_operator<can_call<Operator, const T&, const T&>::value>();
+    return left;
+  }
+}
+
+struct complex_product {
+  template <class Complex>
+  WAVEPRIM_HOST_DEVICE Complex operator()(const Complex& a, const Complex& b) const {
+    static_assert(may_be_complex<Complex>, "waveprim: complex_multiplies takes float2 or double2");
+    const auto x = detail::copy_bits<components<Complex>>(a);
+    const auto y = detail::copy_bits<components<Complex>>(b);
+    const auto times = [&](int i, int j) { return platform::rounded_product(x.at[i], y.at[j]); };
+    return detail::copy_bits<Complex>(
+        components<Complex>{{platform::rounded_sum(times(0, 0), -times(1, 1)),
+                             platform::rounded_sum(times(0, 1), times(1, 0))}});
+  }
+};
 
 template <class Operator>
 struct commutative_operator {
@@ -198,9 +299,14 @@ struct commutative_operator {
 
   template <class T>
   WAVEPRIM_DEVICE T operator()(const T& a, const T& b) {
-    return op(a, b);
+    return detail::combine(op, a, b);
   }
 };
+
+template <bool Greatest, bool SkipsNan>
+inline constexpr bool picks_by_order<library_operator<rules::extreme<Greatest, SkipsNan>>> = true;
+template <class Operator>
+inline constexpr bool picks_by_order<commutative_operator<Operator>> = picks_by_order<Operator>;
 
 /// Numbers, and vectors and tuples of them.
 template <class T>
@@ -216,6 +322,13 @@ template <class T>
 inline constexpr bool is_commutative<library_operator<rules::subtract>, T> = false;
 template <class Operator, class T>
 inline constexpr bool is_commutative<commutative_operator<Operator>, T> = true;
+template <class T>
+inline constexpr bool is_commutative<complex_product, T> = true;
+template <>
+inline constexpr bool is_commutative<tuple<>, tuple<>> = true;
+template <class Operator, class... Operators, class T, class... Types>
+inline constexpr bool is_commutative<tuple<Operator, Operators...>, tuple<T, Types...>> =
+    is_commutative<Operator, T> && is_commutative<tuple<Operators...>, tuple<Types...>>;
 
 /// Whether some value, `identity<T>(op)`, leaves every `T` as it is.
 template <class Operator, class T>
@@ -234,19 +347,19 @@ WAVEPRIM_HOST_DEVICE T identity(library_operator<Rule> /*op*/) {
 template <class Operator, class T>
 inline constexpr bool is_exact = has_identity<Operator, T> && is_integer<T>;
 
-/// Applies an operator, whose result may be of a wider type.
-template <class T, class Operator>
-WAVEPRIM_DEVICE T combine(Operator& op, const T& left, const T& right) {
-  return detail::convert<T>(op(left, right));
-}
-
 }  // namespace detail
 
 /// a + b. Integers wrap around. Floats are rounded, never fused with a neighbour.
 using plus = detail::library_operator<detail::rules::add>;
 
-/// a * b, under the same rules.
+/// a * b, under the same rules. For `float2` and `double2`, choose one of the next two.
 using multiplies = detail::library_operator<detail::rules::multiply>;
+
+/// The product of two complex numbers, as `float2` or `double2`.
+using complex_multiplies = detail::complex_product;
+
+/// `multiplies` that also takes `float2` and `double2`, as two numbers each.
+using componentwise_multiplies = detail::library_operator<detail::rules::multiply_components>;
 
 /// a - b, under the same rules. It is not associative, so it serves no reduction or scan.
 using minus = detail::library_operator<detail::rules::subtract>;
@@ -272,7 +385,8 @@ using bit_or = detail::library_operator<detail::rules::bitwise<'|'>>;
 /// a ^ b.
 using bit_xor = detail::library_operator<detail::rules::bitwise<'^'>>;
 
-/// a == b. The comparisons need only the type's `==` and `<`.
+/// a == b. The comparisons take numbers of any two types by value, and otherwise need only the
+/// type's `==` and `<`.
 using equal_to = detail::library_predicate<detail::rules::equality<true>>;
 
 /// !(a == b).

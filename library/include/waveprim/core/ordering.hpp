@@ -7,6 +7,7 @@
 #pragma once
 
 #include "waveprim/core/codes.hpp"
+#include "waveprim/core/invoke.hpp"
 #include "waveprim/core/operators.hpp"
 #include "waveprim/core/options.hpp"
 
@@ -66,7 +67,7 @@ inline constexpr bool has_values = !std::is_void_v<Values> && !std::is_same_v<Va
 struct whole_key {};
 
 template <class Key, class Decomposer>
-struct decomposed : result_of<Decomposer, const Key&> {};
+struct decomposed : item_result<Decomposer, Key> {};
 template <class Key>
 struct decomposed<Key, whole_key> : type_tag<Key> {};
 
@@ -94,7 +95,7 @@ struct key_encoder {
       return detail::code_of<NansGreatest>(key);
     } else {
       Decomposer copy = decomposer;  // Its call operator need not be const.
-      return detail::code_of<NansGreatest>(copy(key));
+      return detail::code_of<NansGreatest>(detail::invoke(copy, key));
     }
   }
 };

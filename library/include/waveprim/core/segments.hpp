@@ -1,6 +1,7 @@
 // How a sequence divides into segments. Offsets are integers of any type, and are clamped to the
 // sequence. For a sequence of `items`, each form has `size(items)`, the most segments there can be,
-// and in device code `count(items)` and `at(index, items)`.
+// and in device code `count(items)` and `at(index, items)`. A kernel stops at offsets that
+// decrease, since no result could be right.
 #pragma once
 
 #include "waveprim/core/ranges.hpp"
@@ -35,8 +36,10 @@ struct offset_segments : any_segments {
     return greater_of<std::size_t>(bounds.length(), 1) - 1;
   }
   WAVEPRIM_DEVICE segment at(std::int64_t index, std::uint64_t items) const {
-    return detail::segment_between(detail::read(bounds.begin(), index),
-                                   detail::read(bounds.begin(), index + 1), items);
+    const auto begin = detail::read(bounds.begin(), index);
+    const auto end = detail::read(bounds.begin(), index + 1);
+    platform::trap_if(end < begin);
+    return detail::segment_between(begin, end, items);
   }
 };
 
@@ -70,15 +73,45 @@ struct equal_segments : any_segments {
   }
 };
 
+/// `at`, for a call that writes each segment's items. Listed segments that overlap would write one
+/// item twice, so the kernel stops where one overlaps the one before it in the list.
+template <class Segments>
+WAVEPRIM_DEVICE segment segment_to_write(const Segments& segments, std::int64_t index,
+                                         std::uint64_t items) {
+  const segment mine = segments.at(index, items);
+  if constexpr (is_instance<listed_segments, Segments>) {
+    if (index > 0) {
+      const segment other = segments.at(index - 1, items);
+      platform::trap_if(greater_of(mine.begin, other.begin) <
+                        lesser(mine.begin + mine.length, other.begin + other.length));
+    }
+  }
+  return mine;
+}
+
+template <bool IsSegments>
+void expect_segments() {
+  static_assert(IsSegments,
+                "waveprim: segments are offsets(r), segments(begins, ends) or fixed_segments(n)");
+}
+
+/// After a mistake, a stand-in keeps other errors from following its message.
+template <class Segments>
+using fitted_t = std::conditional_t<is_segments<Segments>, Segments, equal_segments>;
+
 /// Readies segments for kernels, given the sequence's capacity. It spares them a 64-bit division.
 template <class Segments>
-Segments fitted_to(Segments segments, [[maybe_unused]] std::size_t capacity) {
-  static_assert(is_segments<Segments>,
-                "waveprim: segments are offsets(r), segments(begins, ends) or fixed_segments(n)");
-  if constexpr (std::is_same_v<Segments, equal_segments>) {
-    segments.segments = segments.size(capacity);
+fitted_t<Segments> fitted_to([[maybe_unused]] Segments segments,
+                             [[maybe_unused]] std::size_t capacity) {
+  expect_segments<is_segments<Segments>>();
+  if constexpr (!is_segments<Segments>) {
+    return {};
+  } else {
+    if constexpr (std::is_same_v<Segments, equal_segments>) {
+      segments.segments = segments.size(capacity);
+    }
+    return segments;
   }
-  return segments;
 }
 
 /// The most items that a segment can have.
@@ -93,8 +126,8 @@ std::size_t longest_segment([[maybe_unused]] const Segments& segments, std::size
 
 }  // namespace detail
 
-/// Segment i runs from `bounds[i]` to before `bounds[i + 1]`. The bounds must not decrease, and
-/// need not start at 0.
+/// Segment i runs from `bounds[i]` to before `bounds[i + 1]`. The bounds need not start at 0.
+/// Bounds that decrease stop the kernel.
 template <class Range>
 WAVEPRIM_HOST_DEVICE constexpr detail::offset_segments<Range> offsets(Range bounds) {
   detail::require_ranges<Range>();

@@ -41,6 +41,9 @@ template <>
 inline constexpr bool is_integer<__uint128_t> = true;
 template <>
 struct unsigned_of_size<16> : type_tag<__uint128_t> {};
+using longest_integer = __int128_t;
+#else
+using longest_integer = std::int64_t;
 #endif
 
 template <class T>
@@ -117,6 +120,19 @@ struct result_of {
       !std::is_void_v<type>,
       "waveprim: this functor must return a value; under nvcc, a __device__ function must "
       "also name its return type instead of using auto");
+};
+
+/// Whether a functor takes these arguments. `std::is_invocable` has the same fault.
+template <class Function, class... Arguments>
+struct can_call {
+  template <class F>
+  WAVEPRIM_HOST_DEVICE static auto test(F* function)
+      -> decltype(void((*function)(std::declval<Arguments>()...)), std::true_type{}) {
+    return {};
+  }
+  WAVEPRIM_HOST_DEVICE static std::false_type test(const void* /*function*/) { return {}; }
+
+  static constexpr bool value = decltype(test(static_cast<Function*>(nullptr)))::value;
 };
 
 template <class T>

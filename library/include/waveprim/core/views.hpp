@@ -108,7 +108,7 @@ struct permute_adaptor {
   template <class Items, class Indices>
   WAVEPRIM_DEVICE permutation_iterator<iterator_t<Items>, iterator_t<Indices>> begin(
       const Items& items, const Indices& indices) const {
-    return {items.begin(), indices.begin()};
+    return {items.begin(), indices.begin(), items.length()};
   }
 };
 
@@ -148,7 +148,7 @@ WAVEPRIM_HOST_DEVICE constexpr auto enumerate(Range items) {
   return waveprim::zip(waveprim::counting(std::size_t{0}, items.size()), items);
 }
 
-/// `items[indices[i]]` for each index, which must be in range. Also an output.
+/// `items[indices[i]]` for each index. One that is out of range stops the kernel. Also an output.
 template <class Range, class Indices>
 WAVEPRIM_HOST_DEVICE constexpr auto permuted(Range items, Indices indices) {
   return detail::make_view(detail::permute_adaptor{}, items, indices);

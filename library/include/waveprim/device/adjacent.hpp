@@ -19,7 +19,7 @@ constexpr auto difference_operand() {
   if constexpr (!is_instance<library_operator, Operator> || !is_number<Item>) {
     return type_tag<Item>{};
   } else if constexpr (is_number<Stored> && is_float<Item> == is_float<Stored>) {
-    return type_tag<std::common_type_t<widened_t<Item>, widened_t<Stored>>>{};
+    return common_operand<Operator, Item, Stored>();
   } else {
     return type_tag<std::common_type_t<widened_t<Item>, int>>{};
   }

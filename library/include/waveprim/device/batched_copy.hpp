@@ -1,8 +1,9 @@
 // Many copies in one call, at the same cost per byte whatever their sizes.
 //
 // The three tables are sequences of equal length, read on the device. An entry whose size is below
-// 1 is never dereferenced. Sources may overlap each other. A target that overlaps a source, a table
-// or another target is undefined. Option: `tuning`.
+// 1 is never dereferenced. Sources may overlap each other. A target that partly overlaps its own
+// source stops the kernel. One that overlaps another entry or a table is undefined, since no thread
+// sees both. Option: `tuning`.
 #pragma once
 
 #include "waveprim/engine/segment_items.hpp"
@@ -67,8 +68,11 @@ struct to_packet_count {
   template <class Source, class Target, class Size>
   WAVEPRIM_DEVICE std::uint64_t operator()(const tuple<Source, Target, Size>& entry) const {
     const std::uint64_t bytes = to_segment_length{}(waveprim::get<2>(entry)) * ItemBytes;
-    const std::uint64_t lead =
-        reinterpret_cast<std::uintptr_t>(waveprim::get<1>(entry)) % wide_bytes;
+    const auto source = reinterpret_cast<std::uintptr_t>(waveprim::get<0>(entry));
+    const auto target = reinterpret_cast<std::uintptr_t>(waveprim::get<1>(entry));
+    const std::uint64_t distance = greater_of(source, target) - lesser(source, target);
+    platform::trap_if(distance > 0 && distance < bytes);
+    const std::uint64_t lead = target % wide_bytes;
     return bytes == 0 ? 0 : divide_up<std::uint64_t>(lead + bytes, wide_bytes);
   }
 };

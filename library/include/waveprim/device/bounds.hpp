@@ -1,12 +1,14 @@
 // Binary searches of one sorted sequence, the haystack, for many needles in any order.
 //
-// `compare`, by default `less`, must be the order of the haystack. Needles may be of another type
-// than its items. Output i answers needle i, so the output must be at least as long as the needles.
-// An index type that cannot hold the haystack's length gives `errc::length`. Option: `tuning`.
+// The trailing arguments are `[compare,] options...`: those with which the haystack was sorted
+// (core/ordering.hpp), and `tuning`. Needles may be of another type than its items. Output i
+// answers needle i, so the output must be at least as long as the needles. An index type that
+// cannot hold the haystack's length gives `errc::length`.
 #pragma once
 
 #include "waveprim/engine/bounds.hpp"
 #include "waveprim/engine/elementwise.hpp"
+#include "waveprim/engine/search_order.hpp"
 
 namespace waveprim {
 namespace detail {
@@ -64,77 +66,55 @@ struct bounds_kernel {
   }
 };
 
-template <class Haystack, class Needles, class Output, class Rule, class... Options>
+template <template <class> class Rule, class Haystack, class Needles, class Output,
+          class... Arguments>
 WAVEPRIM_LOCAL status search_sorted(context& ctx, const char* name, const Haystack& haystack,
-                                    const Needles& needles, const Output& output, Rule rule,
-                                    Options... options) {
-  accepts<tuning_kind>::check(options...);
+                                    const Needles& needles, const Output& output,
+                                    Arguments... arguments) {
   call algorithm{ctx, name};
   algorithm.input("haystack", haystack);
   algorithm.input("needles", needles);
   algorithm.output("output", output, needles.size());
-  if constexpr (Rule::gives_index) {
-    algorithm.integers<iterator_t<Output>>("output", haystack.size());
-  }
   using item = range_item_t<Haystack>;
   using needle = range_item_t<Needles>;
   require_items<item, needle>();
+  auto order = detail::search_order<item, needle>(algorithm, arguments...);
+  using rule = Rule<decltype(order)>;
+  if constexpr (rule::gives_index) {
+    algorithm.integers<iterator_t<Output>>("output", haystack.size());
+  }
   constexpr std::size_t bytes = sizeof(item) + sizeof(needle);
   constexpr int in_flight = bytes <= 8 ? 8 : (bytes <= 32 ? 4 : 1);
-  using shape = typename chosen_shape<elementwise_threads, in_flight, Options...>::type;
-  return detail::launch_portions(algorithm, bounds_kernel<shape, Haystack, Needles, Output, Rule>{
-                                                haystack, needles, output, rule});
+  using shape = typename chosen_shape<elementwise_threads, in_flight, Arguments...>::type;
+  return detail::launch_portions(
+      algorithm, bounds_kernel<shape, Haystack, Needles, Output, rule>{
+                     haystack, needles, output, rule{lower_bound_rule<decltype(order)>{order}}});
 }
 
 }  // namespace detail
 
-/// The first index at which `compare(item, needle)` fails, or else the haystack's length.
-template <class Haystack, class Needles, class Output, class Compare, class... Options,
-          detail::if_operand<Compare> = 0>
+/// The index of the first item that is not before the needle, or else the haystack's length.
+template <class Haystack, class Needles, class Output, class... Arguments>
 WAVEPRIM_LOCAL status lower_bound(context& ctx, Haystack haystack, Needles needles, Output output,
-                                  Compare compare, Options... options) {
-  return detail::search_sorted(ctx, "lower_bound", haystack, needles, detail::output_range(output),
-                               detail::lower_bound_rule<Compare>{compare}, options...);
+                                  Arguments... arguments) {
+  return detail::search_sorted<detail::lower_bound_rule>(
+      ctx, "lower_bound", haystack, needles, detail::output_range(output), arguments...);
 }
 
-template <class Haystack, class Needles, class Output, class... Options,
-          detail::if_options<Options...> = 0>
-WAVEPRIM_LOCAL status lower_bound(context& ctx, Haystack haystack, Needles needles, Output output,
-                                  Options... options) {
-  return waveprim::lower_bound(ctx, haystack, needles, output, less{}, options...);
-}
-
-/// The first index at which `compare(needle, item)` holds, or else the haystack's length.
-template <class Haystack, class Needles, class Output, class Compare, class... Options,
-          detail::if_operand<Compare> = 0>
+/// The index of the first item that is after the needle, or else the haystack's length.
+template <class Haystack, class Needles, class Output, class... Arguments>
 WAVEPRIM_LOCAL status upper_bound(context& ctx, Haystack haystack, Needles needles, Output output,
-                                  Compare compare, Options... options) {
-  return detail::search_sorted(ctx, "upper_bound", haystack, needles, detail::output_range(output),
-                               detail::upper_bound_rule<Compare>{{compare}}, options...);
-}
-
-template <class Haystack, class Needles, class Output, class... Options,
-          detail::if_options<Options...> = 0>
-WAVEPRIM_LOCAL status upper_bound(context& ctx, Haystack haystack, Needles needles, Output output,
-                                  Options... options) {
-  return waveprim::upper_bound(ctx, haystack, needles, output, less{}, options...);
+                                  Arguments... arguments) {
+  return detail::search_sorted<detail::upper_bound_rule>(
+      ctx, "upper_bound", haystack, needles, detail::output_range(output), arguments...);
 }
 
 /// Whether some item is neither before nor after the needle, as a `bool`.
-template <class Haystack, class Needles, class Output, class Compare, class... Options,
-          detail::if_operand<Compare> = 0>
+template <class Haystack, class Needles, class Output, class... Arguments>
 WAVEPRIM_LOCAL status binary_search(context& ctx, Haystack haystack, Needles needles, Output output,
-                                    Compare compare, Options... options) {
-  return detail::search_sorted(ctx, "binary_search", haystack, needles,
-                               detail::output_range(output),
-                               detail::membership_rule<Compare>{{compare}}, options...);
-}
-
-template <class Haystack, class Needles, class Output, class... Options,
-          detail::if_options<Options...> = 0>
-WAVEPRIM_LOCAL status binary_search(context& ctx, Haystack haystack, Needles needles, Output output,
-                                    Options... options) {
-  return waveprim::binary_search(ctx, haystack, needles, output, less{}, options...);
+                                    Arguments... arguments) {
+  return detail::search_sorted<detail::membership_rule>(ctx, "binary_search", haystack, needles,
+                                                        detail::output_range(output), arguments...);
 }
 
 }  // namespace waveprim

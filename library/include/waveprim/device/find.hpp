@@ -18,7 +18,7 @@ struct item_test : plain_test<false> {
 
   template <class T>
   WAVEPRIM_DEVICE bool suspects(const T& item) {
-    return static_cast<bool>(predicate(item));
+    return static_cast<bool>(detail::invoke(predicate, item));
   }
 };
 

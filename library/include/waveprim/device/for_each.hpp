@@ -76,7 +76,7 @@ struct for_each_kernel {
   WAVEPRIM_DEVICE static void end_tile() { platform::opaque(0); }
 
   /// It is const, so that a change that would be lost does not compile.
-  WAVEPRIM_DEVICE void visit_copy(const item& copy) { function(copy); }
+  WAVEPRIM_DEVICE void visit_copy(const item& copy) { detail::invoke(function, copy); }
 };
 
 template <class Input, class Function, class... Options>

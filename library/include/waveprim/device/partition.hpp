@@ -138,8 +138,8 @@ struct three_way_job : double_counting_job<plus> {
       bool in_second = false;
       if (is_within(row * layout::stride + i, mine)) {
         const Item item = loaded.at(row, i);
-        in_first = static_cast<bool>(is_first(item));
-        in_second = !in_first && static_cast<bool>(is_second(item));
+        in_first = static_cast<bool>(detail::invoke(is_first, item));
+        in_second = !in_first && static_cast<bool>(detail::invoke(is_second, item));
       }
       ranks.sets[0].mark(row, i, in_first);
       ranks.sets[1].mark(row, i, in_second);

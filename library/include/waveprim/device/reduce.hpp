@@ -46,10 +46,10 @@ WAVEPRIM_LOCAL status reduce_as(context& ctx, const char* name, const Input& inp
       options...);
 }
 
-template <class Input, class Output, class Initial, class... Options>
+template <class Input, class Output, class Initial, class Operator, class... Options>
 struct reduced {
   static_assert((require_ranges<Input>(), true));
-  using type = accumulator_t<iterator_t<Input>, Output, Output, Initial, Options...>;
+  using type = accumulator_t<Operator, iterator_t<Input>, Output, Output, Initial, Options...>;
 };
 
 /// The least and the greatest.
@@ -104,14 +104,14 @@ struct write_bounds {
 template <class Input, class Output, class Initial, class Operator, class... Options>
 WAVEPRIM_LOCAL status reduce(context& ctx, Input input, Output result, Initial initial, Operator op,
                              Options... options) {
-  using T = typename detail::reduced<Input, Output, Initial, Options...>::type;
+  using T = typename detail::reduced<Input, Output, Initial, Operator, Options...>::type;
   return detail::reduce_as<T>(ctx, "reduce", input, result, initial, op, options...);
 }
 
 /// Writes the sum. No items give `T{}`, or for a type without that leave the result untouched.
 template <class Input, class Output, class... Options>
 WAVEPRIM_LOCAL status sum(context& ctx, Input input, Output result, Options... options) {
-  using T = typename detail::reduced<Input, Output, detail::no_initial, Options...>::type;
+  using T = typename detail::reduced<Input, Output, detail::no_initial, plus, Options...>::type;
   if constexpr (std::is_default_constructible_v<T>) {
     return detail::reduce_as<T>(ctx, "sum", input, result, T{}, plus{}, options...);
   } else {
@@ -124,7 +124,7 @@ WAVEPRIM_LOCAL status sum(context& ctx, Input input, Output result, Options... o
 /// floats, and leave any other result untouched.
 template <class Input, class Output, class... Options>
 WAVEPRIM_LOCAL status min(context& ctx, Input input, Output result, Options... options) {
-  using T = typename detail::reduced<Input, Output, detail::no_initial, Options...>::type;
+  using T = typename detail::reduced<Input, Output, detail::no_initial, minimum, Options...>::type;
   return detail::reduce_as<T>(ctx, "min", input, result, detail::no_initial{}, minimum{},
                               options...);
 }
@@ -133,7 +133,7 @@ WAVEPRIM_LOCAL status min(context& ctx, Input input, Output result, Options... o
 /// floats, and leave any other result untouched.
 template <class Input, class Output, class... Options>
 WAVEPRIM_LOCAL status max(context& ctx, Input input, Output result, Options... options) {
-  using T = typename detail::reduced<Input, Output, detail::no_initial, Options...>::type;
+  using T = typename detail::reduced<Input, Output, detail::no_initial, maximum, Options...>::type;
   return detail::reduce_as<T>(ctx, "max", input, result, detail::no_initial{}, maximum{},
                               options...);
 }
@@ -145,7 +145,7 @@ WAVEPRIM_LOCAL status minmax(context& ctx, Input input, MinOutput least, MaxOutp
   using namespace detail;
   reduce_options::check(options...);
   require_ranges<Input>();
-  using T = accumulator_t<iterator_t<Input>, MinOutput, MaxOutput, no_initial, Options...>;
+  using T = accumulator_t<minimum, iterator_t<Input>, MinOutput, MaxOutput, no_initial, Options...>;
   require_items<T>();
   call algorithm{ctx, "minmax"};
   algorithm.input("input", input);

@@ -174,7 +174,7 @@ WAVEPRIM_LOCAL status reduce_by_key(context& ctx, Keys keys, Values values, Keys
   algorithm.integer_result("count", count, keys.size());
 
   using key = range_item_t<Keys>;
-  using T = accumulator_t<iterator_t<Values>, iterator_t<output_range_t<ValuesOutput>>,
+  using T = accumulator_t<Operator, iterator_t<Values>, iterator_t<output_range_t<ValuesOutput>>,
                           discard_iterator, no_initial, Options...>;
   require_items<key, T>();
   using job = reduce_by_key_job<key, T, needs_fixed_tree<T, Operator, Options...>(),

@@ -24,8 +24,8 @@ WAVEPRIM_LOCAL status scan(context& ctx, const Input& input, const Output& outpu
   algorithm.initial(initial);
   algorithm.result("total", total);
 
-  using T =
-      accumulator_t<iterator_t<Input>, iterator_t<Output>, decltype(total), Initial, Options...>;
+  using T = accumulator_t<Operator, iterator_t<Input>, iterator_t<Output>, decltype(total), Initial,
+                          Options...>;
   require_items<T>();
   using shape = typename chosen_shape<scan_threads, staged_items(sizeof(T)), Options...>::type;
   using kernel = scan_kernel<shape, T, Inclusive, needs_fixed_tree<T, Operator, Options...>(),

@@ -160,8 +160,8 @@ WAVEPRIM_LOCAL status scan_runs(context& ctx, const char* name, const Keys& keys
   algorithm.initial(initial);
 
   using key = range_item_t<Keys>;
-  using T =
-      accumulator_t<iterator_t<Values>, iterator_t<Output>, discard_iterator, Initial, Options...>;
+  using T = accumulator_t<Operator, iterator_t<Values>, iterator_t<Output>, discard_iterator,
+                          Initial, Options...>;
   require_items<key, T>();
   auto pairs = waveprim::zip(keys, values);
   using kernel = scan_by_key_kernel<keyed_shape<key, T, Options...>, T, Inclusive,

@@ -1,11 +1,12 @@
 // The searches of bounds.hpp, in each segment of a haystack for the needles of the same segment.
 //
-// Both sides must have as many segments. Each of the haystack's is sorted by `compare`, by default
-// `less`; they may overlap, and the needles' may not. Output i answers needle i, with an index that
-// counts from its segment's start. Outputs in gaps stay untouched. Option: `tuning`.
+// Both sides must have as many segments. Each of the haystack's is sorted in the order of the
+// trailing arguments; they may overlap, and the needles' may not. Output i answers needle i, with
+// an index that counts from its segment's start. Outputs in gaps stay untouched.
 #pragma once
 
 #include "waveprim/engine/bounds.hpp"
+#include "waveprim/engine/search_order.hpp"
 #include "waveprim/engine/segment_items.hpp"
 
 namespace waveprim {
@@ -44,20 +45,21 @@ struct search_in_segment {
 };
 
 template <template <class> class Rule, class Haystack, class HaystackSegments, class Needles,
-          class NeedleSegments, class Output, class Compare, class... Options,
-          if_operand<Compare> = 0>
+          class NeedleSegments, class Output, class... Arguments>
 WAVEPRIM_LOCAL status search_segments(call& algorithm, const Haystack& haystack,
                                       const HaystackSegments& haystack_segments,
                                       const Needles& needles, const NeedleSegments& needle_segments,
-                                      const Output& output, Compare compare, Options... options) {
-  accepts<tuning_kind>::check(options...);
+                                      const Output& output, Arguments... arguments) {
   algorithm.input("haystack", haystack);
   algorithm.input("needles", needles);
   require_items<range_item_t<Haystack>, range_item_t<Needles>>();
-  const divided<Haystack, HaystackSegments> sorted{
+  auto order =
+      detail::search_order<range_item_t<Haystack>, range_item_t<Needles>>(algorithm, arguments...);
+  using rule = Rule<decltype(order)>;
+  const divided<Haystack, fitted_t<HaystackSegments>> sorted{
       haystack, detail::fitted_to(haystack_segments, haystack.size())};
-  const divided<Needles, NeedleSegments> wanted{needles,
-                                                detail::fitted_to(needle_segments, needles.size())};
+  const divided<Needles, fitted_t<NeedleSegments>> wanted{
+      needles, detail::fitted_to(needle_segments, needles.size())};
   algorithm.segments(sorted.segments);
   algorithm.segments(wanted.segments);
   const std::size_t counts[] = {sorted.segments.size(haystack.size()),
@@ -67,27 +69,17 @@ WAVEPRIM_LOCAL status search_segments(call& algorithm, const Haystack& haystack,
                     counts[1]);
   const auto answers = detail::output_range(output);
   algorithm.output("output", answers, needles.size());
-  if constexpr (Rule<Compare>::gives_index) {
+  if constexpr (rule::gives_index) {
     algorithm.integers<iterator_t<output_range_t<Output>>>(
         "output", detail::longest_segment(sorted.segments, haystack.size()));
   }
   const search_in_segment<plain_t<decltype(sorted)>, plain_t<decltype(wanted)>,
-                          output_range_t<Output>, Rule<Compare>>
-      search{sorted, wanted, answers, Rule<Compare>{lower_bound_rule<Compare>{compare}}};
+                          output_range_t<Output>, rule>
+      search{sorted, wanted, answers, rule{lower_bound_rule<decltype(order)>{order}}};
   return algorithm.run([&](workspace& work) {
     detail::for_each_segment_item(work, detail::line_of(work, wanted.segments, needles, false),
-                                  search, options...);
+                                  search, arguments...);
   });
-}
-
-template <template <class> class Rule, class Haystack, class HaystackSegments, class Needles,
-          class NeedleSegments, class Output, class... Options, if_options<Options...> = 0>
-WAVEPRIM_LOCAL status search_segments(call& algorithm, const Haystack& haystack,
-                                      const HaystackSegments& haystack_segments,
-                                      const Needles& needles, const NeedleSegments& needle_segments,
-                                      const Output& output, Options... options) {
-  return detail::search_segments<Rule>(algorithm, haystack, haystack_segments, needles,
-                                       needle_segments, output, less{}, options...);
 }
 
 }  // namespace detail

@@ -91,8 +91,8 @@ WAVEPRIM_LOCAL status segmented_reduce(context& ctx, Input input, Segments segme
   algorithm.segments(fitted);
   algorithm.output("output", totals, fitted.size(input.size()));
   algorithm.initial(initial);
-  using T = accumulator_t<iterator_t<Input>, iterator_t<results>, iterator_t<results>, Initial,
-                          Options...>;
+  using T = accumulator_t<Operator, iterator_t<Input>, iterator_t<results>, iterator_t<results>,
+                          Initial, Options...>;
   require_items<T>();
   return detail::launch_segmented_reduction<T>(
       algorithm, input, fitted, op,

@@ -62,6 +62,8 @@ struct segmented_scan_kernel {
       if (tile.count > tile.skipped) {
         scan_tile(shared, links, tile);
         is_linked = true;
+      } else if constexpr (is_instance<offset_segments, Segments>) {
+        tiles.check_bounds(tile);
       }
     });
     // The next item starts a segment, so no tile uses this value, but some wait for it.
@@ -208,16 +210,18 @@ WAVEPRIM_LOCAL status segmented_scan(context& ctx, const Input& input, const Seg
   } else {
     algorithm.output("output", output, input.size());
     algorithm.allow_in_place("output", "input");
+    // A tile loads a few items before its own, by indices that may be results by then.
+    algorithm.protect_indices("input");
   }
 
-  using T =
-      accumulator_t<iterator_t<Input>, iterator_t<Output>, iterator_t<Output>, Initial, Options...>;
+  using T = accumulator_t<Operator, iterator_t<Input>, iterator_t<Output>, iterator_t<Output>,
+                          Initial, Options...>;
   require_items<T>();
   return algorithm.run([&](workspace& work) {
     const auto line = detail::line_of(work, segments, input, false);
     using kernel = segmented_scan_kernel<segment_shape<T, Options...>, T, Inclusive,
                                          needs_fixed_tree<T, Operator, Options...>(), Input,
-                                         Segments, plain_t<decltype(line)>, Output,
+                                         fitted_t<Segments>, plain_t<decltype(line)>, Output,
                                          plain_t<decltype(offsets)>, Initial, Operator>;
     detail::launch_balanced<kernel>(work, line, input, segments, output, offsets, initial, op);
   });

@@ -10,33 +10,55 @@
 namespace waveprim {
 namespace detail {
 
-/// Ends a call whose sequences have been declared.
-template <class Spare, class Keys, class Values, class Segments, class KeysOutput,
-          class ValuesOutput, class... Arguments>
-WAVEPRIM_LOCAL status sort_segments(call& algorithm, Spare spare, const Keys& keys,
-                                    const Values& values, const Segments& segments,
-                                    const KeysOutput& keys_output,
-                                    const ValuesOutput& values_output, Arguments... arguments) {
-  static_assert(is_segments<Segments>,
-                "waveprim: segments are offsets(r), segments(begins, ends) or fixed_segments(n)");
-  algorithm.segments(segments);
-  const auto order = detail::checked_order<Keys>(algorithm, arguments...);
-  return algorithm.run([&](workspace& work) {
-    detail::run_segmented_sort_with(work, spare, detail::as_keys(keys), values, segments,
-                                    detail::as_keys(keys_output), values_output, order,
-                                    arguments...);
-  });
-}
-
 template <class Keys, class Values, class Segments, class KeysOutput, class ValuesOutput,
           class... Arguments>
 WAVEPRIM_LOCAL status sort_segments_into(call algorithm, const Keys& keys, const Values& values,
-                                         const Segments& segments, const KeysOutput& keys_output,
+                                         const Segments& given, const KeysOutput& keys_output,
                                          const ValuesOutput& values_output,
                                          Arguments... arguments) {
   detail::declare_sort(algorithm, keys, values, keys_output, values_output);
-  return detail::sort_segments(algorithm, spare_arrays<>{}, keys, values, segments, keys_output,
-                               values_output, arguments...);
+  const auto segments = detail::fitted_to(given, keys.size());
+  algorithm.segments(segments);
+  const auto order = detail::checked_order<Keys>(algorithm, arguments...);
+  return algorithm.run([&](workspace& work) {
+    detail::run_segmented_sort(work, detail::as_keys(keys), values, segments,
+                               detail::as_keys(keys_output), values_output, order, arguments...);
+  });
+}
+
+/// What becomes of the items of a double buffer that lie in no segment.
+enum class gaps { carried, untouched };
+
+/// `values` is a buffer too, or `no_values`.
+template <gaps Gaps, class Keys, class Values, class Segments, class... Arguments>
+WAVEPRIM_LOCAL status sort_buffered_segments(call algorithm, Keys& keys, Values& values,
+                                             const Segments& given, Arguments... arguments) {
+  detail::declare_buffers(algorithm, keys, values);
+  const auto items = detail::buffered_items(keys);
+  const auto segments = detail::fitted_to(given, items.size());
+  algorithm.segments(segments);
+  const auto order = detail::checked_order<plain_t<decltype(items)>>(algorithm, arguments...);
+  status outcome = algorithm.run([&](workspace& work) {
+    if constexpr (Gaps == gaps::carried) {
+      detail::carry_gaps(work, keys, segments);
+      detail::carry_gaps(work, values, segments);
+    }
+    const auto& key_arrays = detail::buffer_of(keys);
+    const auto sort_with = [&](auto spare, const auto& values_input, const auto& values_output) {
+      detail::run_segmented_sort_with(work, spare_arrays{key_arrays.current().data(), spare},
+                                      detail::as_keys(items), values_input, segments,
+                                      detail::as_keys(key_arrays.alternate()), values_output, order,
+                                      arguments...);
+    };
+    if constexpr (has_values<plain_t<Values>>) {
+      const auto& value_arrays = detail::buffer_of(values);
+      sort_with(value_arrays.current().data(), detail::buffered_items(values),
+                value_arrays.alternate());
+    } else {
+      sort_with(no_values{}, no_values{}, no_values{});
+    }
+  });
+  return detail::swapping(algorithm, std::move(outcome), keys, values);
 }
 
 }  // namespace detail
@@ -62,34 +84,22 @@ WAVEPRIM_LOCAL status segmented_sort_by_key(context& ctx, Keys keys, Values valu
 }
 
 /// Sorts a `double_buffer`, or its `first` items, with scratch only for lists of tiles. Items
-/// outside the segments are not carried over to the array that becomes `current()`.
+/// outside the segments are copied to the array that becomes `current()`.
 template <class Buffer, class Segments, class... Arguments, detail::if_buffer<Buffer> = 0>
 WAVEPRIM_LOCAL status segmented_sort(context& ctx, Buffer&& keys, Segments segments,
                                      Arguments... arguments) {
   detail::require_buffers<Buffer>();
-  detail::call algorithm{ctx, "segmented_sort"};
   const detail::no_values none;
-  detail::declare_buffers(algorithm, keys, none);
-  auto& buffer = detail::buffer_of(keys);
-  status outcome = detail::sort_segments(
-      algorithm, detail::spare_arrays{buffer.current().data(), none}, detail::buffered_items(keys),
-      none, segments, buffer.alternate(), none, arguments...);
-  return detail::swapping(algorithm, std::move(outcome), buffer);
+  return detail::sort_buffered_segments<detail::gaps::carried>({ctx, "segmented_sort"}, keys, none,
+                                                               segments, arguments...);
 }
 
 template <class Keys, class Values, class Segments, class... Arguments, detail::if_buffer<Keys> = 0>
 WAVEPRIM_LOCAL status segmented_sort_by_key(context& ctx, Keys&& keys, Values&& values,
                                             Segments segments, Arguments... arguments) {
   detail::require_buffers<Keys, Values>();
-  detail::call algorithm{ctx, "segmented_sort_by_key"};
-  detail::declare_buffers(algorithm, keys, values);
-  auto& key_buffer = detail::buffer_of(keys);
-  auto& value_buffer = detail::buffer_of(values);
-  status outcome = detail::sort_segments(
-      algorithm, detail::spare_arrays{key_buffer.current().data(), value_buffer.current().data()},
-      detail::buffered_items(keys), detail::buffered_items(values), segments,
-      key_buffer.alternate(), value_buffer.alternate(), arguments...);
-  return detail::swapping(algorithm, std::move(outcome), key_buffer, value_buffer);
+  return detail::sort_buffered_segments<detail::gaps::carried>({ctx, "segmented_sort_by_key"}, keys,
+                                                               values, segments, arguments...);
 }
 
 }  // namespace waveprim

@@ -66,12 +66,6 @@ WAVEPRIM_LOCAL status launch_selection(call& algorithm, const Input& input, cons
   return detail::launch_compaction(algorithm, input, job{{}, output, count, selector}, options...);
 }
 
-/// A tile reads the key just before it, which the tile before may already have written back. That
-/// is harmless only if writing does not convert it.
-template <class Input, class Output>
-inline constexpr bool writes_same_keys =
-    std::is_same_v<range_item_t<Input>, stored_t<iterator_t<Output>>>;
-
 template <class Input, class Output, class CountOutput, class Selector, class... Options>
 WAVEPRIM_LOCAL status select_items(context& ctx, const char* name, const Input& input,
                                    const Output& output, CountOutput count, Selector selector,
@@ -80,8 +74,9 @@ WAVEPRIM_LOCAL status select_items(context& ctx, const char* name, const Input& 
   call algorithm{ctx, name};
   algorithm.input("input", input);
   algorithm.output("output", output);
-  if (!Selector::looks_behind || writes_same_keys<Input, Output>) {
-    algorithm.allow_in_place("output", "input");
+  algorithm.allow_in_place("output", "input");
+  if constexpr (Selector::looks_behind) {
+    algorithm.reads_after_write("input");
   }
   require_items<range_item_t<Input>>();
   return detail::launch_selection(algorithm, input, output, count, selector, options...);
@@ -157,9 +152,8 @@ WAVEPRIM_LOCAL status unique_by_key(context& ctx, Keys keys, Values values, Keys
   algorithm.input_beside("values", values, "keys", keys);
   algorithm.output("keys_output", kept_keys);
   algorithm.output("values_output", kept_values);
-  if (writes_same_keys<Keys, output_range_t<KeysOutput>>) {
-    algorithm.allow_in_place("keys_output", "keys");
-  }
+  algorithm.allow_in_place("keys_output", "keys");
+  algorithm.reads_after_write("keys");
   algorithm.allow_in_place("values_output", "values");
   require_items<range_item_t<Keys>, range_item_t<Values>>();
   return detail::launch_selection(algorithm, waveprim::zip(keys, values),

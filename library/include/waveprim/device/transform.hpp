@@ -1,6 +1,7 @@
 // Calls whose output i depends on input i alone. Each is one launch and needs no scratch.
 //
-// Several inputs or outputs go in a `zip`, and the function then takes or gives a `tuple`. It is
+// Several inputs or outputs go in a `zip`, and the function then takes a `tuple` or its members,
+// and gives a `tuple`. It is
 // called once per item, in no particular order. An output must be at least as long as its input.
 // Option: `tuning`.
 #pragma once
@@ -84,8 +85,8 @@ struct transform_if_kernel {
  private:
   WAVEPRIM_DEVICE void treat(const range_item_t<Input>& item, iterator_t<Output> target,
                              std::int64_t index) {
-    if (predicate(item)) {
-      detail::write(target, index, function(item));
+    if (detail::invoke(predicate, item)) {
+      detail::write(target, index, detail::invoke(function, item));
     }
   }
 };
@@ -197,7 +198,8 @@ WAVEPRIM_LOCAL status generate(context& ctx, Output output, Function function, O
                              waveprim::transformed(results, function), options...);
 }
 
-/// Output i is `input[i]`, which must be a number or convert implicitly. They may not overlap.
+/// Output i is `input[i]`, which must be a number or convert implicitly. Two spans may not
+/// overlap; a view may be copied item for item onto what it is made of.
 template <class Input, class Output, class... Options>
 WAVEPRIM_LOCAL status copy(context& ctx, Input input, Output output, Options... options) {
   using namespace detail;
@@ -205,6 +207,11 @@ WAVEPRIM_LOCAL status copy(context& ctx, Input input, Output output, Options... 
   call algorithm{ctx, "copy"};
   algorithm.input("input", input);
   algorithm.output("output", copies, input.size());
+
+  if constexpr (!std::is_pointer_v<iterator_t<Input>> ||
+                !std::is_pointer_v<iterator_t<output_range_t<Output>>>) {
+    algorithm.allow_in_place("output", "input");
+  }
 
   using item = range_item_t<Input>;
   using target = iterator_t<output_range_t<Output>>;

@@ -8,34 +8,86 @@
 
 namespace waveprim::detail {
 
-/// The type of an initial value, or void if there is none.
+/// The type of an initial value.
 template <class Initial>
 struct initial_item : type_tag<Initial> {};
-template <>
-struct initial_item<no_initial> : type_tag<void> {};
 template <class Pointer>
 struct initial_item<device_operand<Pointer>> : item_of<Pointer> {};
 
-/// For numbers, the common type of input, outputs and initial value, so that a literal 0 never
-/// truncates a float sum. For records, the initial value's type, else the input's.
-template <class Item, class Initial, class... Stored>
-constexpr auto default_accumulator() {
-  using start = std::conditional_t<std::is_void_v<Initial>, Item, Initial>;
-  if constexpr (is_number<Item> && is_number<start>) {
-    return type_tag<std::common_type_t<
-        widened_t<Item>, widened_t<std::conditional_t<is_number<Stored>, Stored, Item>>...,
-        widened_t<start>>>{};
-  } else {
-    return type_tag<start>{};
-  }
-}
+/// An iterator to where member `Index` of an output's tuples goes, if its type tells.
+template <std::size_t Index, class Output, bool = (Index < member_count<stored_t<Output>>)>
+struct member_output : type_tag<discard_iterator> {};
+template <std::size_t Index, class Output>
+struct member_output<Index, Output, true> : type_tag<member_t<Index, stored_t<Output>>*> {};
+template <std::size_t Index, class... Bases>
+struct member_output<Index, zip_iterator<Bases...>, false>
+    : std::tuple_element<lesser(Index, sizeof...(Bases) - 1), tuple<Bases...>> {};
+template <std::size_t Index, class Base>
+struct member_output<Index, stride_iterator<Base>, false> : member_output<Index, Base> {};
+template <std::size_t Index, class Base, class Indices>
+struct member_output<Index, permutation_iterator<Base, Indices>, false>
+    : member_output<Index, Base> {};
 
-template <class Input, class Output, class OtherOutput, class Initial, class... Options>
-using accumulator_t = typename option_t<
-    accumulator_kind,
-    decltype(default_accumulator<item_t<Input>, typename initial_item<Initial>::type,
-                                 stored_t<Output>, stored_t<OtherOutput>>()),
-    Options...>::type;
+/// The operator that member `Index` of a tuple meets.
+template <std::size_t Index, class Operator, bool = (Index < member_count<Operator>)>
+struct member_operator : type_tag<Operator> {};
+template <std::size_t Index, class Operator>
+struct member_operator<Index, Operator, true> : std::tuple_element<Index, Operator> {};
+template <std::size_t Index, class Operator>
+struct member_operator<Index, commutative_operator<Operator>, false>
+    : member_operator<Index, Operator> {};
+
+/// The type in which `Item`s combine. `Start` is that of the initial value, or else the same.
+template <class Operator, class Item, class Start, class Output, class OtherOutput>
+struct default_accumulator {
+  template <class Iterator>
+  using stored = std::conditional_t<is_number<stored_t<Iterator>>, stored_t<Iterator>, Item>;
+
+  template <class T>
+  static constexpr bool is_signed = is_signed_integer<widened_t<T>>;
+
+  template <std::size_t Index>
+  struct of_member
+      : default_accumulator<typename member_operator<Index, Operator>::type, member_t<Index, Item>,
+                            member_t<Index, Start>, typename member_output<Index, Output>::type,
+                            typename member_output<Index, OtherOutput>::type> {};
+
+  template <std::size_t... Indices>
+  static type_tag<tuple<typename of_member<Indices>::type...>> of_members(
+      std::index_sequence<Indices...>) {
+    return {};
+  }
+
+  static auto choose() {
+    if constexpr (is_number<Item> && is_number<Start>) {
+      // The common type, so that a literal 0 never truncates a float sum. Among unsigned items and
+      // outputs that 0 is meant as unsigned too, and so is a -1.
+      constexpr bool may_be_negative =
+          is_signed<Item> ||
+          (is_signed<Start> && (is_signed<stored<Output>> || is_signed<stored<OtherOutput>>));
+      return common_operand<std::conditional_t<may_be_negative, Operator, plus>, Item,
+                            stored<Output>, stored<OtherOutput>, Start>();
+    } else if constexpr (is_tuple<Item> && member_count<Item> == member_count<Start>) {
+      return of_members(std::make_index_sequence<member_count<Item>>{});
+    } else {
+      return type_tag<Start>{};
+    }
+  }
+
+  using type = typename decltype(choose())::type;
+};
+
+template <class Item, class Initial>
+using start_t = std::conditional_t<std::is_same_v<Initial, no_initial>, Item,
+                                   typename initial_item<Initial>::type>;
+
+template <class Operator, class Input, class Output, class OtherOutput, class Initial,
+          class... Options>
+using accumulator_t =
+    typename option_t<accumulator_kind,
+                      default_accumulator<Operator, item_t<Input>, start_t<item_t<Input>, Initial>,
+                                          Output, OtherOutput>,
+                      Options...>::type;
 
 /// The fold before any item. An `on_device` value is read here.
 template <class T, class Initial, class Operator>

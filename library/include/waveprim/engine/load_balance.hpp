@@ -3,7 +3,8 @@
 // A tile holds consecutive positions, in pieces. Piece j belongs to the tile's segment j. The first
 // may have begun in an earlier tile, and the last, which may be empty, goes on in the next.
 //
-// Offsets that decrease give wrong pieces, but every place stays within its tile and its line.
+// Offsets that decrease stop the kernel: the tiles together look at every one. Until then other
+// blocks have wrong pieces, but every place stays within its tile and its line.
 #pragma once
 
 #include "waveprim/engine/lines.hpp"
@@ -19,7 +20,7 @@ struct balanced_tile {
   unsigned skipped;       // The places before the first item.
   unsigned count;  // The places up to the last item: fewer than the shape has, unless it is long.
   unsigned ends;   // The pieces but the last.
-  enum : unsigned { is_none = 1, is_last = 2, is_long = 4 };
+  enum : unsigned { is_none = 1, is_last = 2, is_long = 4, is_disordered = 8 };
   unsigned flags;
 
   WAVEPRIM_DEVICE bool starts_segment() const { return begin >= window + skipped; }
@@ -124,7 +125,7 @@ class load_balancer {
         const path_cut from = detail::uniform(shared.next);
         const path_cut last = detail::uniform(shared.last);
         warp{}.barrier();
-        plan_tile(shared, from, last);
+        plan_tile(shared, from, last, false);
       }
     }
   }
@@ -151,14 +152,17 @@ class load_balancer {
     }
   }
 
+  /// For a tile that has no need to find its pieces.
+  WAVEPRIM_DEVICE void check_bounds(const balanced_tile& tile) const {
+    visit_boundaries(tile, [](unsigned, std::int64_t, std::uint64_t) {});
+  }
+
   /// Stores the pieces' bounds, and passes a barrier. Before that it calls `note(piece, segment,
   /// place, begin)`, where `begin` is the place of the segment's first item: below `place` if it
   /// lies in an earlier tile. A last piece at `tile.count` may belong to no segment.
   template <class Note>
   WAVEPRIM_DEVICE void find_pieces(storage& shared, const balanced_tile& tile, Note note) const {
-    for_each_piece(tile, [&](unsigned piece, std::int64_t segment) {
-      const std::uint64_t boundary =
-          piece == 0 ? tile.begin : line().boundary(segment, line().limit());
+    visit_boundaries(tile, [&](unsigned piece, std::int64_t segment, std::uint64_t boundary) {
       const auto begin = static_cast<std::int64_t>(boundary - tile.window);
       const auto place =
           static_cast<unsigned>(clamp<std::int64_t>(begin, tile.skipped, tile.count));
@@ -219,6 +223,25 @@ class load_balancer {
   }
 
  private:
+  static constexpr bool has_offsets = Line::is_indexed && !Line::is_even;
+
+  /// Calls `visit(piece, segment, boundary)` for each piece, and stops at offsets that decrease.
+  template <class Visit>
+  WAVEPRIM_DEVICE void visit_boundaries(const balanced_tile& tile, Visit visit) const {
+    bool decreases = (tile.flags & balanced_tile::is_disordered) != 0;
+    for_each_piece(tile, [&](unsigned piece, std::int64_t segment) {
+      std::uint64_t boundary = tile.begin;
+      if (piece > 0) {
+        boundary = line().boundary(segment, line().limit());
+        if constexpr (has_offsets) {
+          decreases |= line().decreases_at(segment);
+        }
+      }
+      visit(piece, segment, boundary);
+    });
+    platform::trap_if(has_offsets && decreases);
+  }
+
   WAVEPRIM_DEVICE void plan_block(storage& shared, unsigned block) const {
     path_cut first{};
     path_cut last{};
@@ -226,7 +249,8 @@ class load_balancer {
       const auto whole = path_.measure();
       const std::uint64_t step = whole.first_step + block * whole.last.share;
       first = path_.cut(step, 0, whole.last, search_by_warp<warp>{});
-      last = path_.cut(step + first.share, first.segment, whole.last, search_by_warp<warp>{});
+      // The same search as the next block's, so that no offset is left out between the two.
+      last = path_.cut(step + first.share, 0, whole.last, search_by_warp<warp>{});
     } else if (block < cut_blocks_) {
       first = cuts_[block];
       last = cuts_[block + 1];
@@ -235,11 +259,11 @@ class load_balancer {
       shared.first = first;
       shared.last = last;
     }
-    plan_tile(shared, first, last);
+    plan_tile(shared, first, last, block == 0 && first.segment > 0);
   }
 
-  WAVEPRIM_DEVICE void plan_tile(storage& shared, const path_cut& from,
-                                 const path_cut& last) const {
+  WAVEPRIM_DEVICE void plan_tile(storage& shared, const path_cut& from, const path_cut& last,
+                                 bool has_skipped) const {
     path_cut to = last;
     bool is_long = false;
     WAVEPRIM_NO_UNROLL
@@ -256,6 +280,8 @@ class load_balancer {
       return static_cast<unsigned>(
           clamp<std::int64_t>(static_cast<std::int64_t>(end - begin), 0, most));
     };
+    // Only offsets that decrease can make a tile skip some.
+    const bool skips = has_offsets && (has_skipped || to.segment - from.segment >= most_pieces);
     const std::uint64_t position = path_.position(from);
     const unsigned skipped = position % Alignment;
     const balanced_tile tile{
@@ -267,7 +293,7 @@ class load_balancer {
         distance(from.segment, to.segment, most_pieces - 1),
         (from.step == last.step ? balanced_tile::is_none : 0U) |
             (to.step == last.step ? balanced_tile::is_last : 0U) |
-            (is_long ? balanced_tile::is_long : 0U)};
+            (is_long ? balanced_tile::is_long : 0U) | (skips ? balanced_tile::is_disordered : 0U)};
     if (warp::lane() == 0) {
       shared.tile = tile;
       shared.next = to;

@@ -147,7 +147,7 @@ WAVEPRIM_LOCAL void run_radix_sort(workspace& work, const Keys& keys, const Valu
   // In place, the first step must write to the spare, and so the last is an even one.
   const bool in_place = detail::may_share(keys, keys_output) ||
                         detail::may_share(values, values_output) ||
-                        detail::is_same_array(keys, values_output);
+                        (work.may_alias() && detail::may_share(keys, values_output));
   plan::sweep(work, key_route, value_route, order, in_place ? step_rule{2, 0} : step_rule{1, -1});
 }
 

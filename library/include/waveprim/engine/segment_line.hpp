@@ -31,6 +31,12 @@ struct indexed_line {
           detail::read(segments.bounds.begin(), static_cast<std::int64_t>(index)), limit);
     }
   }
+
+  /// Whether offset `index` is less than the one before it.
+  WAVEPRIM_DEVICE bool decreases_at(std::int64_t index) const {
+    const auto bounds = segments.bounds.begin() + index;
+    return detail::read(bounds, 0) < detail::read(bounds, -1);
+  }
 };
 
 /// Segments that are known by their lengths, whose running sums an earlier launch has stored.
@@ -96,15 +102,17 @@ auto lengths_beside(const Given& given, const Others&... others) {
                                to_segment_length{});
 }
 
-template <class Input>
-struct to_length_within {
+template <class Segments, class Input>
+struct to_listed_length {
+  Segments segments;
   Input input;
+  unsigned may_overlap;
 
   template <class Begin, class End>
-  WAVEPRIM_DEVICE std::uint64_t operator()(const tuple<Begin, End>& bounds) const {
-    return detail::segment_between(waveprim::get<0>(bounds), waveprim::get<1>(bounds),
-                                   input.length())
-        .length;
+  WAVEPRIM_DEVICE std::uint64_t operator()(const tuple<std::int64_t, Begin, End>& entry) const {
+    const auto [index, begin, end] = entry;
+    return may_overlap != 0 ? detail::segment_between(begin, end, input.length()).length
+                            : detail::segment_to_write(segments, index, input.length()).length;
   }
 };
 
@@ -134,9 +142,10 @@ WAVEPRIM_LOCAL auto line_of([[maybe_unused]] workspace& work, const Segments& se
   if constexpr (is_instance<listed_segments, Segments>) {
     const std::uint64_t layers =
         may_overlap ? greater_of<std::size_t>(segments.begins.size(), 1) : 1;
-    return detail::sum_lengths(work,
-                               waveprim::transformed(waveprim::zip(segments.begins, segments.ends),
-                                                     to_length_within<Input>{input}),
+    const auto entries = waveprim::zip(waveprim::counting(std::int64_t{0}, segments.begins.size()),
+                                       segments.begins, segments.ends);
+    const to_listed_length<Segments, Input> to_length{segments, input, may_overlap};
+    return detail::sum_lengths(work, waveprim::transformed(entries, to_length),
                                detail::extent_of(input),
                                lesser<std::uint64_t>(input.size(), longest_line / layers) * layers);
   } else {

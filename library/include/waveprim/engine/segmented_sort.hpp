@@ -93,6 +93,46 @@ struct segment_bins {
   }
 };
 
+/// Copies the items that may lie in no segment, so that the array to which a double buffer turns
+/// has them too. Listed segments may leave a gap anywhere, so then it copies all.
+template <class Items, class Segments>
+struct carry_gaps_kernel {
+  using shape = tile_shape<256, 4>;
+  using storage = no_storage;
+
+  Items items;
+  range_item_t<Items>* target;
+  Segments segments;
+
+  WAVEPRIM_DEVICE void run(const grid_state& grid, storage& /*shared*/) const {
+    const std::uint64_t length = items.length();
+    segment covered{0, 0};
+    if constexpr (is_instance<offset_segments, Segments>) {
+      if (const std::int64_t count = segments.count(length); count > 0) {
+        covered = detail::segment_between(detail::read(segments.bounds.begin(), 0),
+                                          detail::read(segments.bounds.begin(), count), length);
+      }
+    }
+    for (std::uint64_t i = platform::block_rank() * shape::threads + platform::thread_rank();
+         i < length - covered.length; i += grid.blocks * shape::threads) {
+      const std::uint64_t index = i < covered.begin ? i : i + covered.length;
+      target[index] = items.begin()[index];
+    }
+  }
+};
+
+template <class Buffer, class Segments>
+WAVEPRIM_LOCAL void carry_gaps([[maybe_unused]] workspace& work, [[maybe_unused]] Buffer& buffer,
+                               [[maybe_unused]] const Segments& segments) {
+  if constexpr (is_buffer<Buffer&> && !std::is_same_v<Segments, equal_segments>) {
+    const auto items = detail::buffered_items(buffer);
+    using kernel = carry_gaps_kernel<plain_t<decltype(items)>, Segments>;
+    detail::launch(work, kernel{items, detail::buffer_of(buffer).alternate().data(), segments},
+                   lesser<std::size_t>(divide_up<std::size_t>(items.size(), kernel::shape::size),
+                                       current_limits.filling_blocks));
+  }
+}
+
 /// The arrays of a double buffer that a sort may overwrite, in place of scratch.
 template <class Keys = no_values, class Values = no_values>
 struct spare_arrays {

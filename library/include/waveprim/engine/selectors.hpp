@@ -48,7 +48,7 @@ struct keep_if {
       const int i = place % Layout::length;
       mark(row, i,
            is_within(row * Layout::stride + i, mine) &&
-               static_cast<bool>(predicate(Part::key(at(row, i)))));
+               static_cast<bool>(detail::invoke(predicate, Part::key(at(row, i)))));
     }
   }
 };

@@ -71,7 +71,7 @@ struct short_segments_kernel {
     const std::uint64_t index = std::uint64_t{platform::block_rank()} * segments_per_block + rank;
     segment mine{0, 0};
     if (rank < segments_per_block && index < segments.count(items)) {
-      mine = segments.at(index, items);
+      mine = detail::segment_to_write(segments, index, items);
     }
     list_if_long(mine);
 

@@ -135,20 +135,13 @@ constexpr bool is_array() {
   }
 }
 
-template <class Input, class Output>
-bool is_same_array([[maybe_unused]] const Input& input, [[maybe_unused]] const Output& output) {
-  if constexpr (is_array<Input>() && is_array<Output>()) {
-    return detail::address_of(input) == detail::address_of(output);
-  } else {
-    return false;
-  }
-}
-
-/// Whether writing `output` may change `input`. Through a view there is no telling.
+/// Whether writing `output` may change `input`. A view is taken to.
 template <class Input, class Output>
 bool may_share([[maybe_unused]] const Input& input, [[maybe_unused]] const Output& output) {
-  if constexpr (!has_values<Input> || (is_array<Input>() && is_array<Output>())) {
-    return detail::is_same_array(input, output);
+  if constexpr (!has_values<Input> || !has_values<Output>) {
+    return false;
+  } else if constexpr (is_array<Input>() && is_array<Output>()) {
+    return detail::address_of(input) == detail::address_of(output);
   } else {
     return !is_generated<iterator_t<Input>> && !is_discard<iterator_t<Output>>;
   }

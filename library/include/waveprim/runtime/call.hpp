@@ -5,7 +5,7 @@
 #include "waveprim/core/segments.hpp"
 #include "waveprim/core/views.hpp"
 #include "waveprim/runtime/context.hpp"
-#include "waveprim/runtime/regions.hpp"
+#include "waveprim/runtime/view_arrays.hpp"
 #include "waveprim/runtime/workspace.hpp"
 
 namespace waveprim {
@@ -45,28 +45,46 @@ class call : public requirements {
   void input_beside(const char* name, const Range& items, const char* leader_name,
                     const Leader& leader) {
     input(name, items);
-    require(items.size() == leader.size(), errc::length, "%s has %zu items, but %s has %zu", name,
-            items.size(), leader_name, leader.size());
+    require_same_size(name, items.size(), leader_name, leader.size());
   }
 
   template <class Range>
   void output(const char* name, const Range& items, std::size_t needed = 0) {
-    sequence(name, role::output, items, items.size());
+    // A view may well run on past what is written, as `strided` does, and into other arguments.
+    const bool is_array = std::is_pointer_v<iterator_t<Range>>;
+    sequence(name, role::output, items,
+             is_array || needed == 0 ? items.size() : lesser(needed, items.size()));
     require(items.size() >= needed, errc::length, "%s has room for %zu items, but %zu are needed",
             name, items.size(), needed);
   }
 
+  /// Output i may lie where input i does, in any of their arrays.
   void allow_in_place(const char* output, const char* input) {
     regions_.allow_in_place(output, input);
   }
 
-  /// The input of that name is written too.
-  void overwrites(const char* input) { regions_.overwrite(input); }
+  /// Each tile reads the item before it in that input, which may have been written by then. So an
+  /// output in its place must write back the very bits that were read.
+  void reads_after_write(const char* input) {
+    regions_.for_each(input, [](region& read) { read.is_read_after_write = true; });
+  }
+
+  /// No output may take the place of the indices of a `permuted` view in that input.
+  void protect_indices(const char* input) {
+    regions_.for_each(input,
+                      [](region& read) { read.use = read.holds_indices ? role::table : read.use; });
+  }
+
+  /// The items of that input are written too.
+  void overwrites(const char* input) {
+    regions_.for_each(
+        input, [](region& read) { read.use = read.holds_indices ? role::table : role::output; });
+  }
 
   template <class Initial>
   void initial([[maybe_unused]] const Initial& value) {
     if constexpr (is_instance<device_operand, Initial>) {
-      memory("the initial value", role::operand, value.source, 1);
+      one_value("the initial value", role::operand, value.source);
     }
   }
 
@@ -76,7 +94,7 @@ class call : public requirements {
                   "waveprim: a single result goes to a pointer or an iterator");
     static_assert(!std::is_const_v<std::remove_pointer_t<Iterator>>,
                   "waveprim: an output cannot be const");
-    memory(name, role::result, output, 1);
+    one_value(name, role::result, output);
   }
 
   /// An integer result that must be able to hold `largest`, and `reserved` more values if unsigned.
@@ -106,10 +124,11 @@ class call : public requirements {
   template <class Segments>
   void segments(const Segments& parts) {
     if constexpr (is_instance<offset_segments, Segments>) {
-      input("offsets", parts.bounds);
+      sequence("offsets", role::table, parts.bounds, parts.bounds.size());
     } else if constexpr (is_instance<listed_segments, Segments>) {
-      input("begins", parts.begins);
-      input_beside("ends", parts.ends, "begins", parts.begins);
+      sequence("begins", role::table, parts.begins, parts.begins.size());
+      sequence("ends", role::table, parts.ends, parts.ends.size());
+      require_same_size("ends", parts.ends.size(), "begins", parts.begins.size());
     } else {
       require(parts.length > 0, errc::configuration, "fixed_segments(%lld) needs a length above 0",
               static_cast<long long>(parts.length));
@@ -138,63 +157,32 @@ class call : public requirements {
   void may_alias() { has_unknown_memory_ = true; }
 
  private:
+  friend struct array_finder<call>;
+
   template <class Iterator>
-  void memory([[maybe_unused]] const char* name, [[maybe_unused]] role use,
-              [[maybe_unused]] Iterator first, [[maybe_unused]] std::size_t items) {
-    if constexpr (std::is_pointer_v<Iterator>) {
-      using T = std::remove_pointer_t<Iterator>;
-      touches(
-          {name, use, const_cast<const std::remove_cv_t<T>*>(first), items, sizeof(T), alignof(T)});
-    } else if constexpr (!is_generated<Iterator> && !is_discard<Iterator>) {
-      has_unknown_memory_ = true;
-    }
+  void one_value(const char* name, role use, const Iterator& place) {
+    array_finder<call>{*this, name}.visit_iterator(place, {use, 1});
   }
 
+  /// The call uses the first `used` items.
   template <class Range>
-  void sequence(const char* name, role use, const Range& items, std::size_t size) {
-    if constexpr (is_instance<first_view, Range>) {
-      sequence(name, use, items.base, size);
-      if constexpr (!is_integer<decltype(items.count)>) {
-        memory("the device-side length", role::operand, items.count, 1);
-      }
-    } else {
-      require(size <= max_length, errc::length, "%s has length %lld, which is outside 0 to %zu",
-              name, static_cast<long long>(size), max_length);
-      if constexpr (std::is_base_of_v<range<iterator_t<Range>>, Range>) {
-        memory(name, use, items.begin(), size);
-      } else if constexpr (has_device_length<Range> || !is_generated<iterator_t<Range>>) {
-        has_unknown_memory_ = true;
-        note_owners(name, items);
-      }
-    }
+  void sequence(const char* name, role use, const Range& items, std::size_t used) {
+    require(items.size() <= max_length, errc::length,
+            "%s has length %lld, which is outside 0 to %zu", name,
+            static_cast<long long>(items.size()), max_length);
+    array_finder<call>{*this, name}.visit(items, {use, used});
+  }
+
+  void require_same_size(const char* name, std::size_t size, const char* leader_name,
+                         std::size_t leader_size) {
+    require(size == leader_size, errc::length, "%s has %zu items, but %s has %zu", name, size,
+            leader_name, leader_size);
   }
 
   void note_owner(const char* name, const volatile void* data, std::size_t items) {
     if (ctx_.checks_pointers_ && !is_measured() && items > 0 && ok() && ownership_.ok()) {
       ownership_ = check_owner(name_, name, const_cast<const void*>(data), ctx_.device_);
     }
-  }
-
-  /// Which items a view touches is not known, but whose spans and lengths it is made of is.
-  template <class Range>
-  void note_owners([[maybe_unused]] const char* name, [[maybe_unused]] const Range& items) {
-    if constexpr (is_instance<first_view, Range>) {
-      note_owners(name, items.base);
-      if constexpr (std::is_pointer_v<decltype(items.count)>) {
-        note_owner("the device-side length", items.count, 1);
-      }
-    } else if constexpr (is_instance<indexed_view, Range>) {
-      note_owners(name, items.bases,
-                  std::make_index_sequence<std::tuple_size<decltype(items.bases)>::value>{});
-    } else if constexpr (std::is_pointer_v<iterator_t<Range>> &&
-                         std::is_base_of_v<range<iterator_t<Range>>, Range>) {
-      note_owner(name, items.begin(), items.size());
-    }
-  }
-
-  template <class Bases, std::size_t... Indices>
-  void note_owners(const char* name, const Bases& bases, std::index_sequence<Indices...> /*all*/) {
-    (note_owners(name, waveprim::get<Indices>(bases)), ...);
   }
 
   status check_pointers() const {
@@ -222,7 +210,7 @@ class call : public requirements {
       return ctx_.admit(name_, need.bytes());
     }
     if (ctx_.source_ == context::source::fixed) {
-      touches({"the scratch buffer", role::scratch, ctx_.buffer_, ctx_.bytes_, 1, 1});
+      touches(region::dense("the scratch buffer", role::scratch, ctx_.buffer_, ctx_.bytes_, 1, 1));
     }
     scratch_memory memory{};
     status outcome = check_pointers();

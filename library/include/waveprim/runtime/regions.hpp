@@ -3,56 +3,74 @@
 
 #include <cstdint>
 #include <cstring>
+#include <vector>
 
 #include "waveprim/platform/pointers.hpp"
+#include "waveprim/runtime/footprint.hpp"
 #include "waveprim/runtime/status.hpp"
 
 namespace waveprim::detail {
 
 enum class role {
   input,
+  table,  ///< An input that is not read item by item, so that no output can take its place.
   output,
-  in_place_output,  ///< Is exactly its input.
-  operand,          ///< One value that is read: an initial value or a length.
-  result,           ///< One value that is written. May be exactly an operand.
+  operand,  ///< One value that is read: an initial value or a length.
+  result,   ///< One value that is written. May be exactly an operand.
   scratch,
 };
 
+/// Where in an array each item of a sequence lies. Item i is `first + i * step`, unless a `route`
+/// leads there, such as a permutation's indices. Equal routes have equal hashes.
+struct item_places {
+  std::uintptr_t first;
+  std::uint64_t step;
+  std::size_t route;
+};
+
+/// One array of an argument.
 struct region {
   const char* name;
   role use;
-  const void* data;
+  const void* data;  // As the caller gave it.
   std::size_t items;
-  std::size_t item_bytes;
   std::size_t alignment;
-  bool has_gaps = false;  // Only the first and last of the items are sure to belong to it.
+  footprint bytes;
+  item_places places;
 
-  std::uintptr_t begin() const { return reinterpret_cast<std::uintptr_t>(data); }
-  std::size_t bytes() const { return items * item_bytes; }
-  bool is_written() const { return use != role::input && use != role::operand; }
+  /// Hashes which member of the argument's items this array holds, and in what type. It is 0 if
+  /// the items are computed from it.
+  std::size_t content = 0;
+  bool holds_indices = false;
 
-  /// Whether they are sure to share a byte.
-  bool overlaps(const region& other) const {
-    if (has_gaps) {
-      return other.overlaps(item(0)) || other.overlaps(item(items - 1));
-    }
-    return other.has_gaps
-               ? other.overlaps(*this)
-               : begin() < other.begin() + other.bytes() && other.begin() < begin() + bytes();
+  bool is_in_place = false;          // An output that lies where an array of its input does.
+  bool keeps_bits = false;           // It also writes each item as that was read.
+  bool is_read_after_write = false;  // An input of which a tile reads the item before it.
+
+  /// `count` neighbouring items.
+  static region dense(const char* name, role use, const void* data, std::size_t count,
+                      std::size_t item_bytes, std::size_t alignment) {
+    const auto first = reinterpret_cast<std::uintptr_t>(data);
+    footprint bytes{first, item_bytes};
+    bytes.add_axis(1, count);
+    return {name, use, data, count, alignment, bytes, {first, 1, 0}};
   }
 
-  region item(std::size_t index) const {
-    return {name, use,        reinterpret_cast<const void*>(begin() + index * item_bytes),
-            1,    item_bytes, alignment};
+  bool is_written() const {
+    return use == role::output || use == role::result || use == role::scratch;
   }
 
   bool is_exactly(const region& other) const {
-    return data == other.data && item_bytes == other.item_bytes;
+    return places.first == other.places.first && places.route == other.places.route &&
+           (places.step == other.places.step || (items == 1 && other.items == 1)) &&
+           bytes.item_bytes == other.bytes.item_bytes;
   }
 
   bool may_replace(const region& other) const {
-    return is_exactly(other) && ((use == role::in_place_output && other.use == role::input) ||
-                                 (use == role::result && other.use == role::operand));
+    const bool replaces_input =
+        is_in_place && other.use == role::input && (keeps_bits || !other.is_read_after_write);
+    return is_exactly(other) &&
+           (replaces_input || (use == role::result && other.use == role::operand));
   }
 };
 
@@ -75,33 +93,39 @@ WAVEPRIM_COLD inline status check_owner(const char* caller, const char* name, co
 class region_list {
  public:
   void add(const region& added) {
-    // Only a pile of nested device-side lengths could fill the list; their addresses go unchecked.
-    const int room = added.use == role::operand ? most / 2 : most;
-    if (added.items > 0 && count_ < room) {
-      regions_[count_++] = added;
+    if (added.items > 0) {
+      regions_.reserve(usual_count);
+      regions_.push_back(added);
     }
   }
 
-  /// Lets the output named `output` be exactly the input named `input`.
+  /// Calls `change(region)` for each array of the argument of that name.
+  template <class Change>
+  void for_each(const char* name, Change change) {
+    for (region& one : regions_) {
+      if (std::strcmp(one.name, name) == 0) {
+        change(one);
+      }
+    }
+  }
+
+  /// Lets each array of the output named `output` be exactly one of the input named `input`.
   void allow_in_place(const char* output, const char* input) {
-    region* written = find(output);
-    const region* read = find(input);
-    if (written != nullptr && read != nullptr && written->is_exactly(*read)) {
-      written->use = role::in_place_output;
-    }
-  }
-
-  void overwrite(const char* input) {
-    if (region* read = find(input)) {
-      read->use = role::output;
-    }
+    for_each(output, [&](region& written) {
+      for_each(input, [&](const region& read) {
+        if (written.use == role::output && written.is_exactly(read)) {
+          written.is_in_place = true;
+          written.keeps_bits |= written.content != 0 && written.content == read.content;
+        }
+      });
+    });
   }
 
   /// Whether some output is exactly something that is read.
   bool has_replacement() const {
-    for (int i = 0; i < count_; ++i) {
-      for (int j = 0; j < count_; ++j) {
-        if (regions_[i].may_replace(regions_[j])) {
+    for (const region& written : regions_) {
+      for (const region& read : regions_) {
+        if (written.may_replace(read)) {
           return true;
         }
       }
@@ -110,24 +134,20 @@ class region_list {
   }
 
   status check_addresses(const char* caller) const {
-    for (int i = 0; i < count_; ++i) {
-      const region& one = regions_[i];
+    for (const region& one : regions_) {
       if (one.data == nullptr) {
         return failure(errc::configuration, hipSuccess, caller,
                        "%s is a null pointer, but its length is %zu", one.name, one.items);
       }
-      if (one.begin() % one.alignment != 0) {
+      if (reinterpret_cast<std::uintptr_t>(one.data) % one.alignment != 0) {
         return failure(errc::configuration, hipSuccess, caller,
                        "%s (%p) is not aligned to the %zu bytes that its type needs", one.name,
                        one.data, one.alignment);
       }
-      for (int j = 0; j < i; ++j) {
-        const region& other = regions_[j];
-        if ((one.is_written() || other.is_written()) && one.overlaps(other) &&
-            !one.may_replace(other) && !other.may_replace(one)) {
-          return failure(errc::overlap, hipSuccess, caller,
-                         "%s (%zu bytes at %p) overlaps %s (%zu bytes at %p)", one.name,
-                         one.bytes(), one.data, other.name, other.bytes(), other.data);
+      for (const region* other = regions_.data(); other != &one; ++other) {
+        if ((one.is_written() || other->is_written()) && !one.may_replace(*other) &&
+            !other->may_replace(one) && detail::overlap(one.bytes, other->bytes)) {
+          return refuse_overlap(caller, one, *other);
         }
       }
     }
@@ -135,18 +155,19 @@ class region_list {
   }
 
  private:
-  region* find(const char* name) {
-    for (int i = 0; i < count_; ++i) {
-      if (std::strcmp(regions_[i].name, name) == 0) {
-        return &regions_[i];
-      }
-    }
-    return nullptr;
+  WAVEPRIM_COLD static status refuse_overlap(const char* caller, const region& one,
+                                             const region& other) {
+    const auto lowest = [](const region& of) { return reinterpret_cast<void*>(of.bytes.lowest); };
+    const bool has_route = one.places.route != 0 || other.places.route != 0;
+    return failure(
+        errc::overlap, hipSuccess, caller, "%s (%zu bytes at %p) overlaps %s (%zu bytes at %p)%s",
+        one.name, static_cast<std::size_t>(one.bytes.bytes()), lowest(one), other.name,
+        static_cast<std::size_t>(other.bytes.bytes()), lowest(other),
+        has_route ? "; where only the device knows which items a view takes, all count" : "");
   }
 
-  static constexpr int most = 24;
-  region regions_[most];
-  int count_ = 0;
+  static constexpr std::size_t usual_count = 4;
+  std::vector<region> regions_;
 };
 
 }  // namespace waveprim::detail

@@ -8,11 +8,13 @@ namespace waveprim::detail {
 
 /// Such as "[2, 3, 4]".
 struct shape_text {
-  explicit shape_text(const tensor_layout& layout) {
+  explicit shape_text(const tensor_layout& layout) : shape_text(layout.extents, layout.rank) {}
+
+  shape_text(const std::int64_t* numbers, int rank) {
     int used = 1;
-    for (int axis = 0; axis < layout.rank; ++axis) {
+    for (int axis = 0; axis < rank; ++axis) {
       used += std::snprintf(text + used, sizeof text - used, axis == 0 ? "%lld" : ", %lld",
-                            static_cast<long long>(layout.extents[axis]));
+                            static_cast<long long>(numbers[axis]));
     }
     text[used] = ']';
   }
@@ -147,32 +149,17 @@ class tensor_call : public call {
     if (!accept(name, layout)) {
       return;
     }
-    joint_axes<1> joined = join_axes(every_axis, layout);
-    joined.follow(0);
-    std::size_t span = 1;
-    bool has_gaps = false;
-    std::size_t inner_stride = 0;
-    std::size_t inner_extent = 0;
-    for (int i = joined.rank - 1; i >= 0; --i) {
-      const auto stride = static_cast<std::size_t>(joined.axes[i].stride.of[0]);
-      // If the axes inside leave no gaps, a stride within their span meets one of their items.
-      // So does one that is a few steps of the next axis inside.
-      const bool is_inner_steps =
-          inner_stride != 0 && stride % inner_stride == 0 && stride / inner_stride < inner_extent;
-      const bool repeats = stride == 0 || (!has_gaps && stride < span) || is_inner_steps;
-      require(use != role::output || !repeats, errc::overlap,
-              "%s overlaps itself: its axis of length %lld has stride %zu", name,
-              static_cast<long long>(joined.axes[i].extent), stride);
-      inner_stride = stride;
-      inner_extent = joined.axes[i].extent;
-      has_gaps |= stride > span;
-      span += stride * (joined.axes[i].extent - 1);
+    static_assert(footprint::most_axes >= max_rank);
+    region memory = region::dense(name, use, data, 1, item_bytes, alignment);
+    memory.items = layout.volume();
+    for (int axis = 0; axis < layout.rank; ++axis) {
+      memory.bytes.add_axis(layout.strides[axis], layout.extents[axis]);
     }
-    const std::uintptr_t lowest =
-        data == nullptr ? 0
-                        : reinterpret_cast<std::uintptr_t>(data) + joined.origin.of[0] * item_bytes;
-    touches(
-        {name, use, reinterpret_cast<const void*>(lowest), span, item_bytes, alignment, has_gaps});
+    if (use == role::output && detail::overlaps_itself(memory.bytes)) {
+      require(false, errc::overlap, "%s overlaps itself: it has shape %s and strides %s", name,
+              shape_text{layout}.text, shape_text{layout.strides, layout.rank}.text);
+    }
+    touches(memory);
   }
 };
 

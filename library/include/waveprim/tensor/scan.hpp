@@ -21,7 +21,7 @@ WAVEPRIM_LOCAL status scan_lines(context& ctx, tensor_view<const Input> x, tenso
                                  std::int64_t given_axis, Initial initial, Operator op,
                                  Options... options) {
   accepts<exclusive_option, reverse_option, accumulator_kind>::check(options...);
-  using T = accumulator_t<const Input*, Output*, discard_iterator, Initial, Options...>;
+  using T = accumulator_t<Operator, const Input*, Output*, discard_iterator, Initial, Options...>;
   require_items<Input, Output, T>();
   constexpr bool is_inclusive = !has_option<exclusive_option, Options...>;
   constexpr bool needs_identity = !is_inclusive && std::is_same_v<Initial, no_initial>;

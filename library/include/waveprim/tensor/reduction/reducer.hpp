@@ -185,7 +185,7 @@ auto for_states(const reducer<Operation, Item, Base>& whole) {
 /// The type in which `Item`s combine on their way to `Stored`: at least as wide as `Least`.
 template <class Item, class Stored, class Least, class... Options>
 constexpr auto axis_accumulator() {
-  using usual = accumulator_t<const Item*, Stored, discard_iterator, no_initial, Options...>;
+  using usual = accumulator_t<plus, const Item*, Stored, discard_iterator, no_initial, Options...>;
   if constexpr (has_option<accumulator_kind, Options...> || !is_integer<usual> ||
                 sizeof(usual) >= sizeof(Least)) {
     return type_tag<usual>{};
