@@ -258,8 +258,9 @@ WAVEPRIM_DEVICE unsigned spread_bit(unsigned word) {
 #if !WAVEPRIM_NVIDIA && WAVEPRIM_DEVICE_PASS
   // Knowing the width, clang would extract the bit a second time in order to test the result. The
   // asm is empty because an instruction there would not get the waits that gfx942 and gfx11 need.
-  unsigned width = 1;
-  asm("" : "+s"(width));
+  // Its input is no variable, which a debug build could load only into a vector register.
+  unsigned width;
+  asm("" : "=s"(width) : "0"(1U));
   return __builtin_amdgcn_sbfe(word, Bit, width);
 #else
   return static_cast<unsigned>(static_cast<int>(word << (31 - Bit)) >> 31);

@@ -53,8 +53,8 @@ WAVEPRIM_DEVICE T copy_of(const T& local) {
 /// looks for that.
 WAVEPRIM_DEVICE int before_branching(int count) {
 #if !WAVEPRIM_NVIDIA && WAVEPRIM_DEVICE_PASS && __clang_major__ > 15
-  count = __builtin_amdgcn_readfirstlane(count);
-  asm("" : "+s"(count));
+  // The input is no variable, which a debug build could load only into a vector register.
+  asm("" : "=s"(count) : "0"(__builtin_amdgcn_readfirstlane(count)));
 #endif
   return count;
 }
