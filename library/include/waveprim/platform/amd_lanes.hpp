@@ -36,7 +36,22 @@ WAVEPRIM_DEVICE std::uint64_t ballot(bool vote, std::uint64_t /*members*/) {
 #endif
 }
 
-WAVEPRIM_DEVICE std::uint64_t active_lanes() { return ballot(true, 0); }
+/// Those of `members` that make this call.
+WAVEPRIM_DEVICE std::uint64_t calling_lanes(std::uint64_t members) {
+#if WAVEPRIM_DEVICE_PASS && __clang_major__ < 17
+  // These compilers may reuse an equal ballot from a place where other lanes ran.
+  unsigned one;
+  asm volatile("" : "=s"(one) : "0"(1U));
+  return ballot(one != 0, 0) & members;
+#else
+  return ballot(true, 0) & members;
+#endif
+}
+
+WAVEPRIM_DEVICE std::uint64_t active_lanes() { return calling_lanes(~std::uint64_t{0}); }
+
+/// Whether any lane that runs in step with this one votes yes. A branch on that never diverges.
+WAVEPRIM_DEVICE bool any_in_step(bool vote) { return ballot(vote, 0) != 0; }
 
 /// Reads `word` from any lane of the wave.
 WAVEPRIM_DEVICE unsigned read_lane(unsigned word, unsigned source, std::uint64_t /*members*/) {

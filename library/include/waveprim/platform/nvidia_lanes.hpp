@@ -26,6 +26,12 @@ WAVEPRIM_DEVICE std::uint64_t ballot(bool vote, std::uint64_t members) {
 
 WAVEPRIM_DEVICE std::uint64_t active_lanes() { return __activemask(); }
 
+/// Those of `members` that make this call. It waits until each of the others has returned.
+WAVEPRIM_DEVICE std::uint64_t calling_lanes(std::uint64_t members) { return ballot(true, members); }
+
+/// No other lane is sure to run in step with this one.
+WAVEPRIM_DEVICE bool any_in_step(bool vote) { return vote; }
+
 /// Reads `word` from any lane of the wave.
 WAVEPRIM_DEVICE unsigned read_lane(unsigned word, unsigned source, std::uint64_t members) {
   return __shfl_sync(static_cast<unsigned>(members), word, source);

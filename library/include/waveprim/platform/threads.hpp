@@ -11,6 +11,8 @@ WAVEPRIM_DEVICE unsigned thread_rank() {
   return threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z);
 }
 
+WAVEPRIM_DEVICE unsigned block_threads() { return blockDim.x * blockDim.y * blockDim.z; }
+
 /// Ranks the blocks of a grid that the library launched: a very large one has several rows.
 WAVEPRIM_DEVICE unsigned block_rank() {
   return blockIdx.y == 0 ? blockIdx.x : blockIdx.x + gridDim.x * blockIdx.y;
@@ -27,6 +29,20 @@ WAVEPRIM_DEVICE void assume_block_is_row() {
   __builtin_assume(y == 0);
   __builtin_assume(z == 0);
 #endif
+}
+
+/// Ends the kernel with an error that the host gets, where going on would give a wrong result.
+WAVEPRIM_DEVICE void trap_if(bool is_wrong) {
+  if (is_wrong) {
+#if WAVEPRIM_NVIDIA
+    __trap();
+#elif WAVEPRIM_DEVICE_PASS && __clang_major__ < 17
+    // These compilers may crash on a path that never returns, or lose the stores beside it.
+    asm volatile("s_trap 2");
+#else
+    __builtin_trap();
+#endif
+  }
 }
 
 /// Orders all of a block's memory accesses.

@@ -28,6 +28,7 @@ class tile_exchanger {
   template <class Input, class Output, class... Options>
   WAVEPRIM_DEVICE void rearrange(const Input& input, Output& output, Options... options) const {
     accepts<no_barrier_option>::check(options...);
+    require_every_lane();
     put(input);
     // Both arrangements keep a wave's items in that wave.
     if constexpr (layout_of<Input> != layout::striped && layout_of<Output> != layout::striped) {
@@ -46,6 +47,7 @@ class tile_exchanger {
   WAVEPRIM_DEVICE void scatter(const Input& input, Output& output, const Ranks& ranks,
                                Options... options) const {
     require_tile<Input, T, Items>();
+    require_every_lane();
     for_each_rank(ranks, [&](int i, unsigned rank) { image_.set(rank, input[i]); }, options...);
     Team::barrier();
     take(output, detail::valid_items<Team::size * Items>(options...));
@@ -58,6 +60,7 @@ class tile_exchanger {
   WAVEPRIM_DEVICE void gather(const Input& input, Output& output, const Ranks& ranks,
                               Options... options) const {
     require_tile<Output, T, Items>();
+    require_every_lane();
     put(input);
     Team::barrier();
     for_each_rank(ranks, [&](int i, unsigned rank) { output[i] = image_.get(rank); }, options...);
@@ -65,16 +68,20 @@ class tile_exchanger {
   }
 
  private:
+  /// A lane that has returned would neither give its items nor take any.
+  WAVEPRIM_DEVICE static void require_every_lane() {
+    if constexpr (is_warp_team<Team>) {
+      platform::trap_if(Team::calling().count() != Team::cut_short::size());
+    }
+  }
+
   template <class Tile>
   WAVEPRIM_DEVICE void put(const Tile& items) const {
     require_tile<Tile, T, Items>();
     if constexpr (layout_of<Tile> == layout::blocked) {
       image_.set_row(Team::rank(), items);
     } else {
-      WAVEPRIM_UNROLL
-      for (int i = 0; i < Items; ++i) {
-        image_.set(Team::template place<layout_of<Tile>, Items>(i), items[i]);
-      }
+      for_each_place<layout_of<Tile>>([&](int i, unsigned place) { image_.set(place, items[i]); });
     }
   }
 
@@ -84,13 +91,28 @@ class tile_exchanger {
     if constexpr (layout_of<Tile> == layout::blocked && std::is_same_v<Count, whole_tile>) {
       image_.get_row(Team::rank(), items);
     } else {
-      WAVEPRIM_UNROLL
-      for (int i = 0; i < Items; ++i) {
-        const unsigned place = Team::template place<layout_of<Tile>, Items>(i);
+      for_each_place<layout_of<Tile>>([&](int i, unsigned place) {
         if (is_within(place, count)) {
           items[i] = image_.get(place);
         }
+      });
+    }
+  }
+
+  template <layout Layout, class Move>
+  WAVEPRIM_DEVICE static void for_each_place(Move move) {
+    if constexpr (is_warp_team<Team> && Layout != layout::blocked) {
+      if (Team::calling().is_partial) {
+        WAVEPRIM_UNROLL
+        for (int i = 0; i < Items; ++i) {
+          move(i, Team::cut_short::template place<Layout, Items>(i));
+        }
+        return;
       }
+    }
+    WAVEPRIM_UNROLL
+    for (int i = 0; i < Items; ++i) {
+      move(i, Team::template place<Layout, Items>(i));
     }
   }
 
@@ -99,7 +121,11 @@ class tile_exchanger {
     accepts<valid_option, flags_kind, no_barrier_option>::check(options...);
     static_assert(items_of<Ranks> == Items && is_integer<tile_item_t<Ranks>>,
                   "waveprim: pass an array with one integer rank per item");
-    const auto count = static_cast<unsigned>(detail::valid_count(Team::size * Items, options...));
+    int threads = Team::size;
+    if constexpr (is_warp_team<Team>) {
+      threads = static_cast<int>(Team::cut_short::size());
+    }
+    const auto count = static_cast<unsigned>(detail::valid_count(threads * Items, options...));
     WAVEPRIM_UNROLL
     for (int i = 0; i < Items; ++i) {
       // A negative rank becomes a huge one.
@@ -127,7 +153,8 @@ WAVEPRIM_DEVICE detail::flags_option<Flags> only_if(const Flags& flags) {
 
 /// Moves the items of a tile between the lanes of a logical warp, by `rearrange`, `scatter` and
 /// `gather`. Input and output are arrays, or `blocked` or `striped` tiles, and may be the same one.
-/// All lanes call, and each warp has its own `storage`. Option: `no_barrier`.
+/// Each warp has its own `storage`. One that the block's end cuts short has a shorter tile, and one
+/// with a lane that has returned stops the kernel. Option: `no_barrier`.
 template <class T, int Items, int Width = whole_wave>
 class warp_exchange : public detail::tile_exchanger<detail::warp_team<Width>, T, Items> {
  public:

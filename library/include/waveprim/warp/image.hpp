@@ -9,7 +9,7 @@
 #include "waveprim/core/tile.hpp"
 #include "waveprim/platform/registers.hpp"
 #include "waveprim/platform/tuning.hpp"
-#include "waveprim/warp/lanes.hpp"
+#include "waveprim/warp/lane_set.hpp"
 
 namespace waveprim::detail {
 
@@ -57,6 +57,22 @@ using image_storage = shared_array<unsigned char, tile_image<T, Items>::bytes_pe
 template <class T, int Threads, int Items>
 using transfer_storage = image_storage<T, (Items == 1 ? 1 : Threads), Items>;
 
+/// A logical warp that the block's end may cut short. Its tile is then as much shorter.
+template <int Width>
+struct short_warp_team {
+  WAVEPRIM_DEVICE static unsigned size() {
+    using warp = logical_warp<Width>;
+    const unsigned first_thread = platform::thread_rank() - warp::lane();
+    return lesser<unsigned>(warp::width, platform::block_threads() - first_thread);
+  }
+
+  template <layout Layout, int Items>
+  WAVEPRIM_DEVICE static unsigned place(int i) {
+    const unsigned lane = logical_warp<Width>::lane();
+    return Layout == layout::blocked ? lane * Items + i : i * size() + lane;
+  }
+};
+
 template <int Width>
 struct warp_team {
   using group = warp_team;
@@ -68,6 +84,10 @@ struct warp_team {
   WAVEPRIM_DEVICE static unsigned rank() { return logical_warp<Width>::lane(); }
   WAVEPRIM_DEVICE static unsigned first_thread() { return 0; }
   WAVEPRIM_DEVICE static void barrier() { logical_warp<Width>{}.barrier(); }
+
+  /// If lanes are absent, the others cannot share out the work, and take their places from this.
+  using cut_short = short_warp_team<Width>;
+  WAVEPRIM_DEVICE static callers calling() { return detail::callers_in(logical_warp<Width>{}); }
 
   /// The place in the tile of the caller's item `i`.
   template <layout Layout, int Items>
@@ -82,6 +102,11 @@ struct warp_team {
     }
   }
 };
+
+template <class Team>
+inline constexpr bool is_warp_team = false;
+template <int Width>
+inline constexpr bool is_warp_team<warp_team<Width>> = true;
 
 /// `Threads` threads copy the first `bytes` of at most `MaxBytes`, 16 at a time but for the end.
 /// `source(offset)` and `target(offset)` give addresses, and each `Packet` says how they are

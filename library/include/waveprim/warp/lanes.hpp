@@ -1,9 +1,9 @@
 // Lanes, logical warps and sets of lanes.
 //
 // A logical warp is `Width` neighbouring lanes: a power of two up to the hardware's width, which is
-// the default. All its lanes make each call, unless `valid(n)` says that only the first n are
-// present; the others may then stay away, and get an unspecified result if they call. Logical warps
-// may diverge from each other. No warp operation holds a block barrier.
+// the default. A call leaves out the lanes that are absent: those that the block lacks, those that
+// have returned, and with `valid(n)` all but the first n, which get their own value back if they
+// call. Logical warps may diverge from each other. No warp operation holds a block barrier.
 #pragma once
 
 #include "waveprim/core/options.hpp"

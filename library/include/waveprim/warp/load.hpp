@@ -151,6 +151,13 @@ class tile_loader {
       }
     }
     const auto count = detail::valid_items<Team::size * Items>(options...);
+    if constexpr (is_warp_team<Team>) {
+      if (Team::calling().is_partial) {
+        detail::load_direct<typename Team::cut_short>(input, items, count);
+        Team::close(options...);
+        return;
+      }
+    }
     if constexpr (layout_of<Tile> == layout::blocked) {
       detail::load_blocked<Team, tile_image<T, Items>::bytes_per_thread, true>(shared_.image.bytes,
                                                                                input, items, count);
@@ -173,8 +180,9 @@ WAVEPRIM_HOST_DEVICE constexpr detail::padding_option<T> pad_with(T value) {
 }
 
 /// `load(input, tile)` loads `Items` items for each lane of a logical warp, from a pointer of any
-/// alignment or another iterator, converting them to `T`. All lanes call, and each warp has its own
-/// `storage`. Options: `valid(n)`, counted in items, past which nothing is read and outputs are
+/// alignment or another iterator, converting them to `T`. Each warp has its own `storage`. One
+/// that the block's end cuts short has a shorter tile, and the items of a lane that has returned
+/// are skipped. Options: `valid(n)`, counted in items, past which nothing is read and outputs are
 /// kept; `pad_with`; `no_barrier`.
 template <class T, int Items, int Width = whole_wave>
 class warp_load : public detail::tile_loader<detail::warp_team<Width>, T, Items> {

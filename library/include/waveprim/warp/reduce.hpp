@@ -93,10 +93,17 @@ WAVEPRIM_DEVICE T reduce_lanes(logical_warp<Width> warp, const T& value, Operato
   }
 }
 
-/// `heads` has a bit for each lane that starts a segment; lane 0 always does.
-template <int Width, class T, class Operator>
-WAVEPRIM_DEVICE T reduce_segments(logical_warp<Width> warp, const T& value, std::uint64_t heads,
+/// A set `flag` starts a segment with `Heads`, and else ends one.
+template <bool Heads, int Width, class T, class Operator>
+WAVEPRIM_DEVICE T reduce_segments(logical_warp<Width> warp, const T& value, bool flag,
                                   Operator& op) {
+  if (!warp.has_me()) {
+    return value;
+  }
+  if (const callers calling = detail::callers_in(warp); calling.is_partial) {
+    return detail::convert<T>(calling.reduce_segments<Heads>(detail::widen(value), flag, op));
+  }
+  const std::uint64_t heads = warp.ballot(flag) << (Heads ? 0 : 1);
   const int lane = static_cast<int>(warp.lane());
   const int start = platform::highest_bit((heads | 1) & low_bits(lane + 1));
   const std::uint64_t tails = heads >> 1 | std::uint64_t{1} << (warp.count - 1);
@@ -116,6 +123,9 @@ WAVEPRIM_DEVICE T warp_reduce(const T& value, Operator op, Options... options) {
   if (!warp.has_me()) {
     return value;
   }
+  if (const detail::callers calling = detail::callers_in(warp); calling.is_partial) {
+    return detail::convert<T>(calling.reduce(detail::widen(value), op));
+  }
   return detail::convert<T>(detail::reduce_lanes<whole>(warp, detail::widen(value), op));
 }
 
@@ -124,10 +134,22 @@ template <int Width = whole_wave, class Tile, class Operator, class... Options>
 WAVEPRIM_DEVICE void warp_reduce_each(const Tile& values, Tile& results, Operator op,
                                       Options... options) {
   static_assert(detail::is_tile<Tile>, "waveprim: warp_reduce_each takes arrays or tiles");
-  // The chains are independent, so their steps interleave and hide each other's latency.
-  WAVEPRIM_UNROLL
-  for (int i = 0; i < detail::items_of<Tile>; ++i) {
-    results[i] = waveprim::warp_reduce<Width>(values[i], op, options...);
+  detail::accepts<detail::valid_option>::check(options...);
+  constexpr bool whole = !detail::has_option<detail::valid_option, Options...>;
+  const auto warp = detail::make_warp<Width>(options...);
+  const auto reduce_each = [&](auto reduce) {
+    WAVEPRIM_UNROLL
+    for (int i = 0; i < detail::items_of<Tile>; ++i) {
+      results[i] = detail::convert<detail::tile_item_t<Tile>>(reduce(detail::widen(values[i])));
+    }
+  };
+  if (!warp.has_me()) {
+    reduce_each([](const auto& value) { return value; });
+  } else if (const detail::callers calling = detail::callers_in(warp); calling.is_partial) {
+    reduce_each([&](const auto& value) { return calling.reduce(value, op); });
+  } else {
+    // The chains are independent, so their steps interleave and hide each other's latency.
+    reduce_each([&](const auto& value) { return detail::reduce_lanes<whole>(warp, value, op); });
   }
 }
 
@@ -136,8 +158,7 @@ template <int Width = whole_wave, class T, class Operator, class... Options>
 WAVEPRIM_DEVICE T warp_head_segmented_reduce(const T& value, bool head, Operator op,
                                              Options... options) {
   detail::accepts<detail::valid_option>::check(options...);
-  const auto warp = detail::make_warp<Width>(options...);
-  return warp.has_me() ? detail::reduce_segments(warp, value, warp.ballot(head), op) : value;
+  return detail::reduce_segments<true>(detail::make_warp<Width>(options...), value, head, op);
 }
 
 /// The combination of this lane's segment. A lane with `tail` set ends a segment.
@@ -145,8 +166,7 @@ template <int Width = whole_wave, class T, class Operator, class... Options>
 WAVEPRIM_DEVICE T warp_tail_segmented_reduce(const T& value, bool tail, Operator op,
                                              Options... options) {
   detail::accepts<detail::valid_option>::check(options...);
-  const auto warp = detail::make_warp<Width>(options...);
-  return warp.has_me() ? detail::reduce_segments(warp, value, warp.ballot(tail) << 1, op) : value;
+  return detail::reduce_segments<false>(detail::make_warp<Width>(options...), value, tail, op);
 }
 
 }  // namespace waveprim

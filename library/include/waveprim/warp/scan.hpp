@@ -76,10 +76,17 @@ WAVEPRIM_DEVICE T inclusive_lanes(const T& value, const Initial& initial, Operat
     return value;
   }
   using wide = widened_t<T>;
-  const wide inclusive = detail::starting_from<wide>(initial, op)
-                             .before(detail::scan_lanes(warp, detail::widen(value), op), op);
+  const callers calling = detail::callers_in(warp);
+  wide inclusive = detail::widen(value);
+  if (calling.is_partial) {
+    inclusive = calling.scan(inclusive, op);
+  } else {
+    inclusive = detail::scan_lanes(warp, inclusive, op);
+  }
+  inclusive = detail::starting_from<wide>(initial, op).before(inclusive, op);
   if constexpr (has_option<total_kind, Options...>) {
-    detail::report_total(detail::from_one_lane(warp, inclusive, warp.count - 1), options...);
+    const unsigned last = calling.last() - warp.first_lane();
+    detail::report_total(detail::from_one_lane(warp, inclusive, last), options...);
   }
   return detail::convert<T>(inclusive);
 }
@@ -110,8 +117,7 @@ WAVEPRIM_DEVICE scan_result<T> warp_scan(const T& value, const Initial& initial,
   if (!warp.has_me()) {
     return {{}, value, value};
   }
-  const T below = detail::from_lane_below(warp, inclusive);
-  return {{}, inclusive, detail::choose(warp.lane() == 0, detail::convert<T>(initial), below)};
+  return {{}, inclusive, detail::shift_lanes_up(warp, inclusive, detail::convert<T>(initial))};
 }
 
 /// The combination of `initial` and the values of all lanes below this one.

@@ -2,7 +2,7 @@
 // source is absent or outside the warp keeps its own value.
 #pragma once
 
-#include "waveprim/warp/lanes.hpp"
+#include "waveprim/warp/lane_set.hpp"
 
 namespace waveprim {
 namespace detail {
@@ -34,6 +34,16 @@ WAVEPRIM_DEVICE T from_lane_below(logical_warp<Width> warp, const T& value) {
   });
 }
 
+/// The value of the nearest lane below that calls, or else `first`.
+template <int Width, class T>
+WAVEPRIM_DEVICE T shift_lanes_up(logical_warp<Width> warp, const T& value, const T& first) {
+  if (const callers calling = detail::callers_in(warp); calling.is_partial) {
+    return calling.shift_up(value, first);
+  }
+  const T below = detail::from_lane_below(warp, value);
+  return detail::choose(warp.lane() == 0, first, below);
+}
+
 /// The value of lane xor `Mask`.
 template <int Mask, int Width, class T>
 WAVEPRIM_DEVICE T from_xor_lane(logical_warp<Width> warp, const T& value) {
@@ -57,19 +67,24 @@ WAVEPRIM_DEVICE T shuffle_or_keep(const T& value, unsigned source, Move move, Op
   if (!warp.has_me()) {
     return value;
   }
-  const bool exists = source < warp.count;
+  const lane_set calling{platform::calling_lanes(warp.members())};
+  const bool exists = source < warp.count && calling.contains(warp.first_lane() + source);
   const T moved = move(warp, exists ? source : warp.lane());
   return detail::choose(exists, moved, value);
 }
 
 }  // namespace detail
 
-/// The value of lane `source`, modulo the width, which must be the same in every lane.
+/// `warp_shuffle`, but faster where every lane names the same `source`.
 template <int Width = whole_wave, class T, class... Options>
 WAVEPRIM_DEVICE T warp_broadcast(const T& value, int source, Options... options) {
   return detail::shuffle_or_keep<Width>(
       value, static_cast<unsigned>(source) % detail::logical_warp<Width>::width,
-      [&](auto warp, unsigned lane) { return detail::from_one_lane(warp, value, lane); },
+      [&](auto warp, unsigned lane) {
+        return detail::platform::any_in_step(source != detail::uniform(source))
+                   ? detail::from_lane(warp, value, lane)
+                   : detail::from_one_lane(warp, value, lane);
+      },
       options...);
 }
 

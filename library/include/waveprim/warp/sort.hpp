@@ -2,7 +2,8 @@
 //
 // Each lane gives one key or a blocked tile, which is sorted in place. The trailing arguments are
 // `[compare,] options...`: those of core/ordering.hpp, and `valid(n)`, counted in items. Items past
-// n are kept and never compared, and a lane that holds only such items may stay away.
+// n are kept and never compared, and a lane that holds only such items may stay away. Absent lanes
+// shorten the tile. One between two lanes that call stops the kernel.
 #pragma once
 
 #include "waveprim/core/ordering.hpp"
@@ -131,21 +132,13 @@ WAVEPRIM_DEVICE tile_item_t<Tile>& lane_item(Tile& items, [[maybe_unused]] int i
   }
 }
 
-template <int Width, class Keys, class Values, class... Arguments>
-WAVEPRIM_DEVICE void sort_in_warp(Keys& keys, [[maybe_unused]] Values& values,
-                                  Arguments... arguments) {
-  accepts_order<valid_option>::check(arguments...);
-  using warp = logical_warp<Width>;
-  using Key = tile_item_t<Keys>;
+/// Sorts the first `count` items. The lanes that hold them call, and no others.
+template <int Width, class Keys, class Values, class Order>
+WAVEPRIM_DEVICE void sort_first(unsigned count, Keys& keys, [[maybe_unused]] Values& values,
+                                const Order& order) {
   constexpr int items = items_of<Keys>;
-  const unsigned count = detail::valid_count(warp::width * items, arguments...);
-  const warp lanes{divide_up<unsigned>(count, items)};
-  if (!lanes.has_me()) {
-    return;
-  }
-
-  const auto order = detail::make_order<Key>(arguments...);
-  warp_network<Width, items, Key, plain_t<decltype(order)>> network{lanes, count, order, {}, {}};
+  const logical_warp<Width> lanes{divide_up<unsigned>(count, items)};
+  warp_network<Width, items, tile_item_t<Keys>, Order> network{lanes, count, order, {}, {}};
   WAVEPRIM_UNROLL
   for (int i = 0; i < items; ++i) {
     network.keys[i] = detail::lane_item(keys, i);
@@ -174,6 +167,27 @@ WAVEPRIM_DEVICE void sort_in_warp(Keys& keys, [[maybe_unused]] Values& values,
     for (int i = 0; i < items; ++i) {
       detail::lane_item(values, i) = fetched[i];
     }
+  }
+}
+
+template <int Width, class Keys, class Values, class... Arguments>
+WAVEPRIM_DEVICE void sort_in_warp(Keys& keys, Values& values, Arguments... arguments) {
+  accepts_order<valid_option>::check(arguments...);
+  constexpr int items = items_of<Keys>;
+  const unsigned count = detail::valid_count(logical_warp<Width>::width * items, arguments...);
+  const logical_warp<Width> warp{divide_up<unsigned>(count, items)};
+  if (!warp.has_me()) {
+    return;
+  }
+
+  const auto order = detail::make_order<tile_item_t<Keys>>(arguments...);
+  const callers calling = detail::callers_in(warp);
+  // A count that is a constant spares the guards of every exchange.
+  if (!has_option<valid_option, Arguments...> && !calling.is_partial) {
+    detail::sort_first<Width>(count, keys, values, order);
+  } else {
+    platform::trap_if(calling.members != logical_warp<Width>{calling.count()}.members());
+    detail::sort_first<Width>(lesser(count, calling.count() * items), keys, values, order);
   }
 }
 

@@ -117,6 +117,13 @@ class tile_storer {
     accepts<valid_option, no_barrier_option>::check(options...);
     require_tile<Tile, T, Items>();
     const auto count = detail::valid_items<Team::size * Items>(options...);
+    if constexpr (is_warp_team<Team>) {
+      if (Team::calling().is_partial) {
+        detail::store_direct<typename Team::cut_short>(output, items, count);
+        Team::close(options...);
+        return;
+      }
+    }
     if constexpr (layout_of<Tile> == layout::blocked) {
       detail::store_blocked<Team, tile_image<T, Items>::bytes_per_thread>(shared_.image.bytes,
                                                                           output, items, count);
