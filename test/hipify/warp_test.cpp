@@ -1,3 +1,4 @@
+#include <hipcub/block/block_load.hpp>
 #include <hipcub/thread/thread_operators.hpp>
 #include <hipcub/util_ptx.hpp>
 #include <hipcub/warp/warp_exchange.hpp>
@@ -109,6 +110,49 @@ TEST(WarpReduce, RunsInHalfAWaveAndAtAnyWidth) {
   EXPECT_EQ(rows[2][0], 28);
 }
 
+__global__ void fold_by_sevens(int* results) {
+  __shared__ WarpReduce<int, 7>::TempStorage reducing[9];
+  __shared__ WarpScan<int, 7>::TempStorage scanning[9];
+  WarpReduce<int, 7> reducer(reducing[threadIdx.x / 7]);
+  WarpScan<int, 7> scanner(scanning[threadIdx.x / 7]);
+  row_writer<1> write{results};
+  const int rank = threadIdx.x;
+  write(reducer.Sum(rank));
+  write(reducer.Sum(rank, 3));
+  int out = 0;
+  int total = 0;
+  scanner.InclusiveSum(rank, out, total), write(out), write(total);
+  scanner.ExclusiveScan(rank, out, 1000, Sum{}), write(out);
+  write(scanner.Broadcast(rank, 5));
+#if defined(WAVEPRIM_HIPCUB)
+  write(reducer.HeadSegmentedSum(rank, rank % 7 == 2));
+  write(reducer.TailSegmentedSum(rank, rank % 7 == 2));
+#endif
+}
+
+TEST(WarpReduceAndScan, LieSideBySideAtAWidthThatIsNoPowerOfTwo) {
+  const int size = wave_size() / 7 * 7;
+  const result_rows rows{8, size};
+  run(fold_by_sevens, 1, size, rows.data());
+  const auto sum = [](int first, int count) { return count * first + count * (count - 1) / 2; };
+  const auto expect = [&](int row, int every, const std::function<int(int, int)>& value) {
+    const std::vector<int> actual = rows[row];
+    for (int i = 0; i < size; i += every) {
+      ASSERT_EQ(actual[i], value(i - i % 7, i % 7)) << "row " << row << ", thread " << i;
+    }
+  };
+  expect(0, 7, [&](int first, int) { return sum(first, 7); });
+  expect(1, 7, [&](int first, int) { return sum(first, 3); });
+  expect(2, 1, [&](int first, int lane) { return sum(first, lane + 1); });
+  expect(3, 1, [&](int first, int) { return sum(first, 7); });
+  expect(4, 1, [&](int first, int lane) { return 1000 + sum(first, lane); });
+  expect(5, 1, [&](int first, int) { return first + 5; });
+  if (on_facade) {
+    expect(6, 1, [&](int first, int lane) { return lane < 2 ? sum(first, 2) : sum(first + 2, 5); });
+    expect(7, 1, [&](int first, int lane) { return lane < 3 ? sum(first, 3) : sum(first + 3, 4); });
+  }
+}
+
 template <int Algorithm>
 __global__ void load_and_store(const int* input, int* results) {
   using load = WarpLoad<int, 2, static_cast<WarpLoadAlgorithm>(Algorithm), 16>;
@@ -158,6 +202,41 @@ TEST(WarpExchange, RearrangesAndScatters) {
   EXPECT_EQ(rows[0], tabulated(128, striped_place));
   EXPECT_EQ(rows[1], indices(128));
   EXPECT_EQ(rows[2], tabulated(128, [](int i) { return striped_place(i) ^ 31; }));
+}
+
+__global__ void move_in_32_threads(const int* input, int* results) {
+  using striped_load = WarpLoad<int, 4, WARP_LOAD_STRIPED>;
+  using striped_store = WarpStore<int, 4, WARP_STORE_STRIPED>;
+  using transposing_load = WarpLoad<int, 4, WARP_LOAD_TRANSPOSE>;
+  using transposing_store = WarpStore<int, 4, WARP_STORE_TRANSPOSE>;
+  __shared__ union {
+    striped_load::TempStorage stripes_in;
+    striped_store::TempStorage stripes_out;
+    transposing_load::TempStorage rows_in;
+    transposing_store::TempStorage rows_out;
+    WarpExchange<int, 4>::TempStorage exchanging;
+  } shared;
+  row_writer<4> write{results};
+  int items[4];
+  LoadDirectWarpStriped(threadIdx.x, input, items), write(items);
+  striped_load(shared.stripes_in).Load(input, items), write(items);
+  transposing_load(shared.rows_in).Load(input, items), write(items);
+  transposing_store(shared.rows_out).Store(results + 4 * 128, items);
+  __syncthreads();
+  WarpExchange<int, 4>(shared.exchanging).BlockedToStriped(items, items), write(items);
+  striped_store(shared.stripes_out).Store(results + 5 * 128, items);
+}
+
+TEST(WarpTiles, AreCubsInHalfAWave) {
+  if (!on_facade && wave_size() == 64) {
+    GTEST_SKIP() << "hipCUB moves a tile of 64 lanes";
+  }
+  const result_rows rows{6, 128};
+  run(move_in_32_threads, 1, 32, device_array<int>{indices(128)}.data(), rows.data());
+  const auto stripes = tabulated(128, [](int i) { return i % 4 * 32 + i / 4; });
+  for (int row = 0; row < 6; ++row) {
+    EXPECT_EQ(rows[row], row == 2 || row > 3 ? indices(128) : stripes) << "row " << row;
+  }
 }
 
 /// Of four warps of 32, the second and the last leave at once.

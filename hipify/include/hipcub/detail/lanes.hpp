@@ -1,35 +1,29 @@
 #pragma once
 
 #include "hipcub/detail/collective.hpp"
-#include "waveprim/warp/vote.hpp"
+#include "waveprim/warp/lane_set.hpp"
 
 BEGIN_HIPCUB_NAMESPACE
 
 namespace detail {
 
-/// How a logical warp of hipCUB's maps onto one of waveprim's. One whose width is no power of two
-/// is the first lanes of a wave, as in CUB.
+/// A logical warp of hipCUB's. Such warps lie side by side from the first lane of each wave. If
+/// their width is a power of two they are waveprim's too, and otherwise sets of lanes.
 template <int Width>
 struct lanes : collective<void> {
   static_assert(
       !WAVEPRIM_DEVICE_PASS || Width <= native::platform::wave_lanes,
       "waveprim: this logical warp is wider than the waves of a GPU that is being compiled for");
-  static constexpr int width = PowerOfTwo<Width>::VALUE ? Width : waveprim::whole_wave;
+  static constexpr bool is_native = PowerOfTwo<Width>::VALUE;
 
   using collective::collective;
 
-  /// Calls `work([valid(n)])`, with n counted in items. Code from NVIDIA runs warps of the default
-  /// width in blocks that fill only half of a wave of 64, so there the lanes are counted.
-  template <int Items = 1, class Work>
-  WAVEPRIM_DEVICE static auto with_present(Work work) {
-    if constexpr (!PowerOfTwo<Width>::VALUE) {
-      return work(waveprim::valid(Width * Items));
-    } else if constexpr (Width > 32) {
-      const int present = waveprim::active_lanes<width>().last() + 1;
-      return present == Width ? work() : work(waveprim::valid(present * Items));
-    } else {
-      return work();
-    }
+  WAVEPRIM_DEVICE static unsigned lane() { return native::platform::lane_id() % Width; }
+  WAVEPRIM_DEVICE static unsigned first_lane() { return native::platform::lane_id() - lane(); }
+
+  /// Those of the warp's first `count` lanes that call. No later lane may.
+  WAVEPRIM_DEVICE static native::lane_set calling(unsigned count = Width) {
+    return {native::platform::calling_lanes(native::low_bits(count) << first_lane())};
   }
 };
 

@@ -27,10 +27,19 @@ WAVEPRIM_DEVICE spacing blocked_spacing(int thread) {
   return {thread * Items, 1};
 }
 
+/// How many lanes a warp's items are striped across. Code from NVIDIA runs warps of the default
+/// width in blocks that fill only half of a wave of 64, and expects CUB's tile there.
+template <int Width>
+WAVEPRIM_DEVICE int stripe_lanes() {
+  constexpr int cub_width = 32;
+  return Width > cub_width && native::short_warp_team<Width>::size() <= cub_width ? cub_width
+                                                                                  : Width;
+}
+
 template <int Items>
 WAVEPRIM_DEVICE spacing warp_striped_spacing(int thread) {
   const int lane = thread % waveprim::wave_size();
-  return {(thread - lane) * Items + lane, waveprim::wave_size()};
+  return {(thread - lane) * Items + lane, stripe_lanes<native::platform::wave_lanes>()};
 }
 
 /// Items past `count` are kept.
@@ -99,7 +108,13 @@ WAVEPRIM_DEVICE void store_vector(int thread, Iterator output, const T (&items)[
 template <class Team, int Items, int Method>
 WAVEPRIM_DEVICE spacing my_spacing() {
   const auto thread = static_cast<int>(Team::rank());
-  return Method == striped_transfer ? spacing{thread, Team::size} : blocked_spacing<Items>(thread);
+  if constexpr (Method != striped_transfer) {
+    return blocked_spacing<Items>(thread);
+  } else if constexpr (native::is_warp_team<Team>) {
+    return {thread, stripe_lanes<Team::size>()};
+  } else {
+    return {thread, Team::size};
+  }
 }
 
 /// Only a transposing transfer has storage and barriers. The others may be called by any threads.

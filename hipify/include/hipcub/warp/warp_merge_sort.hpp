@@ -1,6 +1,5 @@
 #pragma once
 
-#include "hipcub/detail/lanes.hpp"
 #include "hipcub/detail/merge_sorter.hpp"
 #include "waveprim/warp/sort.hpp"
 
@@ -29,12 +28,7 @@ class warp_sorter : public collective<void> {
   template <class Key, int Items, class Values, class Compare, class... Valid>
   WAVEPRIM_DEVICE void sort_by_key(Key (&keys)[Items], Values& values, Compare compare,
                                    Valid... valid) const {
-    lanes<Width>::template with_present<Items>([&](auto... present) {
-      // With both counts, the lesser holds.
-      const int count =
-          native::valid_count(native::valid_count(Width * Items, present...), valid...);
-      waveprim::warp_sort_by_key<Width>(keys, values, compare, waveprim::valid(count));
-    });
+    waveprim::warp_sort_by_key<Width>(keys, values, compare, valid...);
   }
 };
 

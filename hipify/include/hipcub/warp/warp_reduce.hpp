@@ -15,31 +15,35 @@ class WarpReduce : public detail::lanes<Width> {
 
   template <class Operator>
   WAVEPRIM_DEVICE T Reduce(T input, Operator op) const {
-    return lanes::with_present([&](auto... present) {
-      return waveprim::warp_reduce<lanes::width>(input, detail::operator_for<T>(op), present...);
-    });
+    if constexpr (lanes::is_native) {
+      return waveprim::warp_reduce<Width>(input, detail::operator_for<T>(op));
+    } else {
+      return Reduce(input, op, Width);
+    }
   }
 
   template <class Operator>
   WAVEPRIM_DEVICE T Reduce(T input, Operator op, int valid) const {
-    return waveprim::warp_reduce<lanes::width>(input, detail::operator_for<T>(op),
-                                               waveprim::valid(HIPCUB_MIN(valid, Width)));
+    auto combine = detail::operator_for<T>(op);
+    if constexpr (lanes::is_native) {
+      return waveprim::warp_reduce<Width>(input, combine, waveprim::valid(valid));
+    } else {
+      if (static_cast<int>(lanes::lane()) >= valid) {
+        return input;
+      }
+      return detail::native::convert<T>(
+          lanes::calling(HIPCUB_MIN(valid, Width)).reduce(detail::native::widen(input), combine));
+    }
   }
 
   template <class Operator, class Flag>
   WAVEPRIM_DEVICE T HeadSegmentedReduce(T input, Flag head, Operator op) const {
-    return lanes::with_present([&](auto... present) {
-      return waveprim::warp_head_segmented_reduce<lanes::width>(
-          input, static_cast<bool>(head), detail::operator_for<T>(op), present...);
-    });
+    return reduce_segments<true>(input, static_cast<bool>(head), detail::operator_for<T>(op));
   }
 
   template <class Operator, class Flag>
   WAVEPRIM_DEVICE T TailSegmentedReduce(T input, Flag tail, Operator op) const {
-    return lanes::with_present([&](auto... present) {
-      return waveprim::warp_tail_segmented_reduce<lanes::width>(
-          input, static_cast<bool>(tail), detail::operator_for<T>(op), present...);
-    });
+    return reduce_segments<false>(input, static_cast<bool>(tail), detail::operator_for<T>(op));
   }
 
   WAVEPRIM_DEVICE T Sum(T input) const { return Reduce(input, hipcub::Sum{}); }
@@ -53,6 +57,18 @@ class WarpReduce : public detail::lanes<Width> {
   template <class Flag>
   WAVEPRIM_DEVICE T TailSegmentedSum(T input, Flag tail) const {
     return TailSegmentedReduce(input, tail, hipcub::Sum{});
+  }
+
+ private:
+  template <bool Heads, class Operator>
+  WAVEPRIM_DEVICE static T reduce_segments(const T& input, bool flag, Operator op) {
+    namespace native = detail::native;
+    if constexpr (lanes::is_native) {
+      return native::reduce_segments<Heads>(native::logical_warp<Width>{}, input, flag, op);
+    } else {
+      return native::convert<T>(
+          lanes::calling().template reduce_segments<Heads>(native::widen(input), flag, op));
+    }
   }
 };
 

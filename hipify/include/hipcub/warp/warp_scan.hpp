@@ -17,10 +17,15 @@ class WarpScan : public detail::lanes<Width> {
   template <class Operator, class... Aggregate, detail::if_operator<Operator, T> = 0>
   WAVEPRIM_DEVICE void InclusiveScan(T input, T& output, Operator op,
                                      Aggregate&... aggregate) const {
-    output = lanes::with_present([&](auto... present) {
-      return waveprim::warp_inclusive_scan<lanes::width>(
-          input, detail::operator_for<T>(op), waveprim::total_to(&aggregate)..., present...);
-    });
+    auto combine = detail::operator_for<T>(op);
+    if constexpr (lanes::is_native) {
+      output =
+          waveprim::warp_inclusive_scan<Width>(input, combine, waveprim::total_to(&aggregate)...);
+    } else {
+      const detail::native::lane_set warp = lanes::calling();
+      output = detail::native::convert<T>(warp.scan(detail::native::widen(input), combine));
+      ((aggregate = warp.from_lane(output, warp.last())), ...);
+    }
   }
 
   template <class Operator, class... Aggregate, detail::if_operator<Operator, T> = 0>
@@ -35,7 +40,7 @@ class WarpScan : public detail::lanes<Width> {
   WAVEPRIM_DEVICE void ExclusiveScan(T input, T& output, Operator op,
                                      Aggregate&... aggregate) const {
     InclusiveScan(input, output, op, aggregate...);
-    output = from_below(output);
+    output = from_below(output, output);
   }
 
   template <class Operator, class... Aggregate, detail::if_operator<Operator, T> = 0>
@@ -48,7 +53,7 @@ class WarpScan : public detail::lanes<Width> {
   template <class Operator>
   WAVEPRIM_DEVICE void Scan(T input, T& inclusive, T& exclusive, Operator op) const {
     InclusiveScan(input, inclusive, op);
-    exclusive = from_below(inclusive);
+    exclusive = from_below(inclusive, inclusive);
   }
 
   template <class Operator>
@@ -69,20 +74,22 @@ class WarpScan : public detail::lanes<Width> {
   }
 
   WAVEPRIM_DEVICE T Broadcast(T input, unsigned lane) const {
-    return lanes::with_present([&](auto... present) {
-      return waveprim::warp_broadcast<lanes::width>(input, static_cast<int>(lane), present...);
-    });
+    if constexpr (lanes::is_native) {
+      return waveprim::warp_broadcast<Width>(input, static_cast<int>(lane));
+    } else {
+      const detail::native::lane_set warp = lanes::calling();
+      const unsigned source = lanes::first_lane() + lane % Width;
+      return warp.from_lane(input, warp.contains(source) ? source : LaneId());
+    }
   }
 
  private:
-  WAVEPRIM_DEVICE static T from_below(const T& value) {
-    return lanes::with_present([&](auto... present) {
-      return waveprim::warp_shuffle_up<lanes::width>(value, 1, present...);
-    });
-  }
-
   WAVEPRIM_DEVICE static T from_below(const T& value, const T& first) {
-    return detail::native::choose(waveprim::lane_id<lanes::width>() == 0, first, from_below(value));
+    if constexpr (lanes::is_native) {
+      return detail::native::shift_lanes_up(detail::native::logical_warp<Width>{}, value, first);
+    } else {
+      return lanes::calling().shift_up(value, first);
+    }
   }
 };
 
