@@ -236,4 +236,38 @@ TEST(BlockNeighbours, AreFlaggedAndSubtracted) {
   EXPECT_EQ(rows[12], rows[1]);
 }
 
+struct difference_and_index {
+  __device__ int operator()(int a, int b, int index) const { return 1000 * (a - b) + index; }
+};
+
+struct is_greater {
+  __device__ bool operator()(int a, int b) const { return a > b; }
+};
+
+__global__ void flag_by_differences(const int* input, int* results) {
+  using differences = BlockAdjacentDifference<int, threads>;
+  __shared__ differences::TempStorage storage;
+  row_writer<4> write{results};
+  int items[4];
+  int heads[4];
+  int tails[4];
+  write.read(input, items);
+  differences(storage).FlagHeads(heads, items, is_greater{}), write(heads);
+  differences(storage).FlagTails(tails, items, is_greater{}), write(tails);
+  differences(storage).FlagHeadsAndTails(heads, -10, tails, 10 * size, items,
+                                         difference_and_index{});
+  write(heads);
+  write(tails);
+}
+
+TEST(BlockAdjacentDifference, FlagsWithTheLaterItemFirst) {
+  const device_array<int> tens{tabulated(size, [](int i) { return 10 * i; })};
+  const result_rows rows{4, size};
+  run(flag_by_differences, 1, threads, tens.data(), rows.data());
+  EXPECT_EQ(rows[0], std::vector<int>(size, 1));
+  EXPECT_EQ(rows[1], std::vector<int>(size, 1));
+  EXPECT_EQ(rows[2], tabulated(size, [](int i) { return 10'000 + i; }));
+  EXPECT_EQ(rows[3], tabulated(size, [](int i) { return 10'001 + i; }));
+}
+
 }  // namespace

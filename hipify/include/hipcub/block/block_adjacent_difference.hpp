@@ -6,7 +6,7 @@ BEGIN_HIPCUB_NAMESPACE
 
 /// An item that has no neighbour, or lies past `valid`, is copied.
 template <class T, int Width, int Height = 1, int Depth = 1, int Arch = HIPCUB_ARCH>
-class BlockAdjacentDifference : public detail::flagger<T, Width * Height * Depth, false> {
+class BlockAdjacentDifference : public detail::flagger<T, Width * Height * Depth, true> {
  public:
   using BlockAdjacentDifference::flagger::flagger;
 

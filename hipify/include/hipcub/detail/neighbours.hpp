@@ -14,10 +14,10 @@ struct take_neighbour {
   }
 };
 
-/// The flag calls of `BlockDiscontinuity`, whose flags are 0 or 1, and of
-/// `BlockAdjacentDifference`, whose flags are what the operator gives. That may take the index of
-/// its second item too.
-template <class T, int Threads, bool AreBoolean>
+/// The flag calls of two classes. `BlockDiscontinuity` flags whether `op(earlier, later)` holds.
+/// With `AreDifferences`, for `BlockAdjacentDifference`, a flag is `op(later, earlier)` itself.
+/// Either operator may take the later item's index too.
+template <class T, int Threads, bool AreDifferences>
 class flagger : public collective<typename waveprim::block_adjacent<T, Threads>::storage> {
  public:
   using flagger::collective::collective;
@@ -95,9 +95,14 @@ class flagger : public collective<typename waveprim::block_adjacent<T, Threads>:
       if (sizeof...(Edge) == 0 && index == (Heads ? 0 : Threads * Items - 1)) {
         flags[i] = 1;
       } else {
-        const auto result = Heads ? apply(op, neighbours[i], items[i], index, 0)
-                                  : apply(op, items[i], neighbours[i], index + 1, 0);
-        flags[i] = static_cast<std::conditional_t<AreBoolean, bool, Flag>>(result);
+        const T& earlier = Heads ? neighbours[i] : items[i];
+        const T& later = Heads ? items[i] : neighbours[i];
+        const int later_index = Heads ? index : index + 1;
+        if constexpr (AreDifferences) {
+          flags[i] = static_cast<Flag>(apply(op, later, earlier, later_index, 0));
+        } else {
+          flags[i] = static_cast<bool>(apply(op, earlier, later, later_index, 0));
+        }
       }
     }
   }
