@@ -4,6 +4,7 @@
 #include <hipcub/iterator/counting_input_iterator.hpp>
 
 #include "hipify/calls.hpp"
+#include "support/traps.hpp"
 
 namespace {
 
@@ -96,6 +97,51 @@ TEST(DeviceReduce, GivesTheWinnerAndItsIndexApart) {
   EXPECT_EQ(std::pair(value.front(), index.front()), std::pair(9, std::int64_t{1}));
   TWO_PHASES(DeviceReduce::ArgMin, in.data(), value.data(), index.data(), 5, nullptr);
   EXPECT_EQ(std::pair(value.front(), index.front()), std::pair(1, std::int64_t{2}));
+}
+
+TEST(DeviceReduce, GivesTheFiniteExtremeOfNoItemsAlone) {
+  const device_array<int> bounds{std::vector<int>{0, 10, 10, 20'000}};
+  const device_array<float> value{3};
+  const device_array<winner> best{3};
+  const auto expect = [&](float item, float of_none, int results) {
+    for (int i = 0; i < results; ++i) {
+      EXPECT_EQ(value.read()[i], i == 1 ? of_none : item) << i;
+      EXPECT_TRUE(is_winner(best.read()[i], i == 1 ? 1 : 0, i == 1 ? of_none : item)) << i;
+    }
+  };
+
+  const device_array<float> low{std::vector<float>(20'000, -INFINITY)};
+  TWO_PHASES(DeviceReduce::Max, low.data(), value.data(), 10);
+  TWO_PHASES(DeviceReduce::ArgMax, low.data(), best.data(), 10);
+  expect(-INFINITY, -greatest_float, 1);
+  TWO_PHASES(DeviceSegmentedReduce::Max, low.data(), value.data(), 3, bounds.data(),
+             bounds.data() + 1);
+  TWO_PHASES(DeviceSegmentedReduce::ArgMax, low.data(), best.data(), 3, bounds.data(),
+             bounds.data() + 1);
+  expect(-INFINITY, -greatest_float, 3);
+
+  const device_array<float> high{std::vector<float>(20'000, INFINITY)};
+  TWO_PHASES(DeviceReduce::Min, high.data(), value.data(), 20'000);
+  TWO_PHASES(DeviceReduce::ArgMin, high.data(), best.data(), 20'000);
+  expect(INFINITY, greatest_float, 1);
+  TWO_PHASES(DeviceSegmentedReduce::Min, high.data(), value.data(), 3, bounds.data(),
+             bounds.data() + 1);
+  TWO_PHASES(DeviceSegmentedReduce::ArgMin, high.data(), best.data(), 3, bounds.data(),
+             bounds.data() + 1);
+  expect(INFINITY, greatest_float, 3);
+}
+
+TEST(DeviceReduce, StopsRatherThanCutACount) {
+  const device_array<int> keys{indices(256)};
+  const device_array<int> out{512};
+  const device_array<std::uint8_t> runs{1};
+  const auto count_runs = [&](int count) {
+    TWO_PHASES(DeviceReduce::ReduceByKey, keys.data(), out.data(), keys.data(), out.data() + 256,
+               runs.data(), hipcub::Sum{}, count);
+  };
+  count_runs(255);
+  EXPECT_EQ(runs.front(), 255);
+  expect_trap([&] { count_runs(256); });
 }
 
 TEST(DeviceReduce, RefusesTooLittleScratchAndANegativeCount) {

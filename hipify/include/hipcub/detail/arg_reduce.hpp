@@ -34,7 +34,7 @@ struct pair_writer {
   WAVEPRIM_DEVICE void operator()(std::int64_t slot, std::int64_t index, const T& item) const {
     using pair = stored_or<Output, KeyValuePair<int, T>>;
     native::write(output, slot,
-                  pair{static_cast<decltype(pair::key)>(index),
+                  pair{narrow_count<decltype(pair::key)>{}(index),
                        native::convert<decltype(pair::value)>(item)});
   }
 };
@@ -47,7 +47,7 @@ struct separate_writer {
   template <class T>
   WAVEPRIM_DEVICE void operator()(std::int64_t slot, std::int64_t index, const T& item) const {
     native::write(values, slot, item);
-    native::write(indices, slot, index);
+    native::write(indices, slot, narrow_count<stored_or<Indices, std::int64_t>>{}(index));
   }
 };
 

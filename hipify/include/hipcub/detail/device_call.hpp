@@ -8,6 +8,7 @@
 #include "waveprim/core/options.hpp"
 #include "waveprim/core/segments.hpp"
 #include "waveprim/core/views.hpp"
+#include "waveprim/platform/threads.hpp"
 
 // clang-format off
 #define WAVEPRIM_HIPCUB_CALL WAVEPRIM_LOCAL static hipError_t
@@ -96,16 +97,30 @@ auto at_most(Iterator first, Count count) {
   return open_range<native::plain_t<decltype(twin)>>{{}, twin, detail::items(first, count).size()};
 }
 
-/// waveprim refuses an integer output that some input of this length could overflow. hipCUB leaves
-/// that to the caller, who may know better, so this hides the output's type.
+/// Converts a count or an index, and stops the kernel rather than cut it.
+template <class Stored>
+struct narrow_count {
+  template <class Count>
+  WAVEPRIM_DEVICE Stored operator()(Count count) const {
+    if constexpr (native::is_integer<Stored>) {
+      native::platform::trap_if(static_cast<std::uint64_t>(count) >
+                                native::clamp_count(native::highest<Stored>(), SIZE_MAX));
+    }
+    return native::convert<Stored>(count);
+  }
+};
+
+/// waveprim refuses an integer output that some input of this length could overflow. hipCUB's
+/// callers may know better, so this hides the output's type, and checks what is written instead.
 template <class Iterator>
-auto unchecked(Iterator output) {
+auto checked_on_device(Iterator output) {
   auto twin = detail::twin_of(output);
   using stored = native::stored_t<decltype(twin)>;
   if constexpr (std::is_void_v<stored>) {
     return twin;
   } else {
-    return native::transform_iterator<decltype(twin), CastOp<stored>>{twin, CastOp<stored>{}};
+    return native::transform_iterator<decltype(twin), narrow_count<stored>>{twin,
+                                                                            narrow_count<stored>{}};
   }
 }
 

@@ -12,7 +12,7 @@ struct DevicePartition {
                                bool /*debug*/ = false) {
     return detail::in_two_phases(scratch, bytes, stream, [&](waveprim::context& ctx) {
       return waveprim::partition(ctx, detail::items(in, count), detail::items(flags, count),
-                                 detail::items(out, count), detail::unchecked(selected));
+                                 detail::items(out, count), detail::checked_on_device(selected));
     });
   }
 
@@ -22,7 +22,8 @@ struct DevicePartition {
                           hipStream_t stream = nullptr, bool /*debug*/ = false) {
     return detail::in_two_phases(scratch, bytes, stream, [&](waveprim::context& ctx) {
       return waveprim::partition_if(ctx, detail::items(in, count), detail::items(out, count),
-                                    detail::unchecked(selected), detail::on_copies(predicate));
+                                    detail::checked_on_device(selected),
+                                    detail::on_copies(predicate));
     });
   }
 
@@ -38,8 +39,9 @@ struct DevicePartition {
     return detail::in_two_phases(scratch, bytes, stream, [&](waveprim::context& ctx) {
       return waveprim::partition_three_way(
           ctx, detail::items(in, count), detail::at_most(first, count),
-          detail::at_most(second, count), detail::at_most(rest, count), detail::unchecked(selected),
-          detail::unchecked(next), detail::on_copies(is_first), detail::on_copies(is_second));
+          detail::at_most(second, count), detail::at_most(rest, count),
+          detail::checked_on_device(selected), detail::checked_on_device(next),
+          detail::on_copies(is_first), detail::on_copies(is_second));
     });
   }
 };

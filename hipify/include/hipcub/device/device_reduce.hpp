@@ -1,6 +1,7 @@
 #pragma once
 
 #include "hipcub/detail/arg_reduce.hpp"
+#include "hipcub/detail/extremes.hpp"
 #include "hipcub/iterator/arg_index_input_iterator.hpp"
 #include "waveprim/device/arg_reduce.hpp"
 #include "waveprim/device/reduce.hpp"
@@ -39,15 +40,17 @@ struct DeviceReduce {
   template <class Input, class Output, class Count>
   WAVEPRIM_HIPCUB_CALL Min(void* scratch, std::size_t& bytes, Input in, Output out, Count count,
                            hipStream_t stream = nullptr, bool /*debug*/ = false) {
-    return Reduce(scratch, bytes, in, out, count, hipcub::Min{},
-                  detail::extreme_of_none<false, detail::item_t<Input>>(), stream);
+    return detail::in_two_phases(scratch, bytes, stream, [&](waveprim::context& ctx) {
+      return detail::find_extreme<false>(ctx, detail::items(in, count), detail::twin_of(out));
+    });
   }
 
   template <class Input, class Output, class Count>
   WAVEPRIM_HIPCUB_CALL Max(void* scratch, std::size_t& bytes, Input in, Output out, Count count,
                            hipStream_t stream = nullptr, bool /*debug*/ = false) {
-    return Reduce(scratch, bytes, in, out, count, hipcub::Max{},
-                  detail::extreme_of_none<true, detail::item_t<Input>>(), stream);
+    return detail::in_two_phases(scratch, bytes, stream, [&](waveprim::context& ctx) {
+      return detail::find_extreme<true>(ctx, detail::items(in, count), detail::twin_of(out));
+    });
   }
 
   /// Writes a `KeyValuePair` of the index and the item.
@@ -87,10 +90,10 @@ struct DeviceReduce {
                                    hipStream_t stream = nullptr, bool /*debug*/ = false) {
     using fold = detail::fold<Operator, detail::item_t<Values>, Values>;
     return detail::in_two_phases(scratch, bytes, stream, [&](waveprim::context& ctx) {
-      return waveprim::reduce_by_key(ctx, detail::items(keys, count), detail::items(values, count),
-                                     detail::at_most(keys_out, count),
-                                     detail::at_most(values_out, count), detail::unchecked(runs),
-                                     fold::op(op), fold::accumulation);
+      return waveprim::reduce_by_key(
+          ctx, detail::items(keys, count), detail::items(values, count),
+          detail::at_most(keys_out, count), detail::at_most(values_out, count),
+          detail::checked_on_device(runs), fold::op(op), fold::accumulation);
     });
   }
 

@@ -13,7 +13,7 @@ struct DeviceRunLengthEncode {
     return detail::in_two_phases(scratch, bytes, stream, [&](waveprim::context& ctx) {
       return waveprim::run_length_encode(ctx, detail::items(in, count),
                                          detail::at_most(values, count), numbers(lengths, count),
-                                         detail::unchecked(runs));
+                                         detail::checked_on_device(runs));
     });
   }
 
@@ -23,7 +23,7 @@ struct DeviceRunLengthEncode {
                                       hipStream_t stream = nullptr, bool /*debug*/ = false) {
     return detail::in_two_phases(scratch, bytes, stream, [&](waveprim::context& ctx) {
       return waveprim::non_trivial_runs(ctx, detail::items(in, count), numbers(offsets, count),
-                                        numbers(lengths, count), detail::unchecked(runs));
+                                        numbers(lengths, count), detail::checked_on_device(runs));
     });
   }
 
@@ -35,7 +35,7 @@ struct DeviceRunLengthEncode {
     if constexpr (detail::native::is_integer<stored> && sizeof(stored) >= 4) {
       return detail::at_most(out, count);
     } else {
-      return detail::at_most(detail::unchecked(out), count);
+      return detail::at_most(detail::checked_on_device(out), count);
     }
   }
 };

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "hipcub/detail/arg_reduce.hpp"
+#include "hipcub/detail/extremes.hpp"
 #include "hipcub/iterator/arg_index_input_iterator.hpp"
 #include "waveprim/device/segmented_reduce.hpp"
 
@@ -46,16 +47,22 @@ struct DeviceSegmentedReduce {
   WAVEPRIM_HIPCUB_CALL Min(void* scratch, std::size_t& bytes, Input in, Output out,
                            std::int64_t count, Begins begins, Ends ends,
                            hipStream_t stream = nullptr, bool /*debug*/ = false) {
-    return Reduce(scratch, bytes, in, out, count, begins, ends, hipcub::Min{},
-                  detail::extreme_of_none<false, detail::item_t<Input>>(), stream);
+    return detail::in_two_phases(scratch, bytes, stream, [&](waveprim::context& ctx) {
+      return detail::find_extremes<false>(ctx, detail::at_most(in, waveprim::max_length),
+                                          detail::segments(begins, ends, count),
+                                          detail::items(out, count));
+    });
   }
 
   template <class Input, class Output, class Begins, class Ends = Begins>
   WAVEPRIM_HIPCUB_CALL Max(void* scratch, std::size_t& bytes, Input in, Output out,
                            std::int64_t count, Begins begins, Ends ends,
                            hipStream_t stream = nullptr, bool /*debug*/ = false) {
-    return Reduce(scratch, bytes, in, out, count, begins, ends, hipcub::Max{},
-                  detail::extreme_of_none<true, detail::item_t<Input>>(), stream);
+    return detail::in_two_phases(scratch, bytes, stream, [&](waveprim::context& ctx) {
+      return detail::find_extremes<true>(ctx, detail::at_most(in, waveprim::max_length),
+                                         detail::segments(begins, ends, count),
+                                         detail::items(out, count));
+    });
   }
 
   /// Indices count from the segment's start.

@@ -13,7 +13,7 @@ struct DeviceSelect {
                                bool /*debug*/ = false) {
     return detail::in_two_phases(scratch, bytes, stream, [&](waveprim::context& ctx) {
       return waveprim::select(ctx, detail::items(in, count), detail::items(flags, count),
-                              detail::at_most(out, count), detail::unchecked(selected));
+                              detail::at_most(out, count), detail::checked_on_device(selected));
     });
   }
 
@@ -24,7 +24,7 @@ struct DeviceSelect {
                           hipStream_t stream = nullptr, bool /*debug*/ = false) {
     return detail::in_two_phases(scratch, bytes, stream, [&](waveprim::context& ctx) {
       return waveprim::select_if(ctx, detail::items(in, count), detail::at_most(out, count),
-                                 detail::unchecked(selected), detail::on_copies(predicate));
+                                 detail::checked_on_device(selected), detail::on_copies(predicate));
     });
   }
 
@@ -36,7 +36,7 @@ struct DeviceSelect {
                                  bool /*debug*/ = false) {
     return detail::in_two_phases(scratch, bytes, stream, [&](waveprim::context& ctx) {
       return waveprim::select(ctx, detail::items(in, count), detail::items(flags, count),
-                              detail::at_most(out, count), detail::unchecked(selected),
+                              detail::at_most(out, count), detail::checked_on_device(selected),
                               detail::on_copies(predicate));
     });
   }
@@ -47,7 +47,7 @@ struct DeviceSelect {
                               bool /*debug*/ = false) {
     return detail::in_two_phases(scratch, bytes, stream, [&](waveprim::context& ctx) {
       return waveprim::unique(ctx, detail::items(in, count), detail::at_most(out, count),
-                              detail::unchecked(selected));
+                              detail::checked_on_device(selected));
     });
   }
 
@@ -60,7 +60,7 @@ struct DeviceSelect {
       return waveprim::unique_by_key(ctx, detail::items(keys, count), detail::items(values, count),
                                      detail::at_most(keys_out, count),
                                      detail::at_most(values_out, count),
-                                     detail::unchecked(selected), equal);
+                                     detail::checked_on_device(selected), equal);
     });
   }
 
