@@ -12,6 +12,7 @@ from .conversion import convert, find_hipify_perl
 from .facade import Facade
 from .findings import Finding, find
 from .text import words_of
+from .widths import spell_out_widths
 
 
 def _arguments() -> argparse.Namespace:
@@ -48,7 +49,7 @@ def _port(options: argparse.Namespace) -> int:
         content = job.source.read_bytes()
         if b"\0" in content:
             return None, [Finding(1, "encoding", "not ported: save it as UTF-8, not UTF-16")]
-        result = convert(hipify_perl, job.source, content)
+        result = convert(hipify_perl, job.source, spell_out_widths(job.source, content))
         return result, find(result if options.in_place else content, result, facade, cuda_names)
 
     # Nothing is written until every file is ported and has a place.

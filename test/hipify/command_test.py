@@ -139,6 +139,46 @@ class Command(unittest.TestCase):
         report = self.port(*(ROOT / "test/hipify").glob("*.cpp"), "-o", "out").stdout
         self.assertEqual([line for line in report.splitlines() if "[cub]" in line], [])
 
+    def test_gives_cubs_warps_their_32_lanes(self):
+        # What the command adds is in backticks.
+        marked = b"""\xef\xbb\xbf// cub::WarpReduce<int> caf\xe9, warpSize
+            namespace nv = cub;
+            using cub::WarpScan;
+            using WarpReduce = cub::WarpReduce<cub::KeyValuePair<int, float>`, 32`>;
+            WarpScan<T`, 32`>::TempStorage scans[WarpReduce::count < 4];
+            ::cub::WarpExchange<T, (N > 2 ? f(1, 2) : 1 << 2)`, 32`> exchange;
+            nv::WarpMergeSort<T, N << 1`, 32` /* keys */
+                > sort;
+            cub::WarpLoad<int, 4`, cub::WARP_LOAD_DIRECT, 32`> load;
+            cub::WarpStore<int, 4, cub::WARP_STORE_STRIPED`, 32`> store;
+            cub::WarpReduce<int, 16> narrow;
+            hipcub::WarpReduce<int> ported;
+            mine::WarpReduce<int> other;
+            float total = WarpStore<float>(x);
+        """
+        self.write("marked.cu", marked.replace(b"`", b""))
+        self.write("a.cu", re.sub(b"`.*`", b"", marked))
+        self.write("b.cu", b"using namespace cub;\nWarpReduce<int> r;\n")
+        self.port("a.cu", "b.cu", "marked.cu", "-o", "out")
+        self.assertEqual(self.read("out/a.cu"), self.read("out/marked.cu"))
+        self.assertEqual(self.read("out/a.cu").count(b", 32"), 6)
+        self.assertIn(b"WarpReduce<int, 32> r;", self.read("out/b.cu"))
+
+    def test_refuses_a_warp_whose_width_it_cannot_tell(self):
+        for reason, code in (
+            ("line 3 uses warpSize", b"cub::WarpReduce<int> r;\nint w = threadIdx.x / warpSize;"),
+            ("line 2 uses LaneId", b"cub::WarpScan<int> s; bool leads = cub::LaneId() == 0;"),
+            ("its template arguments cannot", b"cub::WarpReduce<Arguments...> r;"),
+            ("it has no template arguments", b"apply<cub::WarpReduce, int> r;"),
+            ("without cub:: it may be", b"WarpReduce<int>::TempStorage storage;"),
+        ):
+            with self.subTest(reason):
+                self.write("a.cu", b"\n" + code)
+                self.refused(f" should have, since {reason}", "a.cu", "-o", "out")
+                self.refused("a.cu:2: cannot tell how many lanes", "a.cu", "--in-place")
+        self.write("a.cu", b"cub::WarpReduce<int, CUB_PTX_WARP_THREADS> r; int w = warpSize;")
+        self.port("a.cu", "-o", "out", "--strict")
+
     def test_overwrites_its_input_only_when_asked(self):
         self.write("src/a.cu")
         (self.folder / "alias").symlink_to("src")
