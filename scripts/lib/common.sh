@@ -31,6 +31,13 @@ simulated_amd_archs() {
   if (($(hip_major) < 6)); then echo gfx90a gfx1030; else echo gfx942 gfx1100; fi
 }
 
+# register_options HIPCC TARGET...: prints what the headers demand of clang 21 for RDNA 3, if anything.
+register_options() {
+  if [[ "${*:2}" == *gfx110[0-3]* && $("$1" --offload-arch=gfx906 -dumpversion) == 21.* ]]; then
+    echo -Xarch_device -Wp,-target-feature,-real-true16 -DWAVEPRIM_WHOLE_REGISTERS
+  fi
+}
+
 is_debian() { command -v apt-get >/dev/null && grep -qsx 'ID=debian' /etc/os-release; }
 
 # require PACKAGE=PROBE...

@@ -22,8 +22,10 @@ on() {
 
 # compile_for TARGET ARGS...: runs hipcc. Earlier include folders in ARGS win.
 compile_for() {
-  "$COMPILER" -std=c++17 "--offload-arch=$1" "${@:2}" "-I$root/library/include" "-I$root/test" \
-    "-I$root/test/simulator/include"
+  local needed
+  read -ra needed <<<"$(register_options "$COMPILER" "$1")"
+  "$COMPILER" -std=c++17 "--offload-arch=$1" "${needed[@]}" "${@:2}" "-I$root/library/include" \
+    "-I$root/test" "-I$root/test/simulator/include"
 }
 
 # compile_as_cuda ARGS...: runs nvcc on HIP source.

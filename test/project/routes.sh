@@ -63,7 +63,8 @@ if [[ $HIP_PLATFORM == nvidia ]]; then
   [[ ${places[0]} == gpu ]] || compiler=("$root/scripts/with-ptx" "${compiler[@]}")
 else
   IFS=, read -ra targets <<<"$TARGETS"
-  compiler=("$COMPILER" "${targets[@]/#/--offload-arch=}")
+  read -ra needed <<<"$(register_options "$COMPILER" "${targets[@]}")"
+  compiler=("$COMPILER" "${targets[@]/#/--offload-arch=}" "${needed[@]}")
 fi
 quietly "${compiler[@]}" -std=c++17 -I unpacked/include application/main.cpp -o bare
 expect_consumer ./bare

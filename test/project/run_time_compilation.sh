@@ -20,7 +20,8 @@ quietly g++ -std=c++17 -D__HIP_PLATFORM_AMD__ "-I$rocm/include" "$here/with_hipr
   "-L$rocm/lib" "-Wl,-rpath,$rocm/lib" -lhiprtc -o with_hiprtc
 # hipRTC searches HIP's folder first. Where that is /usr/include, libstdc++ must still come before.
 mapfile -t standard < <(g++ -E -v -x c++ /dev/null 2>&1 | sed -n 's,^ \(/.*/c++/[0-9]*\)$,-I\1,p')
-./with_hiprtc "$source" "--offload-arch=$target" -std=c++17 --hiprtc-no-builtin-header \
+read -ra needed <<<"$(register_options "$COMPILER" "$target")"
+./with_hiprtc "$source" "--offload-arch=$target" "${needed[@]}" -std=c++17 --hiprtc-no-builtin-header \
   "-I$root/library/include" -nostdinc++ "${standard[@]}" >code
 grep -qa call_block_collectives code || fail "hipRTC made no kernel"
 undefined=$(nm --undefined-only code)

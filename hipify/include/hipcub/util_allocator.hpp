@@ -1,8 +1,12 @@
 // A device allocator that keeps freed blocks for reuse.
 #pragma once
 
+#include "waveprim/platform/hide_macros.hpp"
+
 #include <map>
 #include <mutex>
+
+#include "waveprim/platform/restore_macros.hpp"
 
 #include "hipcub/config.hpp"
 

@@ -22,6 +22,8 @@
 #define CUB_ROUND_UP_NEAREST HIPCUB_ROUND_UP_NEAREST
 #endif
 
+#include "waveprim/platform/hide_macros.hpp"
+
 BEGIN_HIPCUB_NAMESPACE
 
 template <class A, class B>
@@ -35,3 +37,5 @@ WAVEPRIM_HOST_DEVICE constexpr std::common_type_t<A, B> max(A&& a, B&& b) {
 }
 
 END_HIPCUB_NAMESPACE
+
+#include "waveprim/platform/restore_macros.hpp"

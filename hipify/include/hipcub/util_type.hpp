@@ -1,7 +1,11 @@
 // Small types that hipCUB's calls take and give.
 #pragma once
 
+#include "waveprim/platform/hide_macros.hpp"
+
 #include <iterator>
+
+#include "waveprim/platform/restore_macros.hpp"
 
 #include "hipcub/detail/traits.hpp"
 #include "hipcub/tuple.hpp"

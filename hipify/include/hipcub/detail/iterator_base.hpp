@@ -1,7 +1,11 @@
 // What all of hipCUB's iterators share, and how an iterator is handed to waveprim.
 #pragma once
 
+#include "waveprim/platform/hide_macros.hpp"
+
 #include <ostream>
+
+#include "waveprim/platform/restore_macros.hpp"
 
 #include "hipcub/util_type.hpp"
 #include "waveprim/core/iterators.hpp"

@@ -125,7 +125,7 @@ T extreme_of_none() {
   if constexpr (has_traits<T>) {
     return Greatest ? Traits<T>::Lowest() : Traits<T>::Max();
   } else {
-    return Greatest ? std::numeric_limits<T>::lowest() : std::numeric_limits<T>::max();
+    return Greatest ? std::numeric_limits<T>::lowest() : (std::numeric_limits<T>::max)();
   }
 }
 

@@ -40,7 +40,7 @@ struct DeviceTopK {
   template <class Keys, class KeysOutput, class Best>
   WAVEPRIM_HIPCUB_CALL select(void* scratch, std::size_t& bytes, Keys keys, KeysOutput keys_out,
                               std::int64_t count, std::int64_t k, Best best, hipStream_t stream) {
-    const std::int64_t kept = hipcub::min(k, count);
+    const std::int64_t kept = (hipcub::min)(k, count);
     return detail::in_two_phases(scratch, bytes, stream, [&](waveprim::context& ctx) {
       return waveprim::top_k(ctx, detail::items(keys, count), detail::items(keys_out, kept),
                              waveprim::discard, k, best, waveprim::unsorted,
@@ -52,7 +52,7 @@ struct DeviceTopK {
   WAVEPRIM_HIPCUB_CALL select(void* scratch, std::size_t& bytes, Keys keys, KeysOutput keys_out,
                               Values values, ValuesOutput values_out, std::int64_t count,
                               std::int64_t k, Best best, hipStream_t stream) {
-    const std::int64_t kept = hipcub::min(k, count);
+    const std::int64_t kept = (hipcub::min)(k, count);
     return detail::in_two_phases(scratch, bytes, stream, [&](waveprim::context& ctx) {
       return waveprim::top_k_by_key(ctx, detail::items(keys, count), detail::items(values, count),
                                     detail::items(keys_out, kept), detail::items(values_out, kept),

@@ -12,11 +12,15 @@
 #error "waveprim holds GPU code: compile this file as HIP with hipcc, or as CUDA with nvcc"
 #endif
 
+#include "waveprim/platform/hide_macros.hpp"
+
 #include <hip/hip_runtime.h>
 
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
+
+#include "waveprim/platform/restore_macros.hpp"
 
 // The compute capability in nvcc's device pass, else 0. Ported programs define CUDA's own macro on
 // AMD too, so nothing else may ask that.
@@ -56,7 +60,7 @@
 #if (defined(__gfx1100__) || defined(__gfx1101__) || defined(__gfx1102__) || \
      defined(__gfx1103__)) &&                                                \
     __clang_major__ == 21 && !defined(WAVEPRIM_WHOLE_REGISTERS)
-#warning \
+#error \
     "waveprim: clang 21 may take the wrong half of a register for 16-bit values on this GPU. Add -Xarch_device -Wp,-target-feature,-real-true16 -DWAVEPRIM_WHOLE_REGISTERS"
 #endif
 
@@ -95,7 +99,15 @@ inline constexpr int wave_lanes = 32;
     defined(__GFX9__)
 inline constexpr int wave_lanes = 64;
 #elif defined(__AMDGCN__) && !defined(__SPIRV__)
-inline constexpr int wave_lanes = 32;  // HIP has no wave64 from gfx10 on.
+inline constexpr int wave_lanes = 32;
+// The host takes the wave size from the device's properties, which no compiler option changes.
+#if HIP_VERSION_MAJOR >= 6
+inline constexpr bool has_native_waves = __has_builtin(__builtin_amdgcn_ballot_w32);
+#else
+inline constexpr bool has_native_waves = __AMDGCN_WAVEFRONT_SIZE == wave_lanes;
+#endif
+static_assert(has_native_waves,
+              "waveprim: HIP has waves of 32 lanes from gfx10 on; leave out -mwavefrontsize64");
 #else
 #error "waveprim needs a GPU target whose wave size is known at compile time"
 #endif

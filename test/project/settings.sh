@@ -1,0 +1,65 @@
+#!/usr/bin/env bash
+# A program's macros do not break the headers, and compiler options that would give wrong results
+# are refused.
+# shellcheck source=test/project/common.sh
+source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
+
+facade=$root/hipify/include
+if [[ $HIP_PLATFORM == nvidia ]]; then
+  preprocess() { compile_as_cuda "-I$facade" -E "$@"; }
+  check() { compile_as_cuda "-I$facade" --extended-lambda --ptx "$@"; }
+else
+  # hipcc adds options for linking, which go unused.
+  device_pass=(--cuda-device-only -Wno-unused-command-line-argument "-I$facade")
+  preprocess() { compile_for "${TARGETS%%,*}" "${device_pass[@]}" -E "$@" -o -; }
+  check() { compile_for "${TARGETS%%,*}" "${device_pass[@]}" -c "$@"; }
+fi
+
+cat >macros.h <<'END'
+#define min(a, b) ((a) < (b) ? (a) : (b))
+#define max(a, b) ((a) < (b) ? (b) : (a))
+#if !defined(__NVCC__)
+#define __CUDA_ARCH__ 1300
+#endif
+END
+cat >program.cpp <<'END'
+#include "macros.h"
+#include <hipcub/hipcub.hpp>
+#include <waveprim/waveprim.hpp>
+static_assert(min(1, 2) + max(3, 4) == 5, "the macros are still the program's");
+waveprim::status call(waveprim::context& ctx, waveprim::span<float> items, float* result) {
+  return (waveprim::max)(ctx, items, result);
+}
+END
+quietly check program.cpp
+
+# Which header reaches a system header first depends on the program, so each that may is tried.
+harmless='<(c(std(arg|def|int|io|lib)|string)|stdint\.h|type_traits|utility|dlpack/dlpack\.h)>'
+for header in $(grep -r '^#include <' "$root/library/include" "$facade/hipcub" |
+  grep -vE "$harmless" | cut -d : -f 1 | sort -u); do
+  printf '#define %s(...) a_macro_was_used\n' min max >alone.cpp
+  echo "#include \"$header\"" >>alone.cpp
+  preprocess alone.cpp >alone.txt
+  expect_equal "$(grep -m 3 a_macro_was_used alone.txt)" '' "uses of min and max under $header"
+done
+
+# Equal values may differ in their padding.
+cat >match.cpp <<'END'
+#include <waveprim/warp/vote.hpp>
+struct key { float first; SECOND second; };
+__global__ void count(key* keys, int* counts) { *counts = waveprim::warp_match_any(*keys).count(); }
+END
+quietly check -DSECOND=float match.cpp
+expect_failure "this type may have padding" check -DSECOND=char match.cpp
+
+[[ $HIP_PLATFORM == amd ]] || exit 0
+echo '#include <waveprim/warp/lanes.hpp>' >lanes.cpp
+expect_failure "leave out -mwavefrontsize64" compile_for gfx1030 "${device_pass[@]}" -fsyntax-only \
+  -mwavefrontsize64 lanes.cpp
+quietly compile_for gfx90a "${device_pass[@]}" -fsyntax-only -mwavefrontsize64 lanes.cpp
+
+if [[ -n $(register_options "$COMPILER" gfx1100) ]]; then
+  expect_failure "wrong half of a register" "$COMPILER" -std=c++17 --offload-arch=gfx1100 -w \
+    "${device_pass[@]}" "-I$root/library/include" -fsyntax-only lanes.cpp
+  quietly compile_for gfx1100 "${device_pass[@]}" -fsyntax-only lanes.cpp
+fi
