@@ -120,6 +120,8 @@ WAVEPRIM_LOCAL status sum(context& ctx, Input input, Output result, Options... o
   }
 }
 
+#include "waveprim/platform/hide_macros.hpp"
+
 /// Writes the least item by `minimum`. No items give a number's greatest value, +infinity for
 /// floats, and leave any other result untouched.
 template <class Input, class Output, class... Options>
@@ -137,6 +139,8 @@ WAVEPRIM_LOCAL status max(context& ctx, Input input, Output result, Options... o
   return detail::reduce_as<T>(ctx, "max", input, result, detail::no_initial{}, maximum{},
                               options...);
 }
+
+#include "waveprim/platform/restore_macros.hpp"
 
 /// `min` and `max` in one pass.
 template <class Input, class MinOutput, class MaxOutput, class... Options>

@@ -1,12 +1,16 @@
 // What every host call returns.
 #pragma once
 
+#include "waveprim/platform/hide_macros.hpp"
+
 #include <cstdarg>
 #include <cstdio>
 #include <cstdlib>
 #include <stdexcept>
 #include <string>
 #include <utility>
+
+#include "waveprim/platform/restore_macros.hpp"
 
 #include "waveprim/platform/target.hpp"
 

@@ -1,8 +1,12 @@
 // Finds the fastest plans for axis reductions by timing them, and remembers those.
 #pragma once
 
+#include "waveprim/platform/hide_macros.hpp"
+
 #include <atomic>
 #include <chrono>
+
+#include "waveprim/platform/restore_macros.hpp"
 
 #include "waveprim/runtime/call.hpp"
 #include "waveprim/tensor/reduction/planner.hpp"
