@@ -38,12 +38,22 @@ if(HIP_PLATFORM STREQUAL "nvidia")
     add_test(NAME mixed.${place} COMMAND ${runner} $<TARGET_FILE:mixed_test>)
   endforeach()
 
+  waveprim_add_test(flushed SOURCES flushed_test.cpp NO_MODES OPTIONS --use_fast_math)
   add_script_test(hipcc)
 else()
   add_script_test(hip_language)
   add_script_test(run_time_compilation)
 endif()
 
+# Builds without optimisation: one call into each engine, and every algorithm and collective.
+set(debug -O0 -g)
+if(HIP_PLATFORM STREQUAL "nvidia")
+  set(debug -G)
+endif()
+waveprim_add_test(debug SOURCES debug_test.cpp NO_MODES OPTIONS ${debug})
+set(table elementwise keyed reductions searches segments selections sorts tensors)
+list(TRANSFORM table REPLACE ".+" "../device/rules/\\0.cpp")
+waveprim_add_test(debug_table SOURCES debug_table_test.cpp ${table} SLOW OPTIONS ${debug})
 add_executable(host_faults EXCLUDE_FROM_ALL host_faults.cpp)
 waveprim_compile_for_gpu(host_faults)
 

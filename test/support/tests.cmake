@@ -28,6 +28,7 @@ add_custom_target(slow_tests)
 function(add_test_program program slow)
   add_executable(${program} ${test_SOURCES})
   waveprim_compile_for_gpu(${program})
+  target_compile_options(${program} PRIVATE ${test_OPTIONS})
   target_link_libraries(${program} PRIVATE waveprim_support GTest::gtest_main ${test_LIBRARIES}
                                            $<$<BOOL:${test_PEER}>:waveprim_peer>)
   if(slow AND test_device STREQUAL "wavesim")
@@ -74,7 +75,8 @@ function(add_test_runs name program place slow)
 endfunction()
 
 # waveprim_add_test(NAME SOURCES FILE... [LIBRARIES TARGET...] [PEER] [SIMULATOR_ONLY] [SLOW]
-#                   [SLOW_PART] [QUICK_WAVE 32|64] [APART] [NO_MODES | MODES_FILTER PATTERN])
+#                   [SLOW_PART] [QUICK_WAVE 32|64] [APART] [NO_MODES | MODES_FILTER PATTERN]
+#                   [OPTIONS COMPILER_OPTION...])
 # Builds the target NAME_test, and adds a test NAME.PLACE for each place. SLOW labels those that
 # take minutes to build or simulate. With SLOW_PART only the suites named Slow* do, as NAME_slow.PLACE.
 # With QUICK_WAVE each simulated AMD GPU gets a program of its own, and only the one with that many
@@ -83,7 +85,7 @@ endfunction()
 # bug-finding modes: all of it, or the cases that GoogleTest's PATTERN chooses.
 function(waveprim_add_test name)
   cmake_parse_arguments(PARSE_ARGV 1 test "PEER;SIMULATOR_ONLY;SLOW;SLOW_PART;APART;NO_MODES"
-                        "MODES_FILTER;QUICK_WAVE" "SOURCES;LIBRARIES")
+                        "MODES_FILTER;QUICK_WAVE" "SOURCES;LIBRARIES;OPTIONS")
   if(test_SIMULATOR_ONLY AND test_device STREQUAL "gpu")
     return()
   endif()

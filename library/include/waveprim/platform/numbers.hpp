@@ -114,11 +114,51 @@ struct vector_type<HIP_vector_type<Component, Size>> {
 };
 #endif
 
+// No macro reveals nvcc's `-ftz=true`, which its fast math includes. It makes all arithmetic on
+// floats take denormals for zeros, except that which is written as PTX.
+#if WAVEPRIM_SM > 0
+extern "C" __device__ int __nvvm_reflect(const char* option);
+
+WAVEPRIM_DEVICE bool flushes_denormals() { return __nvvm_reflect("__CUDA_FTZ") != 0; }
+#endif
+
+/// `static_cast`, which keeps a denormal between `float` and `double` under any compiler option.
+template <class To, class From>
+WAVEPRIM_HOST_DEVICE To cast(const From& from) {
+#if WAVEPRIM_SM > 0
+  if constexpr (std::is_floating_point_v<From> && std::is_floating_point_v<To> &&
+                sizeof(From) != sizeof(To)) {
+    if (flushes_denormals()) {
+      To to;
+      if constexpr (sizeof(To) == 4) {
+        asm("cvt.rn.f32.f64 %0, %1;" : "=f"(to) : "d"(from));
+      } else {
+        asm("cvt.f64.f32 %0, %1;" : "=d"(to) : "f"(from));
+      }
+      return to;
+    }
+  }
+#endif
+  return static_cast<To>(from);
+}
+
+/// `Rule::apply(a, b)` for a comparison, which tells denormal floats apart under any option.
+template <class Rule, class A, class B>
+WAVEPRIM_HOST_DEVICE bool compare(const A& a, const B& b) {
+#if WAVEPRIM_SM > 0
+  if constexpr (std::is_same_v<A, float> && std::is_same_v<B, float>) {
+    if (flushes_denormals()) {
+      return Rule::apply(cast<double>(a), cast<double>(b));
+    }
+  }
+#endif
+  return Rule::apply(a, b);
+}
+
 // A sum or product that is rounded by itself: whether the compiler would fuse it with a
 // neighbour depends on the GPU and the surrounding code.
 #if WAVEPRIM_SM > 0
-// Written as PTX because under nvcc's fast math, which no macro reveals, the intrinsics flush
-// denormals.
+// Written as PTX because the intrinsics may flush denormals.
 WAVEPRIM_DEVICE float rounded_sum(float a, float b) {
   asm("add.rn.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
   return a;
@@ -166,6 +206,18 @@ WAVEPRIM_HOST_DEVICE Unsigned wrapping_sum(Unsigned a, Unsigned b) {
 /// The lesser or greater number, skipping a NaN and putting -0 below +0.
 template <bool Greatest, class Float>
 WAVEPRIM_HOST_DEVICE Float extreme_number(Float a, Float b) {
+#if WAVEPRIM_SM > 0
+  if constexpr (sizeof(Float) == 4) {
+    if (flushes_denormals()) {
+      if constexpr (Greatest) {
+        asm("max.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+      } else {
+        asm("min.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+      }
+      return a;
+    }
+  }
+#endif
 #if WAVEPRIM_DEVICE_PASS
   // Both vendors' instructions order the zeros. The C functions, and so constant folding, need not.
 #if !WAVEPRIM_NVIDIA

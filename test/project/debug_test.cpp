@@ -1,0 +1,116 @@
+// One call into each engine, in a build without optimisation.
+#include <numeric>
+
+#include "support/checks.hpp"
+#include "waveprim/waveprim.hpp"
+
+namespace {
+
+using namespace support;
+using numbers = std::vector<int>;
+
+constexpr int rows = 30;
+constexpr int columns = 100;
+constexpr int size = rows * columns;
+
+// Small tiles compile faster, and make many blocks.
+constexpr auto tile = wp::tuning<64, 2>;
+
+/// `make(i)` for each index.
+numbers tabulated(int count, const std::function<int(int)>& make) {
+  numbers items(count);
+  for (int i = 0; i < count; ++i) {
+    items[i] = make(i);
+  }
+  return items;
+}
+
+/// Each number below `size` once.
+int shuffled(int i) { return i * 1237 % size; }
+
+class DebugBuild : public testing::Test {
+ protected:
+  /// Whether the output starts with `make(0)`, `make(1)` and so on, and holds no more.
+  testing::AssertionResult wrote(int count, const std::function<int(int)>& make) const {
+    return holds(output, then_untouched(tabulated(count, make), size));
+  }
+
+  wp::context ctx;
+  numbers ascending = tabulated(size, [](int i) { return i; });
+  device_array<int> sorted{ascending};
+  device_array<int> unsorted{tabulated(size, shuffled)};
+  device_array<int> output{size};
+  device_array<int> result{1};
+};
+
+TEST_F(DebugBuild, Reduces) {
+  wp::sum(ctx, unsorted.span(), result.data(), tile).check();
+  EXPECT_EQ(result.front(), size * (size - 1) / 2);
+}
+
+TEST_F(DebugBuild, Scans) {
+  wp::inclusive_scan(ctx, sorted.span(), output.span(), wp::plus{}, tile).check();
+  EXPECT_TRUE(wrote(size, [](int i) { return i * (i + 1) / 2; }));
+}
+
+TEST_F(DebugBuild, Selects) {
+  wp::select_if(ctx, sorted.span(), output.span(), result.data(), is_even{}, tile).check();
+  EXPECT_TRUE(wrote(result.front(), [](int i) { return 2 * i; }));
+  EXPECT_EQ(result.front(), size / 2);
+}
+
+TEST_F(DebugBuild, ReducesSegments) {
+  const device_array<int> bounds{numbers{0, 3, 3, size}};
+  wp::segmented_reduce(ctx, sorted.span(), wp::offsets(bounds.span()), output.span(), -1,
+                       wp::maximum{}, tile)
+      .check();
+  EXPECT_TRUE(holds(output, then_untouched<int>({2, -1, size - 1}, size)));
+}
+
+TEST_F(DebugBuild, Searches) {
+  wp::lower_bound(ctx, sorted.span(), unsorted.span(), output.span(), tile).check();
+  EXPECT_TRUE(wrote(size, shuffled));
+}
+
+TEST_F(DebugBuild, CountsBins) {
+  wp::histogram_even(ctx, unsorted.span(), wp::span{output.data(), rows}, 0, size, tile).check();
+  EXPECT_TRUE(wrote(rows, [](int) { return columns; }));
+}
+
+TEST_F(DebugBuild, SortsByRadix) {
+  wp::radix_sort(ctx, unsorted.span(), output.span(), tile).check();
+  EXPECT_TRUE(holds(output, ascending));
+}
+
+TEST_F(DebugBuild, SortsByMerging) {
+  wp::merge_sort(ctx, unsorted.span(), output.span(), tile).check();
+  EXPECT_TRUE(holds(output, ascending));
+}
+
+TEST_F(DebugBuild, SelectsTheBest) {
+  wp::top_k(ctx, unsorted.span(), output.span(), wp::discard, 5, tile).check();
+  EXPECT_TRUE(wrote(5, [](int i) { return size - 1 - i; }));
+}
+
+TEST_F(DebugBuild, CopiesATensor) {
+  const wp::tensor_view matrix{sorted.data(), {rows, columns}};
+  wp::copy(ctx, wp::permute(matrix, {1, 0}), wp::tensor_view{output.data(), {columns, rows}})
+      .check();
+  EXPECT_TRUE(wrote(size, [](int i) { return i % rows * columns + i / rows; }));
+}
+
+TEST_F(DebugBuild, ReducesAnAxis) {
+  wp::reduce_axis(ctx, wp::tensor_view{sorted.data(), {rows, columns}},
+                  wp::tensor_view{output.data(), {rows, 1}}, 1, wp::op::max{})
+      .check();
+  EXPECT_TRUE(wrote(rows, [](int i) { return (i + 1) * columns - 1; }));
+}
+
+TEST_F(DebugBuild, SortsAnAxis) {
+  wp::sort_axis(ctx, wp::tensor_view{sorted.data(), {rows, columns}},
+                wp::tensor_view{output.data(), {rows, columns}}, 0, wp::descending, tile)
+      .check();
+  EXPECT_TRUE(wrote(size, [](int i) { return (rows - 1 - i / columns) * columns + i % columns; }));
+}
+
+}  // namespace
