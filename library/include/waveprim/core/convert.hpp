@@ -43,6 +43,8 @@ WAVEPRIM_HOST_DEVICE To convert(const From& from) {
     return detail::from_long_integer<To>(from);
   } else if constexpr (is_long_integer<To> && is_float<From>) {
     return detail::to_long_integer<To>(from);
+  } else if constexpr (is_float<To> && is_float<From>) {
+    return platform::cast<To>(from);
   } else {
     return static_cast<To>(from);
   }

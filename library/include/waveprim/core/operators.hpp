@@ -51,7 +51,8 @@ template <class Rule>
 struct library_predicate {
   template <class A, class B>
   WAVEPRIM_HOST_DEVICE bool operator()(const A& a, const B& b) const {
-    return Rule::apply(detail::convert<widened_t<A>>(a), detail::convert<widened_t<B>>(b));
+    return platform::compare<Rule>(detail::convert<widened_t<A>>(a),
+                                   detail::convert<widened_t<B>>(b));
   }
 };
 
