@@ -7,7 +7,7 @@ waveprim_add_test(padding SOURCES core/padding_test.cpp QUICK_WAVE 64)
 waveprim_add_test(warp SOURCES warp/lanes_test.cpp warp/reduce_scan_test.cpp
                                warp/absent_lanes_test.cpp APART)
 waveprim_add_test(block SOURCES block/reduce_scan_test.cpp block/shuffle_test.cpp block/tiles_test.cpp
-                                block/reuse_test.cpp APART)
+                                block/reuse_test.cpp block/limits_test.cpp APART)
 foreach(name tiles sort)
   waveprim_add_test(warp_${name} SOURCES warp/${name}_test.cpp PEER APART)
 endforeach()

@@ -44,7 +44,7 @@ WAVEPRIM_DEVICE running<T> reduce_tile(shared_array<T, Room>& totals, const Tile
 /// thread gets the result. Options: `valid(n)`, counted in items, `reproducible`, `no_barrier`.
 /// No items give the initial value, else a library operator's identity, else an unspecified value.
 template <class T, int Threads>
-class block_reduce : detail::block_requirements<T, Threads> {
+class block_reduce : detail::block_requirements<T, Threads, 1> {
  public:
   struct storage {
     detail::warp_totals<detail::widened_t<T>, Threads> totals;
@@ -63,6 +63,8 @@ class block_reduce : detail::block_requirements<T, Threads> {
                            Options... options) const {
     using namespace detail;
     accepts<valid_option, reproducible_option, no_barrier_option>::check(options...);
+    const unsigned count = detail::valid_count(Threads * items_of<Items>, options...);
+    platform::trap_if(count > platform::block_threads() * items_of<Items>);
     auto result = detail::starting_from<widened_t<T>>(initial, op);
     result.append(detail::reduce_tile<Threads, wants_reproducible<Options...>::value>(
                       shared_.totals, detail::as_tile<T>(items),

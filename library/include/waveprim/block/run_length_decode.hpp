@@ -7,7 +7,7 @@
 namespace waveprim {
 
 /// Holds `Runs` runs per thread in its storage, and expands any window of them. `Size` is an
-/// unsigned type that holds the sum of their lengths. Option: `no_barrier`.
+/// unsigned type that holds the sum of their lengths, or the kernel stops. Option: `no_barrier`.
 template <class T, int Threads, int Runs, class Size = unsigned>
 class block_run_length_decode : detail::block_requirements<T, Threads> {
   static_assert(detail::is_integer<Size> && !detail::is_signed_integer<Size> && sizeof(Size) >= 4,
@@ -36,15 +36,23 @@ class block_run_length_decode : detail::block_requirements<T, Threads> {
     require_tile<Lengths, tile_item_t<Lengths>, Runs>();
     const unsigned rank = platform::thread_rank();
     const auto mine = after(rank * Runs, detail::valid_items<all_runs>(options...));
+    blocked<Size, Runs> sizes;
     blocked<Size, Runs> ends;
+    bool overflows = false;
     WAVEPRIM_UNROLL
     for (int i = 0; i < Runs; ++i) {
       const bool counts = is_within(i, mine) && detail::to_integer(lengths[i]) > 0;
-      ends[i] = counts ? static_cast<Size>(lengths[i]) : 0;
+      sizes[i] = counts ? static_cast<Size>(lengths[i]) : 0;
+      overflows |= counts && detail::clamp_count(lengths[i], SIZE_MAX) > highest<Size>();
     }
     plus add;
     const Size total =
-        detail::scan_tile<true, false>(shared_.scan, ends, ends, whole_tile{}, no_initial{}, add);
+        detail::scan_tile<true, false>(shared_.scan, sizes, ends, whole_tile{}, no_initial{}, add);
+    WAVEPRIM_UNROLL
+    for (int i = 0; i < Runs; ++i) {
+      overflows |= ends[i] < sizes[i];
+    }
+    platform::trap_if(overflows);
     tile_image<T, Runs>{shared_.values.bytes}.set_row(rank, values);
     store_bytes<sizeof(ends), sizeof(ends), Size>(shared_.ends.bytes + rank * sizeof(ends), &ends);
     detail::closing_barrier(options...);

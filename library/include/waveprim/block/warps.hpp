@@ -16,12 +16,16 @@ namespace waveprim::detail {
 /// The width that every GPU has. Storage is sized for it, and reproducible trees use it.
 inline constexpr int common_width = 32;
 
-template <class T, int Threads>
+/// Stops a kernel whose block has fewer than `Fewest` threads, or in which a surplus one calls.
+template <class T, int Threads, int Fewest = Threads>
 struct block_requirements {
   static_assert(Threads >= 1 && Threads <= platform::max_block_threads,
                 "waveprim: a block has 1 to 1024 threads");
 
-  WAVEPRIM_DEVICE block_requirements() { require_plain_data<T>(); }
+  WAVEPRIM_DEVICE block_requirements() {
+    require_plain_data<T>();
+    platform::trap_if(platform::block_threads() < Fewest || platform::thread_rank() >= Threads);
+  }
 };
 
 template <class... Options>
