@@ -2,6 +2,7 @@
 #include <numeric>
 
 #include "support/checks.hpp"
+#include "support/traps.hpp"
 #include "waveprim/waveprim.hpp"
 
 namespace {

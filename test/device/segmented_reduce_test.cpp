@@ -1,5 +1,6 @@
 // Reductions of segments, against a loop over each on the host.
 #include "waveprim/device/segmented_reduce.hpp"
+#include "support/traps.hpp"
 
 #include <cmath>
 

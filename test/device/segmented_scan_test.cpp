@@ -1,5 +1,6 @@
 // Scans of segments, against a loop over each on the host.
 #include "waveprim/device/segmented_scan.hpp"
+#include "support/traps.hpp"
 
 #include "support/reference.hpp"
 #include "support/segmenting.hpp"

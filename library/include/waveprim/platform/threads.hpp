@@ -32,17 +32,27 @@ WAVEPRIM_DEVICE void assume_block_is_row() {
 }
 
 /// Ends the kernel with an error that the host gets, where going on would give a wrong result.
-WAVEPRIM_DEVICE void trap_if(bool is_wrong) {
-  if (is_wrong) {
+WAVEPRIM_DEVICE void trap_if([[maybe_unused]] bool is_wrong) {
 #if WAVEPRIM_NVIDIA
+  if (is_wrong) {
     __trap();
-#elif WAVEPRIM_DEVICE_PASS && __clang_major__ < 17
-    // These compilers may crash on a path that never returns, or lose the stores beside it.
-    asm volatile("s_trap 2");
-#else
-    __builtin_trap();
-#endif
   }
+#elif WAVEPRIM_DEVICE_PASS
+  if (__builtin_constant_p(is_wrong) && !is_wrong) {
+    return;
+  }
+  // The branch is hidden from the compiler. A path that never returns costs clang 21 up to a fifth
+  // more instructions in the loop around it, and may crash clang 15.
+  const unsigned vote = is_wrong ? 1 : 0;
+  if constexpr (wave_lanes == 64) {
+    asm volatile("v_cmp_ne_u32 vcc, 0, %0\n\ts_cbranch_vccz 1\n\ts_trap 2" : : "v"(vote) : "vcc");
+  } else {
+    asm volatile("v_cmp_ne_u32 vcc_lo, 0, %0\n\ts_cbranch_vccz 1\n\ts_trap 2"
+                 :
+                 : "v"(vote)
+                 : "vcc");
+  }
+#endif
 }
 
 /// Orders all of a block's memory accesses.

@@ -5,9 +5,13 @@
 // That is hard in general, but slices of one buffer settle it in a few steps.
 #pragma once
 
+#include "waveprim/platform/hide_macros.hpp"
+
 #include <cstddef>
 #include <cstdint>
 #include <numeric>
+
+#include "waveprim/platform/restore_macros.hpp"
 
 #include "waveprim/core/traits.hpp"
 

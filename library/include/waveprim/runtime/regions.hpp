@@ -1,9 +1,13 @@
 // The memory that a call is known to touch, and which overlaps are allowed.
 #pragma once
 
+#include "waveprim/platform/hide_macros.hpp"
+
 #include <cstdint>
 #include <cstring>
 #include <vector>
+
+#include "waveprim/platform/restore_macros.hpp"
 
 #include "waveprim/platform/pointers.hpp"
 #include "waveprim/runtime/footprint.hpp"

@@ -1,7 +1,11 @@
 // Finds the arrays behind a sequence, however many views lie between, and which items it uses.
 #pragma once
 
+#include "waveprim/platform/hide_macros.hpp"
+
 #include <string_view>
+
+#include "waveprim/platform/restore_macros.hpp"
 
 #include "waveprim/core/views.hpp"
 #include "waveprim/runtime/regions.hpp"
