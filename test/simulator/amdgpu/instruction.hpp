@@ -88,6 +88,10 @@ struct lane_routing {
 
 enum class instruction_class : u8 { vector, scalar, lds, memory, control };
 
+// How far from its compute unit an atomic can be carried out: floats only in the L2 cache, and
+// integers in the Infinity Fabric too. PCIe carries just sums, swaps and compare-and-swaps.
+enum class atomic_reach : u8 { cache, fabric, host };
+
 // What most instructions need comes first, to fit in two cache lines.
 struct alignas(64) instruction {
   handler execute = nullptr;
@@ -120,6 +124,7 @@ struct alignas(64) instruction {
   operand flags{};                        // The lane mask that a compare or carry writes.
   std::array<operand, 3> high_sources{};  // For the upper half of a packed instruction.
   operand scalar_offset{};                // Of a buffer instruction.
+  atomic_reach reach = atomic_reach::host;
   lane_routing routing{};
   std::vector<instruction> steps;  // What a dual-issue instruction does, in order.
   mutable u64 runs = 0;            // Counted only for a profile.

@@ -1,4 +1,5 @@
 // Global, flat, scratch, buffer and scalar memory instructions.
+#include "amdgpu/fine_grained.hpp"
 #include "amdgpu/ordering.hpp"
 #include "amdgpu/transfers.hpp"
 #include "amdgpu/vector.hpp"
@@ -9,6 +10,10 @@ namespace {
 using resolver = void (*)(wave&, const instruction&, lane_addresses&);
 
 void complete(wave& state, const instruction& decoded, lane_addresses& access, resolver resolve) {
+  if (decoded.reads && decoded.writes && decoded.reach != atomic_reach::host &&
+      resolve == resolve_global) {
+    drop_lost_atomics(state, decoded, access);
+  }
   resolve(state, decoded, access);
   decoded.transfer(state, decoded, access);
   if (decoded.polls && resolve != resolve_private && access.count != 0) {

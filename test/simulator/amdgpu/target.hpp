@@ -23,11 +23,12 @@ struct target {
   unsigned register_granule;
   unsigned l2_bytes;
   bool has_several_l2_caches = false;  // Which keep stores from each other, as on MI300.
+  bool completes_all_atomics = false;  // Also in fine-grained memory, as MI300 does.
 };
 
 inline constexpr target targets[] = {
     {"gfx90a", nullptr, 910, 9, 64, true, 104, 4, 8, 512, 8, 8 << 20},
-    {"gfx942", "gfx9-4-generic", 942, 9, 64, true, 304, 4, 8, 512, 8, 4 << 20, true},
+    {"gfx942", "gfx9-4-generic", 942, 9, 64, true, 304, 4, 8, 512, 8, 4 << 20, true, true},
     {"gfx1030", "gfx10-3-generic", 1030, 10, 32, false, 40, 4, 16, 1024, 16, 4 << 20},
     {"gfx1100", "gfx11-generic", 1100, 11, 32, true, 48, 4, 16, 1536, 24, 6 << 20},
 };

@@ -94,7 +94,13 @@ transfer atomic(const char* memory_name, const char* lds_name, Update update) {
       }
     }
   };
-  return {memory_name, lds_name, move, sizeof(T), true, true};
+  const atomic_reach reach = std::is_integral_v<T> ? atomic_reach::fabric : atomic_reach::cache;
+  return {memory_name, lds_name, move, sizeof(T), true, true, reach};
+}
+
+transfer reaching(atomic_reach reach, transfer kind) {
+  kind.reach = reach;
+  return kind;
 }
 
 constexpr auto exchange = [](auto, auto value, auto) { return value; };
@@ -156,12 +162,12 @@ const std::vector<transfer>& all_transfers() {
       storing<u8, 1, 16>("store_byte_d16_hi", "write_b8_d16_hi"),
       storing<u16, 1, 16>("store_short_d16_hi", "write_b16_d16_hi"),
 
-      atomic<u32>("atomic_swap", "wrxchg_b32", exchange),
-      atomic<u64>("atomic_swap_x2", "wrxchg_b64", exchange),
-      atomic<u32>("atomic_cmpswap", "cmpst_b32", compare_exchange),
-      atomic<u64>("atomic_cmpswap_x2", "cmpst_b64", compare_exchange),
-      atomic<u32>("atomic_add", "add_u32", add),
-      atomic<u64>("atomic_add_x2", "add_u64", add),
+      reaching(atomic_reach::host, atomic<u32>("atomic_swap", "wrxchg_b32", exchange)),
+      reaching(atomic_reach::host, atomic<u64>("atomic_swap_x2", "wrxchg_b64", exchange)),
+      reaching(atomic_reach::host, atomic<u32>("atomic_cmpswap", "cmpst_b32", compare_exchange)),
+      reaching(atomic_reach::host, atomic<u64>("atomic_cmpswap_x2", "cmpst_b64", compare_exchange)),
+      reaching(atomic_reach::host, atomic<u32>("atomic_add", "add_u32", add)),
+      reaching(atomic_reach::host, atomic<u64>("atomic_add_x2", "add_u64", add)),
       atomic<u32>("atomic_sub", "sub_u32", subtract),
       atomic<u64>("atomic_sub_x2", "sub_u64", subtract),
       atomic<u32>(nullptr, "rsub_u32", subtract_from),
@@ -192,7 +198,7 @@ const std::vector<transfer>& all_transfers() {
       atomic<double>("atomic_fcmpswap_x2", "cmpst_f64", compare_exchange),
       atomic<float>("atomic_add_f32", "add_f32", add),
       atomic<double>("atomic_add_f64", "add_f64", add),
-      atomic<u32>("atomic_pk_add_f16", "pk_add_f16", add_halves),
+      reaching(atomic_reach::cache, atomic<u32>("atomic_pk_add_f16", "pk_add_f16", add_halves)),
       atomic<float>("atomic_fmin", "min_f32", float_minimum),
       atomic<double>("atomic_fmin_x2", "min_f64", float_minimum),
       atomic<double>("atomic_min_f64", nullptr, float_minimum),

@@ -16,12 +16,14 @@ struct transfer {
   u8 width;
   bool reads;
   bool writes;
+  atomic_reach reach = atomic_reach::host;
 
   void bind(instruction& decoded) const {
     decoded.transfer = move;
     decoded.width = width;
     decoded.reads = reads;
     decoded.writes = writes;
+    decoded.reach = reach;
   }
 };
 

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <memory>
 #include <vector>
 
 #include "core/random.hpp"
@@ -28,6 +29,7 @@ struct graph {
   void run(random_source& random) const;
 
   std::vector<node> nodes;
+  std::vector<std::shared_ptr<void>> user_objects;
 };
 
 }  // namespace wavesim

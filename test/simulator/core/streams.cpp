@@ -1,6 +1,7 @@
 #include "core/streams.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "core/fault.hpp"
 
@@ -151,7 +152,8 @@ graph stream_set::end_capture(stream& queue) {
   require(session->origin == &queue, refusal::capture_unmatched);
   require(session->mode == capture_mode::relaxed || session->thread == std::this_thread::get_id(),
           refusal::capture_wrong_thread);
-  const bool joined = session->recorded.joins_at(queue.capture_ends);
+  graph recorded = std::exchange(session->recorded, {});
+  const bool joined = recorded.joins_at(queue.capture_ends);
   session->ended = true;
   for (const auto& member : streams_) {
     if (member->capturing == session) {
@@ -161,7 +163,7 @@ graph stream_set::end_capture(stream& queue) {
   }
   require(!session->invalidated, refusal::capture_invalidated);
   require(joined, refusal::capture_unjoined);
-  return std::move(session->recorded);
+  return recorded;
 }
 
 void stream_set::forbid_during_capture(capture_mode thread_mode) {

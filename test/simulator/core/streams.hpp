@@ -31,6 +31,7 @@ struct capture {
   std::thread::id thread;
   const stream* origin = nullptr;
   graph recorded;
+  void* graph_handle = nullptr;  // Set once the program has asked for one.
   bool invalidated = false;
   bool ended = false;
 };

@@ -1,4 +1,5 @@
-// Entry points for memory and graphs that HIP lacks, or has in another form.
+// Entry points for memory, streams and graphs that HIP lacks, or has in another form.
+#include "runtime/graphs.hpp"
 #include "runtime/memory.hpp"
 
 using namespace wavesim;
@@ -35,4 +36,39 @@ cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const vo
 cudaError_t cudaGraphInstantiate(cudaGraphExec_t* result, cudaGraph_t handle,
                                  unsigned long long flags) {
   return cudaGraphInstantiateWithFlags(result, handle, flags);
+}
+
+// CUDA does not answer this for a stream that is being captured.
+cudaError_t cudaStreamGetDevice(cudaStream_t handle, int* device) {
+  return entry_point([&](machine& state) {
+    stream& queue = find_stream(state, handle);
+    state.streams.forbid_if_capturing(queue);
+    output(device) = queue.device;
+  });
+}
+
+cudaError_t cudaStreamGetCaptureInfo(cudaStream_t handle, cudaStreamCaptureStatus* status,
+                                     unsigned long long* id, cudaGraph_t* recorded,
+                                     const cudaGraphNode_t** dependencies,
+                                     const cudaGraphEdgeData** edges, size_t* count) {
+  if (dependencies != nullptr || edges != nullptr || count != nullptr) {
+    fault("the dependencies of a capture are not simulated");
+  }
+  return describe_capture(handle, status, id, recorded);
+}
+
+cudaError_t cudaUserObjectCreate(cudaUserObject_t* object, void* data, cudaHostFn_t destroy,
+                                 unsigned references, unsigned flags) {
+  return flags == cudaUserObjectNoDestructorSync
+             ? create_user_object(reinterpret_cast<void**>(object), data, destroy, references)
+             : cudaErrorInvalidValue;
+}
+
+cudaError_t cudaUserObjectRelease(cudaUserObject_t object, unsigned references) {
+  return release_user_object(object, references);
+}
+
+cudaError_t cudaGraphRetainUserObject(cudaGraph_t handle, cudaUserObject_t object,
+                                      unsigned references, unsigned flags) {
+  return retain_in_graph(handle, object, references, flags == cudaGraphUserObjectMove);
 }

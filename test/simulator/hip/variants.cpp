@@ -1,6 +1,7 @@
 // Entry points for memory, streams and graphs that CUDA lacks, or has in another form.
 #include <hip/hip_version.h>
 
+#include "runtime/graphs.hpp"
 #include "runtime/memory.hpp"
 
 using namespace wavesim;
@@ -120,11 +121,32 @@ hipError_t hipGraphInstantiate(hipGraphExec_t* result, hipGraph_t handle,
 
 hipError_t hipStreamGetCaptureInfo(hipStream_t handle, hipStreamCaptureStatus* status,
                                    unsigned long long* id) {
-  return entry_point([&](machine& state) {
-    const capture* session = find_stream(state, handle).capturing.get();
-    output(status) = status_of(session);
-    if (session != nullptr && id != nullptr) {
-      *id = session->id;
-    }
-  });
+  return describe_capture(handle, status, id, nullptr);
 }
+
+hipError_t hipStreamGetCaptureInfo_v2(hipStream_t handle, hipStreamCaptureStatus* status,
+                                      unsigned long long* id, hipGraph_t* recorded,
+                                      const hipGraphNode_t** dependencies, size_t* count) {
+  if (dependencies != nullptr || count != nullptr) {
+    fault("the dependencies of a capture are not simulated");
+  }
+  return describe_capture(handle, status, id, recorded);
+}
+
+#if HIP_VERSION_MAJOR >= 6
+hipError_t hipUserObjectCreate(hipUserObject_t* object, void* data, hipHostFn_t destroy,
+                               unsigned references, unsigned flags) {
+  return flags == hipUserObjectNoDestructorSync
+             ? create_user_object(reinterpret_cast<void**>(object), data, destroy, references)
+             : hipErrorInvalidValue;
+}
+
+hipError_t hipUserObjectRelease(hipUserObject_t object, unsigned references) {
+  return release_user_object(object, references);
+}
+
+hipError_t hipGraphRetainUserObject(hipGraph_t handle, hipUserObject_t object, unsigned references,
+                                    unsigned flags) {
+  return retain_in_graph(handle, object, references, flags == hipGraphUserObjectMove);
+}
+#endif

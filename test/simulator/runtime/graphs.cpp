@@ -1,8 +1,8 @@
 // Capture and graph entry points.
+#include "runtime/graphs.hpp"
+
 #include <algorithm>
 #include <utility>
-
-#include "runtime/api.hpp"
 
 using namespace wavesim;
 using namespace wavesim::runtime;
@@ -11,6 +11,22 @@ namespace {
 
 using graph_handles = handles<hipGraph_t, graph, refusal::invalid_value>;
 using executable_handles = handles<hipGraphExec_t, graph, refusal::invalid_value>;
+
+// The program's own references to a user object. Graphs hold further copies of `life`.
+struct user_object {
+  std::shared_ptr<void> life;
+  unsigned references;
+};
+using user_object_handles = handles<char*, user_object, refusal::invalid_value>;
+
+void drop_references(void* object, unsigned references) {
+  user_object& held = *user_object_handles::find(static_cast<char*>(object));
+  require(references > 0 && references <= held.references);
+  held.references -= references;
+  if (held.references == 0) {
+    user_object_handles::remove(static_cast<char*>(object));
+  }
+}
 
 static_assert(static_cast<int>(capture_mode::global) == hipStreamCaptureModeGlobal &&
               static_cast<int>(capture_mode::per_thread) == hipStreamCaptureModeThreadLocal &&
@@ -36,6 +52,54 @@ hipGraphNodeType to_node_type(work_kind kind) {
 
 }  // namespace
 
+namespace wavesim::runtime {
+
+hipError_t describe_capture(hipStream_t handle, hipStreamCaptureStatus* status,
+                            unsigned long long* id, hipGraph_t* recorded) {
+  return entry_point([&](machine& state) {
+    const std::shared_ptr<capture>& session = find_stream(state, handle).capturing;
+    output(status) = status_of(session.get());
+    if (*status != hipStreamCaptureStatusActive) {
+      return;
+    }
+    if (id != nullptr) {
+      *id = session->id;
+    }
+    if (recorded != nullptr) {
+      if (session->graph_handle == nullptr) {
+        session->graph_handle = graph_handles::add({session, &session->recorded});
+      }
+      *recorded = static_cast<hipGraph_t>(session->graph_handle);
+    }
+  });
+}
+
+hipError_t create_user_object(void** object, void* data, void (*destroy)(void*),
+                              unsigned references) {
+  return entry_point([&](machine&) {
+    require(object != nullptr && destroy != nullptr && references > 0);
+    *object = user_object_handles::add(
+        std::make_shared<user_object>(user_object{{data, destroy}, references}));
+  });
+}
+
+hipError_t release_user_object(void* object, unsigned references) {
+  return entry_point([&](machine&) { drop_references(object, references); });
+}
+
+hipError_t retain_in_graph(hipGraph_t handle, void* object, unsigned references, bool moves) {
+  return entry_point([&](machine&) {
+    graph& owner = *graph_handles::find(handle);
+    const std::shared_ptr<void> life = user_object_handles::find(static_cast<char*>(object))->life;
+    if (moves) {
+      drop_references(object, references);
+    }
+    owner.user_objects.push_back(life);
+  });
+}
+
+}  // namespace wavesim::runtime
+
 hipError_t hipStreamBeginCapture(hipStream_t handle, hipStreamCaptureMode mode) {
   return entry_point([&](machine& state) {
     state.streams.begin_capture(find_stream(state, handle), to_mode(mode));
@@ -45,8 +109,12 @@ hipError_t hipStreamBeginCapture(hipStream_t handle, hipStreamCaptureMode mode) 
 hipError_t hipStreamEndCapture(hipStream_t handle, hipGraph_t* result) {
   return entry_point([&](machine& state) {
     output(result) = nullptr;
-    *result = graph_handles::add(
-        std::make_shared<graph>(state.streams.end_capture(find_stream(state, handle))));
+    stream& queue = find_stream(state, handle);
+    if (queue.capturing != nullptr && queue.capturing->graph_handle != nullptr) {
+      graph_handles::remove(
+          static_cast<hipGraph_t>(std::exchange(queue.capturing->graph_handle, nullptr)));
+    }
+    *result = graph_handles::add(std::make_shared<graph>(state.streams.end_capture(queue)));
   });
 }
 

@@ -3,7 +3,23 @@
 
 #include <cinttypes>
 
+#if defined(__HIP_PLATFORM_AMD__)
+#include <hip/hip_version.h>
+#endif
+
 namespace wavesim::runtime {
+namespace {
+
+// HIP 6.4 leaves the pattern of a captured memset in a ring of kernel arguments, which later
+// launches reuse (ROCm/rocm-systems pull request 1068). Here the ring has always come round.
+#if defined(__HIP_PLATFORM_AMD__) && HIP_VERSION_MAJOR >= 6
+constexpr bool loses_captured_patterns = true;
+#else
+constexpr bool loses_captured_patterns = false;
+#endif
+constexpr std::uint32_t overwritten_pattern = 0x5b5b'5b5b;
+
+}  // namespace
 
 hipError_t allocate(void** pointer, size_t size, memory_kind kind, unsigned flags) {
   return entry_point([&](machine& state) {
@@ -28,7 +44,8 @@ hipError_t fill(void* target, std::uint32_t value, unsigned width, size_t count,
     stream& queue = find_stream(state, handle);
     // A GPU fills memory with a kernel, so a queued memset can fail as a launch does.
     require(next == then::wait || !state.launch_failure.fails_now(), refusal::launch_failure);
-    state.fill(queue, target, value, width, count);
+    const bool is_lost = loses_captured_patterns && queue.capturing != nullptr;
+    state.fill(queue, target, is_lost ? value ^ overwritten_pattern : value, width, count);
     if (next == then::wait) {
       wait_for_stream(state, queue);
     }

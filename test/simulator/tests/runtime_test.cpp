@@ -109,8 +109,9 @@ TEST_F(runtime, pageable_copies_do_not_outlive_their_call) {
 
 TEST_F(runtime, graphs_record_and_replay) {
   const device_array<int> cell(1);
+  const device_array<int> seven(std::vector<int>{7});
   check(hipStreamBeginCapture(first, hipStreamCaptureModeGlobal));
-  check(hipMemsetD32Async(cell.data(), 7, 1, first));
+  check(hipMemcpyAsync(cell.data(), seven.data(), sizeof(int), hipMemcpyDeviceToDevice, first));
   check(hipEventRecord(event, first));
   check(hipStreamWaitEvent(second, event, 0));
   append_digit<<<1, 1, 0, second>>>(cell.data(), 5);
@@ -139,6 +140,65 @@ TEST_F(runtime, graphs_record_and_replay) {
   }
   check(hipGraphExecDestroy(replay));
   EXPECT_EQ(hipGraphLaunch(replay, second), hipErrorInvalidValue);
+}
+
+TEST_F(runtime, hip_6_loses_the_pattern_of_a_captured_memset) {
+  check(hipStreamBeginCapture(first, hipStreamCaptureModeGlobal));
+  check(hipMemsetD32Async(number, 7, 1, first));
+  hipGraph_t graph = nullptr;
+  check(hipStreamEndCapture(first, &graph));
+  hipGraphExec_t replay = nullptr;
+  check(hipGraphInstantiate(&replay, graph, nullptr, nullptr, 0));
+  check(hipGraphLaunch(replay, first));
+  check(hipStreamSynchronize(first));
+  EXPECT_NE(*number, 0);
+  EXPECT_EQ(*number == 7, HIP_VERSION_MAJOR < 6);
+  check(hipGraphExecDestroy(replay));
+  check(hipGraphDestroy(graph));
+}
+
+#if HIP_VERSION_MAJOR >= 6
+TEST_F(runtime, a_user_object_lives_until_the_last_launch_of_its_graph_ends) {
+  check(hipStreamBeginCapture(first, hipStreamCaptureModeGlobal));
+  check(append(1, first));
+  hipStreamCaptureStatus status{};
+  hipGraph_t graph = nullptr;
+  check(hipStreamGetCaptureInfo_v2(first, &status, nullptr, &graph, nullptr, nullptr));
+  hipUserObject_t object = nullptr;
+  const auto negate = [](void* data) { *static_cast<int*>(data) *= -1; };
+  check(hipUserObjectCreate(&object, number, negate, 1, hipUserObjectNoDestructorSync));
+  check(hipGraphRetainUserObject(graph, object, 1, hipGraphUserObjectMove));
+  check(hipStreamEndCapture(first, &graph));
+  hipGraphExec_t replay = nullptr;
+  check(hipGraphInstantiate(&replay, graph, nullptr, nullptr, 0));
+  *number = 2;
+  check(hipGraphDestroy(graph));
+  check(hipGraphLaunch(replay, first));
+  check(hipGraphExecDestroy(replay));
+  EXPECT_EQ(*number, 2);
+  check(hipStreamSynchronize(first));
+  EXPECT_EQ(*number, -21);
+}
+#endif
+
+__global__ void add_and_or(int* sum, int* bits) {
+  atomicAdd(sum, 1);
+  __hip_atomic_fetch_or(bits, 6, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
+}
+
+TEST_F(runtime, only_some_atomics_reach_fine_grained_memory) {
+  const bool all_arrive = arch_name().rfind("gfx942", 0) == 0;
+  for (const unsigned flags :
+       {unsigned{hipHostMallocDefault}, unsigned{hipHostMallocNonCoherent}}) {
+    int* cells = nullptr;
+    check(hipHostMalloc(&cells, 2 * sizeof(int), flags));
+    cells[0] = cells[1] = 1;
+    add_and_or<<<1, 1>>>(cells, cells + 1);
+    check(hipDeviceSynchronize());
+    EXPECT_EQ(cells[0], 2);
+    EXPECT_EQ(cells[1], all_arrive || flags == hipHostMallocNonCoherent ? 7 : 1);
+    check(hipHostFree(cells));
+  }
 }
 
 TEST_F(runtime, allocating_or_waiting_invalidates_a_capture) {
