@@ -50,6 +50,11 @@ __device__ void add_relaxed(Number* total, Number amount) {
   *total += amount;
 }
 
+template <class Number>
+__device__ void add_shared(Number* total, Number amount) {
+  add_relaxed(total, amount);
+}
+
 __device__ inline unsigned fetch_add_shared(unsigned* word, unsigned amount) {
   return fetch_add_relaxed(word, amount);
 }

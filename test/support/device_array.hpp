@@ -31,22 +31,30 @@ T untouched() {
   return item.value;
 }
 
+/// Managed memory is fine-grained, and so out of reach of some atomics on most AMD GPUs.
+enum class memory_kind { device, managed };
+
 /// Starts `offset` items into its allocation and ends exactly with it, so that the simulator
 /// reports any access past the end.
 template <class T>
 class device_array {
  public:
-  explicit device_array(std::size_t size, std::size_t offset = 0) : size_(size), offset_(offset) {
+  explicit device_array(std::size_t size, std::size_t offset = 0,
+                        memory_kind kind = memory_kind::device)
+      : size_(size), offset_(offset) {
     const std::size_t bytes = (size + offset) * sizeof(T);
     void* memory = nullptr;
-    check_hip(hipMalloc(&memory, bytes == 0 ? 1 : bytes));
+    const std::size_t room = bytes == 0 ? 1 : bytes;
+    check_hip(kind == memory_kind::device ? hipMalloc(&memory, room)
+                                          : hipMallocManaged(&memory, room));
     memory_.reset(memory, [](void* owned) { static_cast<void>(hipFree(owned)); });
     check_hip(hipMemset(memory, untouched_byte, bytes));
     check_hip(hipDeviceSynchronize());
   }
 
-  explicit device_array(const std::vector<T>& items, std::size_t offset = 0)
-      : device_array(items.size(), offset) {
+  explicit device_array(const std::vector<T>& items, std::size_t offset = 0,
+                        memory_kind kind = memory_kind::device)
+      : device_array(items.size(), offset, kind) {
     assign(items);
   }
 

@@ -351,7 +351,7 @@ struct histogram_kernel {
     if constexpr (std::is_same_v<Partial, unsigned>) {
       platform::fetch_add_shared(counter, weight);
     } else {
-      platform::add_relaxed(counter, weight);
+      platform::add_shared(counter, weight);
     }
   }
 

@@ -1,7 +1,9 @@
 // Accesses that other threads can observe while a kernel runs.
 #pragma once
 
-#include "waveprim/platform/target.hpp"
+#include <cstring>
+
+#include "waveprim/platform/numbers.hpp"
 
 namespace waveprim::detail::platform {
 
@@ -55,31 +57,54 @@ WAVEPRIM_DEVICE Word fetch_add_relaxed(Word* word, std::common_type_t<Word> amou
 #endif
 }
 
-WAVEPRIM_DEVICE unsigned fetch_or_relaxed(unsigned* word, unsigned bits) {
-#if WAVEPRIM_NVIDIA
-  return atomicOr(word, bits);
-#elif __has_builtin(__scoped_atomic_load_n)
-  return __scoped_atomic_fetch_or(word, bits, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE);
-#else
-  return __hip_atomic_fetch_or(word, bits, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
-#endif
-}
-
-/// Raises a word to `value`, if that is greater.
-WAVEPRIM_DEVICE void raise_relaxed(unsigned* word, unsigned value) {
-#if WAVEPRIM_NVIDIA
-  atomicMax(word, value);
-#elif __has_builtin(__scoped_atomic_load_n)
-  __scoped_atomic_fetch_max(word, value, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE);
-#else
-  __hip_atomic_fetch_max(word, value, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
-#endif
-}
-
 /// Stores `value` if the word holds `expected`, and returns what it held.
-WAVEPRIM_DEVICE unsigned compare_exchange_relaxed(unsigned* word, unsigned expected,
-                                                  unsigned value) {
-  return atomicCAS(word, expected, value);
+template <class Word>
+WAVEPRIM_DEVICE Word compare_exchange_relaxed(Word* word, std::common_type_t<Word> expected,
+                                              std::common_type_t<Word> value) {
+  using native = std::conditional_t<sizeof(Word) == 4, unsigned, unsigned long long>;
+  return atomicCAS(reinterpret_cast<native*>(word), native{expected}, native{value});
+}
+
+// Managed and pinned memory are fine-grained, and most AMD GPUs drop some atomics on their way
+// there without a sign: all on floats, and on integers all that PCIe lacks, which leaves sums,
+// swaps and compare-and-swaps. Any argument or scratch buffer may be such memory.
+#if WAVEPRIM_NVIDIA || defined(__gfx942__) || defined(__gfx950__) || \
+    defined(__gfx9_4_generic__) || defined(__GFX12__)
+inline constexpr bool drops_atomics = false;
+#else
+inline constexpr bool drops_atomics = true;
+#endif
+
+WAVEPRIM_DEVICE unsigned fetch_or_relaxed(unsigned* word, unsigned bits) {
+  if constexpr (drops_atomics) {
+    unsigned seen = load_relaxed(word);
+    while ((seen & bits) != bits) {
+      const unsigned expected = seen;
+      seen = compare_exchange_relaxed(word, expected, expected | bits);
+      if (seen == expected) {
+        break;
+      }
+    }
+    return seen;
+  } else {
+    return atomicOr(word, bits);
+  }
+}
+
+/// Raises a word to `value`, if that is greater. It is quickest where the word is still zero.
+WAVEPRIM_DEVICE void raise_relaxed(unsigned* word, unsigned value) {
+  if constexpr (drops_atomics) {
+    // An earlier value of 0 wraps around here, and so counts as done.
+    if (__builtin_expect(compare_exchange_relaxed(word, 0, value) - 1 < value, 0)) {
+      // Where the native maximum arrives, threads that meet on one word need not try again.
+      atomicMax(word, value);
+      for (unsigned seen = load_relaxed(word); seen < value;) {
+        seen = compare_exchange_relaxed(word, seen, value);
+      }
+    }
+  } else {
+    atomicMax(word, value);
+  }
 }
 
 /// Adds to a word in LDS, and returns what it held.
@@ -98,14 +123,61 @@ WAVEPRIM_DEVICE void lower_shared(std::uint64_t* word, std::uint64_t value) {
   atomicMin(reinterpret_cast<unsigned long long*>(word), static_cast<unsigned long long>(value));
 }
 
-/// Adds to an integer or a float of 32 or 64 bits, in LDS or in global memory.
+/// Adds to an integer or a float of 32 or 64 bits in LDS.
 template <class Number>
-WAVEPRIM_DEVICE void add_relaxed(Number* total, Number amount) {
+WAVEPRIM_DEVICE void add_shared(Number* total, Number amount) {
   if constexpr (std::is_floating_point_v<Number>) {
     atomicAdd(total, amount);
   } else {
     using word = std::make_unsigned_t<Number>;
     platform::fetch_add_relaxed(reinterpret_cast<word*>(total), static_cast<word>(amount));
+  }
+}
+
+/// Adds to a float in global memory with nothing but compare-and-swaps.
+template <class Float>
+WAVEPRIM_DEVICE void add_by_exchanging(Float* total, Float amount) {
+  using bits = std::conditional_t<sizeof(Float) == 4, unsigned, std::uint64_t>;
+  auto* word = reinterpret_cast<bits*>(total);
+  bits seen = platform::load_relaxed(word);
+  bits expected;
+  do {
+    expected = seen;
+    Float sum;
+    memcpy(&sum, &expected, sizeof sum);
+    sum = platform::rounded_sum(sum, amount);
+    bits next;
+    memcpy(&next, &sum, sizeof next);
+    // On NVIDIA this mostly adds zeros, which change nothing and so need not contend.
+    if (WAVEPRIM_NVIDIA && next == expected) {
+      return;
+    }
+    seen = platform::compare_exchange_relaxed(word, expected, next);
+  } while (seen != expected);
+}
+
+/// Whether the GPU's own atomic addition of `amount` is right, whatever it is added to and wherever
+/// that lies. NVIDIA's flushes denormal floats, but beside an amount of at least 2^-100 a denormal
+/// total rounds away, and no sum is denormal.
+template <class Number>
+WAVEPRIM_DEVICE bool adds_natively([[maybe_unused]] Number amount) {
+  if constexpr (WAVEPRIM_NVIDIA && std::is_same_v<Number, float>) {
+    return fabsf(amount) >= 0x1p-100F;
+  } else {
+    return !std::is_floating_point_v<Number> || !drops_atomics;
+  }
+}
+
+/// Adds to an integer or a float of 32 or 64 bits in global memory.
+template <class Number>
+WAVEPRIM_DEVICE void add_relaxed(Number* total, Number amount) {
+  if constexpr (!std::is_floating_point_v<Number>) {
+    using word = std::make_unsigned_t<Number>;
+    platform::fetch_add_relaxed(reinterpret_cast<word*>(total), static_cast<word>(amount));
+  } else if (__builtin_expect(platform::adds_natively(amount), 1)) {
+    atomicAdd(total, amount);
+  } else {
+    platform::add_by_exchanging(total, amount);
   }
 }
 
