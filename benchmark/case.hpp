@@ -125,7 +125,7 @@ struct target {
   double wide_traffic = 0.9;  // The share of `least_bytes` that must move 16 bytes at a time.
 
   double flat_instructions = 0;  // As a multiple of those of the trial's `flat` call.
-  bool only_forwards = false;    // To that call: it may add one memset, and no launch.
+  bool only_forwards = false;    // To that call: it may add one launch, which clears scratch.
 
   bool is_recorded = true;
 };

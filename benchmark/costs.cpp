@@ -88,8 +88,8 @@ std::vector<std::string> missed_targets(const definition& which, const costs& co
                   counted.flat->instructions);
   }
   if (limits.only_forwards && counted.flat) {
-    at_most("launches", ours.launches, counted.flat->launches);
-    at_most("memsets", ours.memsets, counted.flat->memsets + 1);
+    at_most("launches", ours.launches, counted.flat->launches + 1);
+    at_most("memsets", ours.memsets, counted.flat->memsets);
   }
   if (limits.is_guarded) {
     constexpr double mebibyte = 1024 * 1024;

@@ -44,7 +44,7 @@ void print_row(const definition& which, const costs& counted,
                 which.limits.only_forwards ? "native" : "flat");
   }
   if (which.limits.only_forwards) {
-    std::printf(", %+.0f memsets", number(ours.memsets) - number(counted.flat->memsets));
+    std::printf(", %+.0f launches", number(ours.launches) - number(counted.flat->launches));
   }
   const char* separator = "  misses: ";
   for (const std::string& missed : misses) {

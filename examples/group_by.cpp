@@ -113,14 +113,6 @@ int main() {
   wp::context ctx{stream};
   const query gpu;
 
-  // Scratch cannot grow during a capture, so measure it and reserve it first.
-  const wp::scratch_size scratch = wp::scratch_bytes(ctx, [&](wp::context& measuring) {
-    gpu.run(measuring);
-    return wp::status{};
-  });
-  scratch.status.check();
-  ctx.reserve(scratch.bytes).check();
-
   hipGraph_t graph = nullptr;
   hipGraphExec_t executable = nullptr;
   check(hipStreamBeginCapture(stream, hipStreamCaptureModeGlobal));

@@ -202,7 +202,7 @@ constexpr target at_random(int launches) {
   return limits;
 }
 
-/// A memset and two passes find the last of equal indices.
+/// A clearing launch and two passes find the last of equal indices.
 constexpr int scatter_launches = 3;
 
 const add_cases cases{

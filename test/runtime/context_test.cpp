@@ -1,4 +1,5 @@
 #include <future>
+#include <thread>
 
 #include "support/checks.hpp"
 #include "support/reference.hpp"
@@ -81,6 +82,7 @@ TEST(Context, AGraphOutlivesTheGrowthOfItsScratch) {
   const device_array<int> totals{2};
   ctx.reserve(1000).check();
   const graph captured{queue.get(), [&] {
+                         EXPECT_TRUE(succeeds(ctx.reserve(1 << 20)));
                          EXPECT_TRUE(succeeds(scan_ones(ctx, 1000, totals.data())));
                          EXPECT_TRUE(fails_with(ctx.release(), wp::errc::scratch));
                        }};
@@ -90,11 +92,123 @@ TEST(Context, AGraphOutlivesTheGrowthOfItsScratch) {
   EXPECT_TRUE(holds(totals, {1000, 300'000}));
 }
 
+TEST(Graphs, NeedNoReserveAndGrowWithTheirCalls) {
+  const stream queue;
+  device_array<int> totals{3};
+  const graph captured{queue.get(), [&] {
+                         int* total = totals.data();
+                         for (const int size : {1000, 300'000, 2000}) {
+                           wp::context brief{queue.get()};
+                           EXPECT_TRUE(succeeds(scan_ones(brief, size, total++)));
+                         }
+                       }};
+  for (int replay = 0; replay < 2; ++replay) {
+    totals.assign({0, 0, 0});
+    captured.replay();
+    EXPECT_TRUE(holds(totals, {1000, 300'000, 2000}));
+  }
+}
+
+/// The first of the arrays that a call on `ctx` gets.
+void* scratch_of(wp::context& ctx) {
+  void* array = nullptr;
+  wp::detail::call{ctx, "test"}
+      .run([&](wp::detail::workspace& work) { array = work.take<char>(100); })
+      .check();
+  return array;
+}
+
+TEST(Graphs, ShareScratchOnlyAmongCallsThatRunInOrder) {
+  const stream queue;
+  const stream branch;
+  wp::context ctx{queue.get()};
+  wp::context on_branch{branch.get()};
+  hipEvent_t event = nullptr;
+  check_hip(hipEventCreate(&event));
+  const auto order = [&](const stream& earlier, const stream& later) {
+    check_hip(hipEventRecord(event, earlier.get()));
+    check_hip(hipStreamWaitEvent(later.get(), event, 0));
+  };
+  const device_array<int> total{1};
+  std::set<void*> arrays{scratch_of(ctx)};
+  const auto work = [&] {
+    scan_ones(ctx, 5, total.data()).check();
+    order(queue, branch);
+    arrays.insert({scratch_of(ctx), scratch_of(on_branch), scratch_of(ctx)});
+    order(branch, queue);
+  };
+  const graph first{queue.get(), work};
+  const graph second{queue.get(), work};
+  EXPECT_EQ(arrays.size(), 1 + 2 + 2U);
+  check_hip(hipEventDestroy(event));
+}
+
+TEST(Graphs, CapturingOverAndOverTakesNoMoreMemory) {
+#if defined(__HIP_PLATFORM_AMD__) && HIP_VERSION_MAJOR < 6
+  GTEST_SKIP() << "HIP 5 cannot tell that a graph has gone";
+#endif
+  if (!wavesim::active()) {
+    GTEST_SKIP() << "only the simulator counts calls";
+  }
+  const stream queue;
+  const device_array<int> total{1};
+  wp::context lasting{queue.get()};
+  lasting.release().check();
+  wavesim::reset_counters();
+  for (int round = 0; round < 20; ++round) {
+    wp::context brief{queue.get()};
+    wp::context& ctx = round % 2 == 0 ? lasting : brief;
+    // The launch is still queued when its graph is destroyed.
+    graph{queue.get(), [&] { scan_ones(ctx, 1000 + round, total.data()).check(); }}.launch(
+        queue.get());
+    lasting.release().check();
+    EXPECT_EQ(total.front(), 1000 + round);
+    const wavesim::counters counted = wavesim::read_counters();
+    ASSERT_LE(counted.allocations - counted.frees, 2U) << "round " << round;
+  }
+  lasting.release().check();
+  EXPECT_EQ(wavesim::read_counters().frees, wavesim::read_counters().allocations);
+
+  // Nothing is released here, and one context ends before its graph does.
+  wavesim::reset_counters();
+  for (int round = 0; round < 20; ++round) {
+    graph{queue.get(),
+          [&] {
+            wp::context brief{queue.get()};
+            scan_ones(brief, 2000 + round, total.data()).check();
+          }}
+        .replay();
+    graph{queue.get(), [&] { scan_ones(lasting, 100, total.data()).check(); }}.replay();
+  }
+  EXPECT_LE(wavesim::read_counters().allocations, 2U);
+}
+
+TEST(Graphs, AFailedAllocationLeavesTheCaptureValid) {
+  if (!wavesim::active()) {
+    GTEST_SKIP() << "only the simulator can make calls fail";
+  }
+  const stream queue;
+  wp::context ctx{queue.get()};
+  ctx.release().check();
+  const device_array<int> totals{2};
+  const graph captured{queue.get(), [&] {
+                         wavesim::fail_allocation_after(0);
+                         EXPECT_TRUE(fails_with(scan_ones(ctx, 1000, totals.data()),
+                                                wp::errc::scratch, {"allocate"}));
+                         wavesim::cancel_failures();
+                         static_cast<void>(hipGetLastError());
+                         EXPECT_TRUE(succeeds(scan_ones(ctx, 1000, totals.data() + 1)));
+                       }};
+  captured.replay();
+  EXPECT_TRUE(holds(totals, {untouched<int>(), 1000}));
+}
+
 TEST(Context, GrowsGeometricallyAndFreesEverythingOnRelease) {
   if (!wavesim::active()) {
     GTEST_SKIP() << "only the simulator counts calls";
   }
   const device_array<int> total{1};
+  wp::context{}.release().check();  // Frees what the graphs of other tests have left.
   wavesim::reset_counters();
   wp::context ctx;
   for (std::size_t bytes = 1; bytes < (1 << 22); bytes += 10'000) {
@@ -126,6 +240,30 @@ TEST(Context, BelongsToOneDevice) {
       fails_with(scan_ones(second, 5, on_first.data()), wp::errc::device, {"total", "device 0"}));
   check_hip(hipSetDevice(0));
   EXPECT_TRUE(is_untouched(on_first));
+}
+
+TEST(Context, RefusesTheStreamOfAnotherDevice) {
+  int devices = 0;
+  check_hip(hipGetDeviceCount(&devices));
+  if (devices < 2) {
+    GTEST_SKIP() << "needs two devices";
+  }
+  check_hip(hipSetDevice(1));
+  const stream foreign;
+  check_hip(hipSetDevice(0));
+  const device_array<int> total{1};
+  const device_array<char> buffer{10'000};
+  wp::context contexts[] = {wp::context{foreign.get()},
+                            {foreign.get(), buffer.data(), buffer.size()}};
+  for (wp::context& ctx : contexts) {
+    for (const int size : {5, 1000}) {
+      EXPECT_TRUE(
+          fails_with(scan_ones(ctx, size, total.data()), wp::errc::device, {"stream", "device 1"}));
+    }
+  }
+  EXPECT_TRUE(fails_with(contexts[0].reserve(100), wp::errc::device));
+  EXPECT_TRUE(is_untouched(total));
+  EXPECT_TRUE(is_untouched(buffer));
 }
 
 struct twice {
@@ -188,6 +326,39 @@ TEST(Context, GrowsAndIsFreedWithoutRuiningTheCaptureOfAnotherThread) {
   EXPECT_EQ(mode, hipStreamCaptureModeGlobal) << "growing left the thread in another mode";
 }
 
+/// Two launches that pass `value` through scratch, with a chance for other threads in between.
+wp::status pass_on(wp::context& ctx, const int* value, int* result) {
+  return wp::detail::call{ctx, "test"}.run([&](wp::detail::workspace& work) {
+    int* between = work.take<int>(1);
+    if (!work.is_measuring()) {
+      check_hip(hipMemcpyAsync(between, value, sizeof(int), hipMemcpyDeviceToDevice, ctx.stream()));
+      std::this_thread::sleep_for(std::chrono::milliseconds{5});
+      check_hip(
+          hipMemcpyAsync(result, between, sizeof(int), hipMemcpyDeviceToDevice, ctx.stream()));
+    }
+  });
+}
+
+TEST(Context, ThreadsThatShareOneTakeTurns) {
+  const std::vector<int> expected = random_items<int>(8);
+  const device_array<int> values{expected};
+  const stream queue;
+  for (hipStream_t shared : {queue.get(), hipStreamPerThread}) {
+    const device_array<int> results{values.size()};
+    wp::context ctx{shared};
+    ctx.reserve(1000).check();
+    std::vector<std::future<void>> running;
+    running.reserve(values.size());
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      running.push_back(std::async(std::launch::async, [&, i] {
+        EXPECT_TRUE(succeeds(pass_on(ctx, values.data() + i, results.data() + i)));
+      }));
+    }
+    running.clear();
+    EXPECT_TRUE(holds(results, expected));
+  }
+}
+
 struct count_blocks {
   using shape = wp::detail::tile_shape<32, 1>;
   struct storage {};
@@ -210,6 +381,18 @@ TEST(Workspace, AGridOfSeveralRowsRanksEachBlockOnce) {
     wp::detail::launch(work, count_blocks{visits.data(), blocks}, blocks);
   })));
   EXPECT_TRUE(holds(visits, std::vector<std::uint8_t>(blocks, 1)));
+}
+
+TEST(Workspace, ClearsExactlyTheWordsThatItIsGiven) {
+  wp::context ctx;
+  for (const std::size_t count : {1, 2, 3, 4, 5, 9, 4096, 4099, 20'001}) {
+    for (std::size_t offset = 0; offset < 4; ++offset) {
+      const device_array<unsigned> words{count + 4, offset};
+      ASSERT_TRUE(succeeds(wp::detail::call{ctx, "test"}.run(
+          [&](wp::detail::workspace& work) { work.clear(words.data(), count); })));
+      ASSERT_TRUE(holds(words, then_untouched(std::vector<unsigned>(count), count + 4))) << offset;
+    }
+  }
 }
 
 TEST(Workspace, ArraysNeverSpoilTheSignalWords) {

@@ -56,6 +56,7 @@ inline void fail_in_turn(const fallible_call& subject, const std::function<wp::c
 }
 
 inline void fail_at_every_point(const fallible_call& subject, hipStream_t queue) {
+  wp::context{}.release().check();  // Frees what the graphs of other tests have left.
   const auto judge_allocation = [&](const wp::status& failed, unsigned /*point*/) {
     EXPECT_TRUE(fails_with(failed, wp::errc::scratch, {subject.name, "allocate"}));
     EXPECT_EQ(failed.hip_error(), hipErrorOutOfMemory);

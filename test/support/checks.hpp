@@ -151,8 +151,11 @@ class graph {
     static_cast<void>(hipGraphDestroy(graph_));
   }
 
+  /// Does not wait.
+  void launch(hipStream_t on) const { check_hip(hipGraphLaunch(executable_, on)); }
+
   void replay() const {
-    check_hip(hipGraphLaunch(executable_, stream_));
+    launch(stream_);
     check_hip(hipStreamSynchronize(stream_));
   }
 

@@ -58,7 +58,7 @@ enum {
   WAVEPRIM_SMALLEST = 8     ///< A top-k takes the smallest keys for the best.
 };
 
-/// A stream, its device and scratch memory. It serves one host thread at a time.
+/// A stream, its device and scratch memory. Threads that share one take turns.
 typedef struct waveprim_context waveprim_context;
 
 // NOLINTEND(modernize-use-using)
@@ -73,7 +73,8 @@ const char* waveprim_message(void);
 /// for the default stream if `stream` is null. On failure `*context` becomes null.
 waveprim_status waveprim_context_create(waveprim_context** context, void* stream);
 
-/// Waits for the GPU if the context holds scratch, and frees it. A null context is ignored.
+/// Waits for the GPU if the context holds scratch, and frees it. Graphs that were captured with it
+/// keep their own. A null context is ignored.
 void waveprim_context_destroy(waveprim_context* context);
 
 /// Unless `enabled` is 0, calls ask the runtime who really owns each tensor's memory, instead of

@@ -1,6 +1,7 @@
 // The rules that hold for every algorithm in the table.
 #include <atomic>
 #include <future>
+#include <optional>
 
 #include "runtime/failures.hpp"
 #include "runtime/lowered_limits.hpp"
@@ -89,11 +90,12 @@ TEST_P(Rules, ReplaysInAGraphWithEveryKindOfContext) {
                             {queue.get(), allocator},
                             {queue.get(), buffer.data(), buffer.size()}};
   for (wp::context& ctx : contexts) {
-    ctx.reserve(buffer.size()).check();
     const graph captured{queue.get(), [&] { EXPECT_TRUE(succeeds(call(ctx))); }};
     for (const int given : {capacity, 12'000, 0, capacity - 1}) {
       refill(given, given);
+      wavesim::reset_counters();
       captured.replay();
+      EXPECT_EQ(wavesim::read_counters().memsets, 0U) << "HIP 6.4 replays them with garbage";
       expect_right(result);
       // Eager calls on the same context may come between replays.
       refill(given + 1, capacity - given);
@@ -101,7 +103,7 @@ TEST_P(Rules, ReplaysInAGraphWithEveryKindOfContext) {
       expect_right(result);
     }
   }
-  EXPECT_EQ(allocator.allocations, needs_scratch() ? 5 : 0);
+  EXPECT_EQ(allocator.allocations, needs_scratch() ? 4 : 0) << "only eager calls may borrow";
   EXPECT_EQ(allocator.outstanding, 0U);
 }
 
@@ -166,18 +168,34 @@ TEST_P(Rules, TooLittleScratchWritesNothing) {
   expect_nothing_written();
 }
 
-TEST_P(Rules, GrowthDuringACaptureIsRefusedAndLeavesItValid) {
-  if (!needs_scratch()) {
-    GTEST_SKIP() << "it needs no scratch";
-  }
-  wp::context ctx{queue.get()};
-  const graph captured{queue.get(), [&] {
-                         EXPECT_TRUE(fails_with(call(ctx), wp::errc::scratch, {"reserve"}));
-                         check_hip(hipMemsetAsync(length.data(), 0, sizeof(int), queue.get()));
-                       }};
+TEST_P(Rules, AGraphRunsBesideTheOtherWorkOfItsContextAndOutlivesIt) {
+  trial other;
+  std::optional<wp::context> ctx{other.queue.get()};
+  ASSERT_TRUE(succeeds(other.call(*ctx)));
+  const graph captured{other.queue.get(), [&] { EXPECT_TRUE(succeeds(call(*ctx))); }};
+  other.refill(2, capacity);
+  ASSERT_TRUE(succeeds(other.call(*ctx)));
+  // On the simulator a query runs one launch, so the graph comes between that and the next.
+  static_cast<void>(hipStreamQuery(other.queue.get()));
+  captured.launch(queue.get());
+  check_hip(hipStreamSynchronize(queue.get()));
+  expect_right(result);
+  other.expect_right(other.result);
+
+  ASSERT_TRUE(succeeds(ctx->release()));
+  ctx.reset();
+  refill(3, capacity);
   captured.replay();
-  EXPECT_EQ(length.front(), 0);
-  expect_nothing_written();
+  expect_right(result);
+}
+
+TEST_P(Rules, ScratchAndOutputsMayBeManagedMemory) {
+  const device_array<unsigned char> buffer{scratch_for(capacity), 0, memory_kind::managed};
+  output = device_array<int>{capacity, 0, memory_kind::managed};
+  result = device_array<int>{1, 0, memory_kind::managed};
+  wp::context ctx{queue.get(), buffer.data(), buffer.size()};
+  ASSERT_TRUE(succeeds(call(ctx)));
+  expect_right(result);
 }
 
 TEST_P(Rules, OverlapWritesNothing) {

@@ -125,7 +125,8 @@ class call : public requirements {
   /// If all is well, runs `body(workspace&)` to measure it, and then again with its scratch.
   template <class Body>
   WAVEPRIM_LOCAL status run(Body body) {
-    return run(&body, [](void* erased, workspace& work) { (*static_cast<Body*>(erased))(work); });
+    return run(&body, [](void* erased, workspace& work) { (*static_cast<Body*>(erased))(work); },
+               {clear_kernel<clearing_threads>, ctx_.stream_});
   }
 
  protected:
@@ -208,11 +209,11 @@ class call : public requirements {
     return outcome;
   }
 
-  status run(void* body, void (*call_body)(void*, workspace&)) {
+  status run(void* body, void (*call_body)(void*, workspace&), const clearer& clear) {
     if (!ok()) {
       return std::move(status_);
     }
-    workspace work{name_, ctx_.stream_, has_unknown_memory_ || regions_.has_replacement()};
+    workspace work{name_, clear, has_unknown_memory_ || regions_.has_replacement()};
     call_body(body, work);
     if (!work.ok()) {
       return std::move(work.status_);
@@ -224,10 +225,11 @@ class call : public requirements {
     if (ctx_.source_ == context::source::fixed) {
       touches({"the scratch buffer", role::scratch, ctx_.buffer_, ctx_.bytes_, 1, 1});
     }
+    const auto turn = ctx_.turns_.take();
     scratch_memory memory{};
     status outcome = check_pointers();
     if (outcome.ok()) {
-      outcome = ctx_.lend(name_, need, memory);
+      outcome = ctx_.lend(name_, need, clear, memory);
     }
     if (outcome.ok()) {
       work.begin_for_real(memory);

@@ -4,7 +4,8 @@
 #include <atomic>
 
 #include "waveprim/core/convert.hpp"
-#include "waveprim/runtime/scratch.hpp"
+#include "waveprim/runtime/graph_scratch.hpp"
+#include "waveprim/runtime/turns.hpp"
 
 namespace waveprim {
 
@@ -43,12 +44,14 @@ inline int wave_size_of(int device) {
 
 }  // namespace detail
 
-/// Belongs to the device that is current when it is made, which must be the stream's. Making one
-/// allocates nothing and cannot fail. It serves one host thread at a time.
+/// Belongs to the device that is current when it is made; its calls give `errc::device` if the
+/// stream is another's. Making one allocates nothing and cannot fail. Threads that share one take
+/// turns.
 class context {
  public:
-  /// Owns its scratch, which grows so that a warm call allocates nothing. It must outlive graphs
-  /// captured with it, and their replays must be ordered with its other work.
+  /// Owns its scratch, which grows so that a warm call allocates nothing. A captured call gets
+  /// scratch of its graph's own instead, so the graph may run on any stream and outlive the
+  /// context.
   context() noexcept : context(hipStream_t{}) {}
   explicit context(hipStream_t stream) noexcept : stream_(stream) {
     if (hipGetDevice(&device_) != hipSuccess) {
@@ -58,19 +61,30 @@ class context {
 
   /// Calls `allocator.allocate(bytes, stream)` and `allocator.deallocate(pointer, bytes, stream)`
   /// at most once per call, and keeps nothing. The allocator must outlive the context, and must not
-  /// hand the memory to work outside the stream's order.
+  /// hand the memory to work outside the stream's order. A captured call gets scratch of its
+  /// graph's own instead, since the allocator would take its memory back before the first replay.
   template <class Allocator>
   context(hipStream_t stream, Allocator& allocator) noexcept : context(stream) {
     source_ = source::allocator;
     allocator_ = detail::allocator_reference{&allocator};
   }
 
-  /// Uses a buffer of any alignment and contents, which is the caller's again between calls.
+  /// Uses a buffer of any alignment and contents, which is the caller's again between calls. To a
+  /// captured call it is an argument like any other, which each replay uses.
   template <class Integer>
   context(hipStream_t stream, void* buffer, Integer bytes) noexcept : context(stream) {
     source_ = source::fixed;
     buffer_ = buffer;
     bytes_ = buffer == nullptr ? 0 : detail::clamp_count(bytes, SIZE_MAX);
+  }
+
+  context(context&&) noexcept = default;
+  context& operator=(context&&) noexcept = default;
+  ~context() {
+    // Freeing its own buffers waits for the GPU in any case.
+    if (!owned_.is_empty()) {
+      static_cast<void>(graphs_.release());
+    }
   }
 
   hipStream_t stream() const { return stream_; }
@@ -87,7 +101,8 @@ class context {
   void check_pointers(bool enabled) { checks_pointers_ = enabled; }
   bool checks_pointers() const { return checks_pointers_; }
 
-  /// Makes sure of that much scratch, as a capture needs: an owning context cannot grow during one.
+  /// Makes sure of that much scratch, so that later calls allocate nothing. Captured calls do not
+  /// use it, and during a capture an owning context does nothing.
   template <class Integer>
   status reserve(Integer bytes) {
     const char* caller = "context::reserve";
@@ -95,20 +110,37 @@ class context {
     if (source_ != source::owned || size == 0) {
       return admit(caller, size);
     }
-    const status outcome = require_device(caller);
-    return outcome.ok() ? owned_.reserve(size, stream_, caller) : outcome;
+    const auto turn = turns_.take();
+    bool is_captured = false;
+    status outcome = require_device(caller);
+    if (outcome.ok()) {
+      outcome = detail::find_capture(stream_, caller, is_captured);
+    }
+    if (!outcome.ok() || is_captured) {
+      return outcome;
+    }
+    outcome = turns_.begin_work(stream_, caller);
+    if (outcome.ok()) {
+      outcome = owned_.reserve(size, stream_, caller);
+    }
+    turns_.end_work(stream_);
+    return outcome;
   }
 
-  /// Waits for the GPU and frees an owning context's scratch. Its graphs must not run again.
+  /// Waits for the GPU and frees an owning context's scratch, and that of graphs which have gone.
+  /// Graphs that live keep theirs.
   status release() {
-    if (owned_.is_empty()) {
+    const auto turn = turns_.take();
+    if (owned_.is_empty() && !graphs_.has_idle_blocks()) {
       return {};
     }
     status outcome = detail::require_no_capture(stream_, "context::release", "end that first");
     if (!outcome.ok()) {
       return outcome;
     }
-    const hipError_t error = owned_.release();
+    const hipError_t own_error = owned_.release();
+    const hipError_t graphs_error = graphs_.release();
+    const hipError_t error = own_error != hipSuccess ? own_error : graphs_error;
     if (error != hipSuccess) {
       return detail::failure(errc::runtime, error, "context::release", "cannot free the scratch");
     }
@@ -123,7 +155,7 @@ class context {
 
   enum class source { owned, allocator, fixed, measuring };
 
-  status require_device(const char* caller) const {
+  status require_device(const char* caller) {
     int current = -1;
     const hipError_t error = hipGetDevice(&current);
     if (error != hipSuccess) {
@@ -133,6 +165,14 @@ class context {
       return detail::failure(errc::device, hipSuccess, caller,
                              "the context belongs to device %d, but device %d is current", device_,
                              current);
+    }
+    if (stream_device_ == detail::platform::unknown_device) {
+      stream_device_ = detail::platform::device_of(stream_, current);
+    }
+    if (stream_device_ != device_ && stream_device_ != detail::platform::unknown_device) {
+      return detail::failure(errc::device, hipSuccess, caller,
+                             "the context belongs to device %d, but its stream to device %d",
+                             device_, stream_device_);
     }
     return {};
   }
@@ -149,10 +189,27 @@ class context {
   }
 
   /// Finds a call its scratch, with signal words that are fit for use. `give_back` must follow.
-  status lend(const char* caller, detail::scratch_need need, detail::scratch_memory& memory) {
-    status outcome = source_ == source::owned ? owned_.reserve(need, stream_, caller)
-                                              : admit(caller, need.bytes());
-    if (!outcome.ok() || need.bytes() == 0) {
+  status lend(const char* caller, detail::scratch_need need, const detail::clearer& clear,
+              detail::scratch_memory& memory) {
+    if (need.bytes() == 0) {
+      return {};
+    }
+    if (source_ != source::fixed) {
+      bool is_captured = false;
+      status asked = detail::find_capture(stream_, caller, is_captured);
+      if (!asked.ok()) {
+        return asked;
+      }
+      if (is_captured) {
+        return graphs_.lend(caller, device_, need, clear, memory);
+      }
+    }
+    status outcome = turns_.begin_work(stream_, caller);
+    if (outcome.ok()) {
+      outcome = source_ == source::owned ? owned_.reserve(need, stream_, caller)
+                                         : admit(caller, need.bytes());
+    }
+    if (!outcome.ok()) {
       return outcome;
     }
     if (source_ == source::allocator) {
@@ -166,10 +223,11 @@ class context {
     if (need.words == 0 || (source_ == source::owned && detail::owned_scratch::keeps_words(need))) {
       return {};
     }
-    return detail::clear(memory.words.data, need.word_bytes(), stream_, caller);
+    return clear(memory.words.data, need.word_bytes(), caller);
   }
 
   void give_back(detail::scratch_need need) {
+    turns_.end_work(stream_);
     if (source_ == source::allocator && buffer_ != nullptr) {
       allocator_.deallocate(allocator_.object, std::exchange(buffer_, nullptr), need.bytes(),
                             stream_);
@@ -178,10 +236,13 @@ class context {
 
   hipStream_t stream_;
   int device_ = -1;
+  int stream_device_ = detail::platform::unknown_device;  // Asked at the first call.
   bool checks_pointers_ = false;
   bool is_tuning_ = false;
   source source_ = source::owned;
+  detail::turns turns_;
   detail::owned_scratch owned_;
+  detail::graph_scratch graphs_;
   detail::allocator_reference allocator_;
   void* buffer_ = nullptr;  // The fixed one, or the allocator's during a call.
   std::size_t bytes_ = 0;   // The fixed buffer's size, or the most measured so far.

@@ -45,30 +45,45 @@ struct scratch_need {
   }
 };
 
-inline status clear(void* memory, std::size_t bytes, hipStream_t stream, const char* caller) {
-  const hipError_t error = hipMemsetAsync(memory, 0, bytes, stream);
+inline status find_capture(hipStream_t stream, const char* caller, bool& is_captured) {
+  hipStreamCaptureStatus capture = hipStreamCaptureStatusNone;
+  const hipError_t error = hipStreamIsCapturing(stream, &capture);
   if (error != hipSuccess) {
-    return failure(errc::runtime, error, caller, "cannot clear %zu bytes of scratch", bytes);
+    return failure(errc::runtime, error, caller, "cannot use the context's stream");
   }
+  is_captured = capture != hipStreamCaptureStatusNone;
   return {};
 }
 
 /// Refuses what would end a capture on `stream`, leaving the capture valid.
 inline status require_no_capture(hipStream_t stream, const char* caller, const char* advice,
                                  errc code = errc::scratch) {
-  hipStreamCaptureStatus capture = hipStreamCaptureStatusNone;
-  const hipError_t error = hipStreamIsCapturing(stream, &capture);
-  if (error != hipSuccess) {
-    return failure(errc::runtime, error, caller, "cannot use the context's stream");
-  }
-  if (capture != hipStreamCaptureStatusNone) {
+  bool is_captured = false;
+  status outcome = find_capture(stream, caller, is_captured);
+  if (is_captured) {
     return failure(code, hipSuccess, caller, "the stream is being captured: %s", advice);
+  }
+  return outcome;
+}
+
+/// Ruins no capture, whichever stream or thread it is on.
+inline status allocate_scratch(void*& memory, std::size_t bytes, const char* caller) {
+  const platform::relaxed_capture_scope relaxed;
+  const hipError_t error = hipMalloc(&memory, bytes);
+  if (error != hipSuccess) {
+    return failure(errc::scratch, error, caller, "cannot allocate %zu bytes of scratch", bytes);
   }
   return {};
 }
 
-/// A buffer that only grows. Outgrown ones stay, since queued work and graphs may still use them
-/// and freeing would wait for the GPU.
+/// Waits for the work that uses the memory.
+inline hipError_t free_scratch(void* memory) {
+  const platform::relaxed_capture_scope relaxed;
+  return hipFree(memory);
+}
+
+/// A buffer that only grows, for calls that are not captured. Outgrown ones stay, since queued work
+/// may still use them and freeing would wait for the GPU.
 class growing_buffer {
  public:
   growing_buffer() = default;
@@ -89,40 +104,28 @@ class growing_buffer {
 
   WAVEPRIM_COLD status grow(std::size_t bytes, bool zeroed, hipStream_t stream,
                             const char* caller) {
-    char advice[160];
-    std::snprintf(advice, sizeof advice,
-                  "scratch cannot grow from %zu to %zu bytes; call reserve() before the capture",
-                  size_, bytes);
-    status outcome = require_no_capture(stream, caller, advice);
-    if (!outcome.ok()) {
-      return outcome;
-    }
     const std::size_t least = size_ == 0 ? first_size : 2 * size_;
     const std::size_t size = bytes < least ? least : bytes;
-    const platform::relaxed_capture_scope relaxed;
     void* buffer = nullptr;
-    const hipError_t error = hipMalloc(&buffer, size);
-    if (error != hipSuccess) {
-      return failure(errc::scratch, error, caller, "cannot allocate %zu bytes of scratch", size);
-    }
-    if (zeroed) {
-      outcome = clear(buffer, size, stream, caller);
-    }
+    status outcome = allocate_scratch(buffer, size, caller);
     if (!outcome.ok()) {
-      static_cast<void>(hipFree(buffer));
       return outcome;
+    }
+    // No graph ever holds this memset, so it is safe on every runtime.
+    const hipError_t error = zeroed ? hipMemsetAsync(buffer, 0, size, stream) : hipSuccess;
+    if (error != hipSuccess) {
+      static_cast<void>(free_scratch(buffer));
+      return failure(errc::runtime, error, caller, "cannot clear %zu bytes of scratch", size);
     }
     buffers_[count_++] = buffer;
     size_ = size;
     return {};
   }
 
-  /// `hipFree` waits for the work that uses a buffer.
   hipError_t release() {
     hipError_t first_error = hipSuccess;
     for (; count_ > 0; --count_) {
-      const platform::relaxed_capture_scope relaxed;
-      const hipError_t error = hipFree(buffers_[count_ - 1]);
+      const hipError_t error = free_scratch(buffers_[count_ - 1]);
       first_error = first_error == hipSuccess ? error : first_error;
     }
     size_ = 0;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "waveprim/core/traits.hpp"
+#include "waveprim/runtime/clear.hpp"
 #include "waveprim/runtime/limits.hpp"
 #include "waveprim/runtime/scratch.hpp"
 
@@ -45,8 +46,8 @@ class requirements {
 /// nothing is queued, so whatever it refuses has written nothing. Both must take the same arrays.
 class workspace : public requirements {
  public:
-  workspace(const char* name, hipStream_t stream, bool may_alias)
-      : requirements(name), stream_(stream), may_alias_(may_alias) {}
+  workspace(const char* name, clearer clear, bool may_alias)
+      : requirements(name), clear_(clear), may_alias_(may_alias) {}
 
   bool is_measuring() const { return is_measuring_; }
 
@@ -75,8 +76,9 @@ class workspace : public requirements {
 
   template <class T>
   void clear(T* first, std::size_t count) {
+    static_assert(alignof(T) % sizeof(unsigned) == 0);
     if (!is_measuring_ && ok() && count > 0) {
-      status_ = detail::clear(first, count * sizeof(T), stream_, name_);
+      status_ = clear_(first, count * sizeof(T), name_);
     }
   }
 
@@ -105,7 +107,8 @@ class workspace : public requirements {
     const dim3 grid(static_cast<unsigned>(divide_up<std::size_t>(blocks, rows)), rows);
     state.blocks = grid.x * grid.y;
     // The return value, unlike hipGetLastError, says nothing of the caller's earlier failures.
-    const hipError_t error = hipLaunchKernel(kernel, grid, dim3(threads), arguments, 0, stream_);
+    const hipError_t error =
+        hipLaunchKernel(kernel, grid, dim3(threads), arguments, 0, clear_.stream);
     if (error != hipSuccess) {
       status_ = failure(errc::runtime, error, name_, "cannot launch %u blocks of %u threads",
                         state.blocks, threads);
@@ -123,7 +126,7 @@ class workspace : public requirements {
 
   static constexpr std::size_t most_blocks = std::size_t{1} << 31;
 
-  hipStream_t stream_;
+  clearer clear_;
   bool may_alias_;
   bool is_measuring_ = true;
   signal_words words_{};

@@ -1,0 +1,3 @@
+// Ends what hide_macros.hpp began.
+#pragma pop_macro("min")
+#pragma pop_macro("max")
