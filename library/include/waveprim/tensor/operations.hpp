@@ -1,5 +1,6 @@
 // What `reduce_axis` can compute. Each name in `op` becomes, once the types are known, a struct of
-// the kind that a user writes; reduction/reducer.hpp describes those.
+// the kind that a user writes; reduction/reducer.hpp describes those, and reduction/statistics.hpp
+// has the means, variances and norms.
 #pragma once
 
 #include "waveprim/engine/candidates.hpp"
@@ -14,7 +15,7 @@ struct sum {};
 /// Narrow types multiply in 32 bits. An empty axis gives 1.
 struct product {};
 
-/// The sum, divided before it narrows. Integers add up in 64 bits, and an integer mean rounds
+/// The sum over the length, also where that sum would overflow. An integer mean is exact, rounded
 /// towards zero. An empty axis gives NaN, or `errc::length` for an integer mean.
 struct mean {};
 
@@ -153,39 +154,6 @@ inline constexpr bool is_folding = false;
 template <class T, class Operator, bool HasIdentity>
 inline constexpr bool is_folding<folding<T, Operator, HasIdentity>> = true;
 
-/// Rounds towards zero. The length need not fit in an `Integer`.
-template <class Integer>
-WAVEPRIM_DEVICE Integer divided_by_length(Integer total, std::int64_t length) {
-  if constexpr (is_long_integer<Integer>) {
-    const bool is_negative = is_signed_integer<Integer> && total >> 127 != 0;
-    bits_t<Integer> digits = is_negative ? 0 - static_cast<bits_t<Integer>>(total) : total;
-    std::uint64_t rest = 0;
-    // Digits of 16 bits leave at the top, and the quotient's enter at the bottom.
-    WAVEPRIM_NO_UNROLL
-    for (int i = 0; i < 8; ++i) {
-      rest = rest << 16 | static_cast<std::uint64_t>(digits >> 112);
-      digits = digits << 16 | rest / length;
-      rest %= length;
-    }
-    return static_cast<Integer>(is_negative ? 0 - digits : digits);
-  } else {
-    return static_cast<Integer>(total / length);
-  }
-}
-
-template <class T>
-struct averaging : folding<T, plus> {
-  static constexpr bool needs_items = !is_float<T>;
-
-  WAVEPRIM_DEVICE widened_t<T> finish(const T& total, std::int64_t length) const {
-    if constexpr (is_integer<T>) {
-      return detail::divided_by_length(total, length);
-    } else {
-      return detail::widen(total) / static_cast<widened_t<T>>(length);
-    }
-  }
-};
-
 /// Magnitudes compete as unsigned integers, among which a float's NaN is simply the greatest.
 template <class T>
 struct greatest_magnitude : folding<bits_t<T>, maximum> {
@@ -249,111 +217,6 @@ struct choosing<T, Greatest, GivesValue, true> : choosing<T, Greatest, GivesValu
 
   WAVEPRIM_DEVICE candidate<key> identity() const {
     return {{Greatest ? lowest<key>() : highest<key>()}, max_length};
-  }
-};
-
-/// Chan, Golub and LeVeque's update, which never subtracts two large sums.
-template <class Float, bool GivesMean>
-struct spreading {
-  struct state {
-    Float count;
-    Float mean;
-    Float squares;  // Of the distances from the mean.
-  };
-  using result = std::conditional_t<GivesMean, tuple<Float, Float>, Float>;
-  static constexpr bool is_commutative = true;
-  int correction;
-
-  WAVEPRIM_DEVICE state identity() const { return {0, 0, 0}; }
-
-  template <class Item>
-  WAVEPRIM_DEVICE state start(const Item& item) const {
-    return {1, detail::convert<Float>(item), 0};
-  }
-
-  WAVEPRIM_DEVICE state combine(const state& a, const state& b) const {
-    const Float count = a.count + b.count;
-    const Float weight = a.count == 0 ? 1 : b.count * platform::quick_reciprocal(count);
-    const Float distance = b.mean - a.mean;
-    const Float shift = distance * weight;
-    return {count, a.mean + shift, a.squares + b.squares + shift * a.count * distance};
-  }
-
-  WAVEPRIM_DEVICE result finish(const state& all, std::int64_t length) const {
-    // An infinite item leaves the mean infinite or NaN, depending on where it came.
-    const bool is_defined = length > 0 && std::fabs(all.mean) < highest<Float>();
-    const Float variance = is_defined && length > correction
-                               ? all.squares / static_cast<Float>(length - correction)
-                               : quiet_nan<Float>();
-    if constexpr (GivesMean) {
-      return {variance, is_defined ? all.mean : quiet_nan<Float>()};
-    } else {
-      return variance;
-    }
-  }
-};
-
-/// Sums the squares at three scales, of which one holds any `max_length` items without loss.
-template <class Float>
-struct measuring {
-  struct state {
-    Float shrunk;
-    Float plain;
-    Float grown;
-  };
-  static constexpr bool is_commutative = true;
-  static constexpr Float scale = sizeof(Float) == 4 ? 0x1p88 : 0x1p600;
-  static constexpr Float least_plain = sizeof(Float) == 4 ? 0x1p-60 : 0x1p-500;
-
-  WAVEPRIM_DEVICE state identity() const { return {0, 0, 0}; }
-
-  template <class Item>
-  WAVEPRIM_DEVICE state start(const Item& item) const {
-    const auto value = detail::convert<Float>(item);
-    const Float shrunk = value * (1 / scale);
-    const Float grown = value * scale;
-    return {shrunk * shrunk, value * value, grown * grown};
-  }
-
-  WAVEPRIM_DEVICE state combine(const state& a, const state& b) const {
-    return {a.shrunk + b.shrunk, a.plain + b.plain, a.grown + b.grown};
-  }
-
-  WAVEPRIM_DEVICE Float finish(const state& all, std::int64_t /*length*/) const {
-    const bool is_huge = all.plain == highest<Float>();
-    const bool is_tiny = all.plain < least_plain;
-    const Float squares =
-        detail::choose(is_huge, all.shrunk, detail::choose(is_tiny, all.grown, all.plain));
-    return std::sqrt(squares) * (is_huge ? scale : (is_tiny ? 1 / scale : 1));
-  }
-};
-
-/// Keeps the sum of exponentials relative to the greatest item so far.
-template <class Float>
-struct softening {
-  struct state {
-    Float greatest;
-    Float sum;
-  };
-  static constexpr bool is_commutative = true;
-
-  WAVEPRIM_DEVICE state identity() const { return {lowest<Float>(), 0}; }
-
-  template <class Item>
-  WAVEPRIM_DEVICE state start(const Item& item) const {
-    return {detail::convert<Float>(item), 1};
-  }
-
-  WAVEPRIM_DEVICE state combine(const state& a, const state& b) const {
-    // Equal infinities have no distance.
-    const Float distance = a.greatest == b.greatest ? 0 : b.greatest - a.greatest;
-    const Float factor = platform::quick_exponential(-std::fabs(distance));
-    const state high = detail::choose(distance > 0, b, a);
-    return {high.greatest, high.sum + detail::choose(distance > 0, a.sum, b.sum) * factor};
-  }
-
-  WAVEPRIM_DEVICE Float finish(const state& all, std::int64_t /*length*/) const {
-    return all.greatest + std::log(all.sum);
   }
 };
 

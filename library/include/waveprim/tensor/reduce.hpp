@@ -91,6 +91,13 @@ WAVEPRIM_LOCAL status reduce_axis(context& ctx, const tensor_view<T>& input, con
                       "x has shape %s, but this operation has no result for an empty axis",
                       shape_text{axes_of(input)}.text);
   }
+  constexpr std::size_t longest = longest_exact_mean<plain_t<decltype(operation)>, item>;
+  if constexpr (longest < max_length && !has_option<accumulator_kind, Options...>) {
+    algorithm.require(length <= longest, errc::length,
+                      "a mean of %zu integers may overflow its 64-bit sum; pass "
+                      "accumulate_as<__int128_t>",
+                      length);
+  }
   if constexpr (is_arg) {
     algorithm
         .integers<std::conditional_t<has_two, decltype(outputs.second), decltype(outputs.first)>>(

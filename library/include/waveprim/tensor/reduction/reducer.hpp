@@ -10,7 +10,7 @@
 //   static constexpr bool is_commutative = true;  // Faster still.
 #pragma once
 
-#include "waveprim/tensor/operations.hpp"
+#include "waveprim/tensor/reduction/statistics.hpp"
 
 namespace waveprim::detail {
 
@@ -175,7 +175,7 @@ struct state_reducer : Base {
 template <class Operation, class Item, class Base>
 auto for_states(const reducer<Operation, Item, Base>& whole) {
   if constexpr (std::is_same_v<Item, typename Base::state> &&
-                (std::is_same_v<Operation, averaging<Item>> || is_folding<Operation>)) {
+                (std::is_same_v<Operation, mean_op<Item>> || is_folding<Operation>)) {
     return whole;
   } else {
     return state_reducer<Base>{whole};
@@ -201,15 +201,14 @@ template <class Item, class Output, bool HasTwoOutputs, class... Options, class 
 auto bind_operation([[maybe_unused]] Given given) {
   using usual = typename decltype(axis_accumulator<Item, Output, char, Options...>())::type;
   using sum = typename decltype(axis_accumulator<Item, Output, int, Options...>())::type;
-  using long_sum =
-      typename decltype(axis_accumulator<Item, Output, std::int64_t, Options...>())::type;
+  constexpr bool is_chosen = has_option<accumulator_kind, Options...>;
   // A float would round an integer of 32 bits.
   using real = std::conditional_t<(sizeof(usual) > (is_integer<usual> ? 2 : 4)), double, float>;
   constexpr bool is_arg = is_any_of<Given, op::arg_min, op::arg_max>;
   constexpr bool is_vote = is_any_of<Given, op::any, op::all>;
   constexpr bool is_users =
       starts_with_item<Given, Item>::value || starts_with_index<Given, Item>::value;
-  static_assert(!has_option<accumulator_kind, Options...> || !(is_arg || is_vote || is_users),
+  static_assert(!is_chosen || !(is_arg || is_vote || is_users),
                 "waveprim: accumulate_as does not apply to this operation");
   static_assert(
       is_number<Item> ||
@@ -223,16 +222,29 @@ auto bind_operation([[maybe_unused]] Given given) {
   } else if constexpr (is_vote) {
     return voting<std::is_same_v<Given, op::all>>{};
   } else if constexpr (std::is_same_v<Given, op::mean>) {
-    return averaging<long_sum>{};
+    if constexpr (!is_chosen) {
+      return detail::choose_mean<Item, usual>();
+    } else if constexpr (std::is_floating_point_v<usual> && may_overflow<Item, usual>) {
+      return guarded_mean_op<usual>{};
+    } else {
+      return mean_op<usual>{};
+    }
   } else if constexpr (std::is_same_v<Given, op::max_abs>) {
     // An output's type must not take the sign from an integer item.
     return greatest_magnitude<std::conditional_t<is_integer<usual>, Item, usual>>{};
   } else if constexpr (std::is_same_v<Given, op::variance>) {
-    return spreading<real, HasTwoOutputs>{given.correction};
+    // Integers may differ only in the bits that the output's type would round away.
+    constexpr std::size_t integer_bytes = is_integer<Item> && !is_chosen ? sizeof(Item) : 0;
+    using exact = std::conditional_t<(integer_bytes > 2), double, real>;
+    if constexpr (integer_bytes > 4) {
+      return long_variance_op<Item, HasTwoOutputs>{{given.correction}};
+    } else {
+      return variance_op<exact, may_overflow<Item, exact>, HasTwoOutputs>{given.correction};
+    }
   } else if constexpr (std::is_same_v<Given, op::l2_norm>) {
-    return measuring<real>{};
+    return l2_norm_op<real>{};
   } else if constexpr (std::is_same_v<Given, op::log_sum_exp>) {
-    return softening<real>{};
+    return log_sum_exp_op<real>{};
   } else {
     using binary = decltype(detail::as_operator(given));
     using T = std::conditional_t<is_any_of<Given, op::sum, op::product>, sum, usual>;
