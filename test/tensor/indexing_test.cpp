@@ -189,7 +189,7 @@ TEST(ScatterAdd, MatchesTheHost) {
   check_everything<operation::scatter_add, std::int64_t, std::uint8_t>(16);
   check_everything<operation::scatter_add, __int128_t, int>(16);
   check_everything<operation::scatter_add, bool, std::int64_t>(16);
-  // Few enough items that every partial sum is exact in 8 bits.
+  // Few enough items that the host's partial sums are exact in 8 bits.
   check_random<operation::scatter_add, wp::bfloat16, std::int64_t>(32, 250);
 }
 
@@ -214,6 +214,53 @@ TEST(ScatterAdd, LosesNothingWhenNeighboursShareAWord) {
       check<operation::scatter_add, std::int8_t, std::int16_t>(plain({1100}, 0, length));
     }
   });
+}
+
+/// Adds item i to total i % `totals.size()`.
+template <class T, class Index>
+std::vector<T> add_in_turn(const std::vector<T>& items, const std::vector<T>& totals,
+                           memory_kind kind = memory_kind::device) {
+  std::vector<Index> places(items.size());
+  for (std::size_t i = 0; i < places.size(); ++i) {
+    places[i] = static_cast<Index>(i % totals.size());
+  }
+  const device_array<T> x{items};
+  const device_array<Index> indices{places};
+  const device_array<T> y{totals, 0, kind};
+  const device_array<int> flag{1};
+  const auto view = [](const auto& array) { return wp::tensor_view{array.data(), {array.size()}}; };
+  const auto call = [&](wp::context& ctx) {
+    return wp::scatter_add(ctx, view(x), view(indices), view(y), flag.data(), 0);
+  };
+  const device_array<char> scratch{wp::scratch_bytes(wp::context{}, call).bytes, 0, kind};
+  wp::context ctx{nullptr, scratch.data(), scratch.size()};
+  EXPECT_TRUE(succeeds(call(ctx)));
+  return y.read();
+}
+
+template <class T, class Index>
+void expect_many_ones_to_add_up(memory_kind kind) {
+  EXPECT_TRUE(same(add_in_turn<T, Index>(std::vector(10'000, convert<T>(1)),
+                                         {convert<T>(0), convert<T>(-4999)}, kind),
+                   {convert<T>(5000), convert<T>(convert<double>(convert<T>(-4999)) + 5000)}));
+}
+
+TEST(ScatterAdd, RoundsTotalsOf16BitsOnlyOnce) {
+  expect_many_ones_to_add_up<wp::half, int>(memory_kind::device);
+  expect_many_ones_to_add_up<wp::bfloat16, std::int64_t>(memory_kind::device);
+}
+
+TEST(ScatterAdd, AddsFloatsInManagedMemory) {
+  expect_many_ones_to_add_up<float, int>(memory_kind::managed);
+  expect_many_ones_to_add_up<double, std::uint64_t>(memory_kind::managed);
+  expect_many_ones_to_add_up<wp::half, int>(memory_kind::managed);
+}
+
+TEST(ScatterAdd, KeepsDenormals) {
+  // Denormal items, a denormal total that gets zeros, and a denormal difference of normal numbers.
+  const std::vector<float> items{0x1p-149F, 0, 0x1.8p-126F, 0x1p-140F, 0, 0};
+  EXPECT_TRUE(same(add_in_turn<float, int>(items, {0, 0x1p-130F, -0x1p-126F}),
+                   {0x1p-149F + 0x1p-140F, 0x1p-130F, 0x1p-127F}));
 }
 
 TEST(Scatter, LaterBatchesOfALongAxisWin) {
@@ -286,7 +333,6 @@ TEST(Indexing, ScattersInAReplayedGraph) {
   const device_array<int> flag{std::vector<int>{0}};
   const stream queue;
   wp::context ctx{queue.get()};
-  ctx.reserve(4096).check();
   const graph captured{
       queue.get(), [&] {
         wp::scatter(ctx, x.view(), indices.view(), y.view(), flag.data(), 0).check();

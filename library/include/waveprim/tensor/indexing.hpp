@@ -97,7 +97,7 @@ WAVEPRIM_LOCAL status scatter(context& ctx, tensor_view<X> x, tensor_view<Index>
 }
 
 /// Like `scatter`, but adds every item to what `y` holds. Integers wrap around, and bools are
-/// or-ed. Floats are rounded to their type at each addition, in an order that may vary.
+/// or-ed. Floats add up in an order that may vary, and those of 16 bits as `float`s, in scratch.
 template <class X, class Index, class Y, class Flag, class Axis>
 WAVEPRIM_LOCAL status scatter_add(context& ctx, tensor_view<X> x, tensor_view<Index> indices,
                                   tensor_view<Y> y, Flag bad_index, Axis axis) {

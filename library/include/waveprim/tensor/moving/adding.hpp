@@ -1,7 +1,8 @@
 // Scatters that add atomically, to numbers of any size.
 //
-// An item of 1 or 2 bytes is added by exchanging the word around it. The word around a tensor's
+// An integer of 1 or 2 bytes is added by exchanging the word around it. The word around a tensor's
 // highest items may reach past its allocation, so their sums gather in a word of scratch instead.
+// Floats of 2 bytes add up as `float`s in scratch, so that each total is rounded only once.
 #pragma once
 
 #include "waveprim/tensor/moving/scattering.hpp"
@@ -9,11 +10,11 @@
 namespace waveprim::detail {
 
 template <class T>
-inline constexpr bool adds_in_words = sizeof(T) < 4 && !std::is_same_v<T, bool>;
+inline constexpr bool adds_in_words = is_integer<T> && sizeof(T) < 4 && !std::is_same_v<T, bool>;
 
 template <class T>
 WAVEPRIM_DEVICE T narrow_sum(T a, T b) {
-  return detail::convert<T>(detail::widen(a) + detail::widen(b));
+  return static_cast<T>(a + b);
 }
 
 /// The word that only starts within a tensor, if there is one, and what stands in for it.
@@ -87,6 +88,52 @@ struct add_action {
   }
 };
 
+/// The three passes over the indices of 16-bit floats. Threads that meet in the first or the last
+/// store the same value. Only the totals that an index names are ever touched.
+enum class widened_pass : unsigned { widen, add, narrow };
+
+template <class T, class Index>
+struct widened_add_action {
+  static constexpr int tensors = 4;
+  static constexpr int summed = 3;  // The tensor of totals.
+  static constexpr int row_length = 1;
+  static constexpr int run_length = lesser(indexed_run_length<T, Index>, 4);
+  using offsets = tensor_offsets<tensors>;
+
+  const T* x;
+  T* y;
+  std::int64_t stride;
+  float* totals;
+  std::int64_t total_stride;
+  widened_pass pass;
+
+  static bool suits_rows(std::int64_t /*along*/) { return false; }
+
+  template <int Length>
+  WAVEPRIM_DEVICE void row(const offsets& at, const offsets& /*along*/,
+                           index_word<Index> index) const {
+    float* total = detail::at_index(totals + at.of[summed], index, total_stride);
+    if (pass == widened_pass::add) {
+      platform::add_relaxed(total, detail::widen(detail::read(x, at.of[walked])));
+      return;
+    }
+    T* item = detail::at_index(y + at.of[reached], index, stride);
+    if (pass == widened_pass::widen) {
+      *total = detail::widen(*item);
+    } else {
+      *item = detail::convert<T>(*total);
+    }
+  }
+
+  WAVEPRIM_DEVICE void run(const offsets& at, const offsets& along,
+                           const index_word<Index> (&indices)[run_length]) const {
+    WAVEPRIM_UNROLL
+    for (int i = 0; i < run_length; ++i) {
+      row<1>(detail::moved(at, along, i), along, indices[i]);
+    }
+  }
+};
+
 /// Adds the spare word to the real one. Where nothing was added there may be no item of the tensor.
 template <class T>
 struct last_word_kernel {
@@ -124,12 +171,13 @@ last_word take_last_word(workspace& work, const tensor_view<T>& y) {
 
 /// Where a row shares one index, makes its parts the outermost axis. A thread then steps along the
 /// row, and loads the index once.
-inline void step_along_rows(joint_axes<3>& joined) {
-  const joint_axis<3> row = joined.innermost();
+template <int Tensors>
+void step_along_rows(joint_axes<Tensors>& joined) {
+  const joint_axis<Tensors> row = joined.innermost();
   constexpr int parts = steps_for(1);
   if (joined.rank < max_rank && row.stride.of[indexing] == 0 &&
       row.extent % (parts * common_width) == 0) {
-    joint_axes<3> split{0, {}, joined.origin};
+    joint_axes<Tensors> split{0, {}, joined.origin};
     split.add({parts, detail::moved({}, row.stride, row.extent / parts)});
     for (int i = 0; i < joined.rank - 1; ++i) {
       split.add(joined.axes[i]);
@@ -140,25 +188,58 @@ inline void step_along_rows(joint_axes<3>& joined) {
 }
 
 template <class T, class Index, class Flag>
-WAVEPRIM_LOCAL void launch_scatter_add(workspace& work, const tensor_view<const T>& x,
-                                       const tensor_view<const Index>& indices,
-                                       const tensor_view<T>& y, Flag bad_index, int axis) {
-  if (x.size() == 0) {
-    return;
+WAVEPRIM_LOCAL void add_widened(workspace& work, const tensor_view<const T>& x,
+                                const tensor_view<const Index>& indices, const tensor_view<T>& y,
+                                Flag bad_index, int axis) {
+  const tensor_layout table = contiguous(axes_of(y));
+  auto* totals = work.take<float>(y.size());
+  auto joined = join_axes(every_axis, axes_of(x), without_axis(axes_of(y), axis), axes_of(indices),
+                          without_axis(table, axis));
+  detail::follow_dense(joined);
+  detail::step_along_rows(joined);
+  for (const widened_pass pass : {widened_pass::widen, widened_pass::add, widened_pass::narrow}) {
+    const widened_add_action<T, Index> action{x.data(),
+                                              y.data(),
+                                              detail::byte_stride(y, axis),
+                                              totals,
+                                              wrapping_product(table.strides[axis], sizeof(float)),
+                                              pass};
+    detail::launch_indexed(work, joined, action.x, action, span<const Index>{indices.data(), 0},
+                           y.extent(axis), bad_index);
   }
+}
+
+template <class T, class Index, class Flag>
+WAVEPRIM_LOCAL void add_in_place(workspace& work, const tensor_view<const T>& x,
+                                 const tensor_view<const Index>& indices, const tensor_view<T>& y,
+                                 Flag bad_index, int axis) {
   add_action<T, Index> action{x.data(), y.data(), detail::byte_stride(y, axis), {}};
   if constexpr (adds_in_words<T>) {
     action.last = detail::take_last_word(work, y);
   }
   auto joined = join_axes(every_axis, axes_of(x), without_axis(axes_of(y), axis), axes_of(indices));
   detail::follow_dense(joined);
-  step_along_rows(joined);
+  detail::step_along_rows(joined);
   detail::launch_indexed(work, joined, action.x, action, span<const Index>{indices.data(), 0},
                          y.extent(axis), bad_index);
   if constexpr (adds_in_words<T>) {
     if (action.last.real != nullptr) {
       detail::launch(work, last_word_kernel<T>{action.last}, 1);
     }
+  }
+}
+
+template <class T, class Index, class Flag>
+WAVEPRIM_LOCAL void launch_scatter_add(workspace& work, const tensor_view<const T>& x,
+                                       const tensor_view<const Index>& indices,
+                                       const tensor_view<T>& y, Flag bad_index, int axis) {
+  if (x.size() == 0) {
+    return;
+  }
+  if constexpr (is_short_float<T>) {
+    detail::add_widened(work, x, indices, y, bad_index, axis);
+  } else {
+    detail::add_in_place(work, x, indices, y, bad_index, axis);
   }
 }
 
