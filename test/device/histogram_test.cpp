@@ -135,6 +135,74 @@ TEST(HistogramEven, FloatsDropNansAndOutliersOverAnyFiniteRange) {
   EXPECT_TRUE(same(count_even(whole, 3, 0.0, 147.0), {49, 49, 49}));
 }
 
+TEST(HistogramEven, AFloatOnAnEdgeIsInTheBinAbove) {
+  std::vector<float> whole(410);
+  std::iota(whole.begin(), whole.end(), 0.0F);
+  EXPECT_TRUE(same(count_even(whole, 10, 0.0F, 410.0F), counts_type(10, 41)));
+  const std::vector<float> lone{1 - 0x1p-24F, 0, 1, 1 + 0x1p-23F};
+  EXPECT_TRUE(same(count_even(lone, 4, 1 - 0x1p-52, 1 + 0x1p-52), {0, 0, 1, 0}));
+  EXPECT_TRUE(same(count_even(lone, 4, -0x1p-1070, 0x3p-1070), {0, 1, 0, 0}));
+  EXPECT_TRUE(same(count_even<float>({-1, 0, 1}, 2, -DBL_MAX, DBL_MAX), {1, 2}));
+}
+
+/// Tries the `Float`s around each edge between two whole numbers, all scaled by 2^`exponent`.
+template <class Float>
+void check_float_edges(std::int64_t lower, std::int64_t upper, int exponent, std::size_t bins) {
+  const auto scaled = [&](long double number) {
+    return static_cast<Float>(std::ldexp(number, exponent));
+  };
+  std::vector<Float> values;
+  for (std::size_t bin = 0; bin <= bins; bin += bins - bin > 100 ? bins / 50 : 1) {
+    const wide edge = wide{lower} * (bins - bin) + wide{upper} * bin;
+    const Float near = scaled(static_cast<long double>(edge) / bins);
+    const Float most = std::numeric_limits<Float>::max();
+    values.insert(values.end(), {std::nextafter(near, -most), near, std::nextafter(near, most)});
+  }
+  const auto exact_bin = [&](Float value) {
+    int power = 0;
+    const auto digits = static_cast<wide>(std::ldexp(std::frexp(value, &power), 56));
+    const wide times_bins =
+        digits * static_cast<wide>(bins) >> std::min(56 + exponent - power, 127);
+    const wide distance = times_bins - wide{lower} * static_cast<wide>(bins);
+    return distance < 0 ? bins : static_cast<std::size_t>(distance / (upper - lower));
+  };
+  EXPECT_TRUE(
+      same(count_even(values, bins, scaled(lower), scaled(upper)), tally(values, bins, exact_bin)))
+      << bins << " bins from " << lower << " to " << upper << ", times 2^" << exponent;
+}
+
+template <class Float>
+void check_float_ranges() {
+  using limits = std::numeric_limits<Float>;
+  constexpr int least_exponent = limits::min_exponent - limits::digits;
+  random_bits random{1};
+  for (int i = 0; i < 120 && !testing::Test::HasFailure(); ++i) {
+    const auto bound = [&] {
+      return static_cast<std::int64_t>(random.next()) >> (63 - random.below(limits::digits + 1));
+    };
+    const std::size_t bins = 1 + random.below(i % 4 == 0 ? 8000 : 100);
+    const auto raised = static_cast<int>(random.below(limits::max_exponent - limits::min_exponent));
+    const std::int64_t one = i % 5 == 0 ? 0 : bound();
+    const std::int64_t other = i % 5 == 1 ? -one : bound();
+    if (one != other) {
+      check_float_edges<Float>(std::min(one, other), std::max(one, other),
+                               i % 2 == 0 ? 0 : least_exponent + raised, bins);
+    }
+  }
+}
+
+TEST(HistogramEven, FloatsBesideAnEdgeAreOnTheirOwnSide) {
+  check_float_ranges<float>();
+  check_float_ranges<double>();
+}
+
+TEST(HistogramEven, LongIntegersKeepAllTheirBitsBesideFloatBounds) {
+  constexpr std::int64_t lower = std::int64_t{1} << 60;
+  std::vector<std::int64_t> values(1024 + 20);
+  std::iota(values.begin(), values.end(), lower - 10);
+  EXPECT_TRUE(same(count_even(values, 128, 0x1p60, 0x1p60 + 1024), counts_type(128, 8)));
+}
+
 TEST(HistogramEven, HasMoreBinsThanTheSampleTypeCanCount) {
   std::vector<wp::bfloat16> values;
   values.reserve(3100);
@@ -172,14 +240,18 @@ TEST(HistogramEven, WeightsAddUpInIntegersAndFloatsThroughViews) {
         .check();
     EXPECT_TRUE(holds(integers, sums));
 
-    const device_array<float> floats{bins};
-    wp::histogram_even(ctx, wp::reversed(samples.span()), wp::reversed(floats.span()), -30'000,
-                       20'000, wp::weights(wp::transformed(wp::reversed(weights.span()), halved{})),
-                       wp::tuning<64, 2>)
-        .check();
     std::vector<float> halves(bins);
     std::transform(sums.rbegin(), sums.rend(), halves.begin(), [](float sum) { return sum / 2; });
-    EXPECT_TRUE(holds(floats, halves));
+    for (const memory_kind kind : {memory_kind::device, memory_kind::managed}) {
+      const device_array<float> floats{bins};
+      const device_array<char> scratch{100'000, 0, kind};
+      wp::context fixed{nullptr, scratch.data(), scratch.size()};
+      wp::histogram_even(
+          fixed, wp::reversed(samples.span()), wp::reversed(floats.span()), -30'000, 20'000,
+          wp::weights(wp::transformed(wp::reversed(weights.span()), halved{})), wp::tuning<64, 2>)
+          .check();
+      EXPECT_TRUE(holds(floats, halves));
+    }
   }
 }
 
@@ -223,6 +295,17 @@ TEST(HistogramRange, ComparesByValueAndSurvivesLevelsInNoOrder) {
           << used << " levels of " << bins + 1;
     }
   }
+}
+
+TEST(HistogramRange, LongIntegersKeepAllTheirBitsBesideFloatLevels) {
+  constexpr std::int64_t edge = std::int64_t{1} << 60;
+  const device_array<std::int64_t> samples{
+      std::vector<std::int64_t>{INT64_MIN, edge - 1, edge, edge + 1, INT64_MAX}};
+  const device_array<double> levels{std::vector{-0x1p63, 0x1p60, 0x1p63}};
+  const device_array<unsigned> counts{2};
+  wp::context ctx;
+  ASSERT_TRUE(succeeds(wp::histogram_range(ctx, samples.span(), levels.span(), counts.span())));
+  EXPECT_TRUE(holds(counts, counts_type{2, 3}));
 }
 
 /// Its order traps on a stand-in.

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "waveprim/core/views.hpp"
+#include "waveprim/engine/float_bins.hpp"
 #include "waveprim/engine/histogram.hpp"
 
 namespace waveprim {
@@ -204,8 +205,8 @@ constexpr detail::image_option image_region(Columns columns, Rows rows, Stride r
   return {{}, detail::to_length(columns), detail::to_length(rows), detail::to_length(row_stride)};
 }
 
-/// Bins of equal width over [lower, upper). If the samples and both bounds are integers, of
-/// whatever types, a sample's bin is exactly floor((sample - lower) * bins / (upper - lower)).
+/// Bins of equal width over [lower, upper). Whatever the types, a sample's bin is floor((sample -
+/// lower) * bins / (upper - lower)), so one on an edge is in the bin above.
 template <class Samples, class Counts, class Lower, class Upper, class... Options>
 WAVEPRIM_LOCAL status histogram_even(context& ctx, Samples samples, Counts counts, Lower lower,
                                      Upper upper, Options... options) {

@@ -4,8 +4,6 @@
 // All threads `prepare` its `storage` first. `items` is how many samples it likes to take at once.
 #pragma once
 
-#include <cmath>
-
 #include "waveprim/core/ratio.hpp"
 #include "waveprim/engine/bounds.hpp"
 #include "waveprim/runtime/call.hpp"
@@ -97,54 +95,24 @@ struct even_integer_bins : computed_bins<even_integer_bins<Sample, Lower, Upper>
   }
 };
 
-/// For when the sample or a bound is a float. All three convert to `real`.
-template <class Sample, class Lower, class Upper>
-struct even_float_bins : computed_bins<even_float_bins<Sample, Lower, Upper>> {
-  using real = std::conditional_t<is_integer<Sample> || sizeof(Sample) == 8 || sizeof(Lower) == 8 ||
-                                      sizeof(Upper) == 8,
-                                  double, float>;
-
-  real lower;
-  real upper;
-  real zoom;  // A power of two that keeps the width and its inverse from overflowing.
-  real zoomed_lower;
-  real width;
-  real bins_per_width;
-  real last_place;
-  unsigned count;
-
-  static even_float_bins make(call& algorithm, unsigned count, Lower lower, Upper upper) {
-    const auto low = detail::convert<real>(lower);
-    const auto high = detail::convert<real>(upper);
-    algorithm.require(std::isfinite(low) && std::isfinite(high) && low < high, errc::configuration,
-                      "lower (%.17g) must be below upper (%.17g), and both finite", double{low},
-                      double{high});
-    const real huge = std::ldexp(real{1}, sizeof(real) == 4 ? 64 : 512);
-    const real zoom = high - low > huge ? 1 / huge : (high - low < 1 / huge ? huge : 1);
-    const auto bins = static_cast<real>(count);
-    const real width = high * zoom - low * zoom;
-    return {{},   low, high, zoom, low * zoom, width, bins / width, std::nextafter(bins, real{0}),
-            count};
+/// `a <= b` for an integer of 64 bits or more and a `double`, in either order.
+template <class A, class B>
+WAVEPRIM_DEVICE bool is_at_most(A a, B b) {
+  using integer = std::conditional_t<is_integer<A>, A, B>;
+  const auto near_a = detail::convert<double>(a);
+  const auto near_b = detail::convert<double>(b);
+  // Rounding keeps the order, so only a tie is in doubt. The `double` is then a whole number.
+  if (__builtin_expect(near_a != near_b, 1)) {
+    return near_a < near_b;
   }
-
-  WAVEPRIM_DEVICE sample_bin bin_of(Sample sample) const {
-    const auto value = detail::convert<real>(sample);
-    const real distance = value * zoom - zoomed_lower;
-    // Integers often lie on the edge of a bin, where only a true division is right.
-    const real place = is_integer<Sample> ? distance * count / width : distance * bins_per_width;
-    // One instruction holds any place to the bins, that of a NaN or an outlier too.
-    const real held = platform::extreme_number<false>(std::fabs(place), last_place);
-    return {static_cast<unsigned>(held), value >= lower && value < upper};
+  if (near_a >= detail::convert<double>(highest<integer>())) {
+    return is_integer<A>;  // The type's greatest has rounded up, past all of its values.
   }
-};
-
-template <class Sample, class Lower, class Upper>
-using even_bins = std::conditional_t<is_integer<Sample> && is_integer<Lower> && is_integer<Upper>,
-                                     even_integer_bins<Sample, Lower, Upper>,
-                                     even_float_bins<Sample, Lower, Upper>>;
+  return detail::convert<integer>(a) <= detail::convert<integer>(b);
+}
 
 /// `level <= sample`, by value where C++ would make a negative integer unsigned or round an integer
-/// to `float`.
+/// to a float.
 struct level_rule {
   template <class Level, class Sample>
   WAVEPRIM_DEVICE bool is_before(const Level& level, const Sample& sample) const {
@@ -157,6 +125,10 @@ struct level_rule {
       } else {
         return static_cast<common>(level) <= static_cast<common>(sample);
       }
+    } else if constexpr (is_integer<Level> && sizeof(Level) >= 8 && is_float<Sample>) {
+      return detail::is_at_most(level, detail::convert<double>(sample));
+    } else if constexpr (is_float<Level> && is_integer<Sample> && sizeof(Sample) >= 8) {
+      return detail::is_at_most(detail::convert<double>(level), sample);
     } else if constexpr (is_number<Level> && is_number<Sample>) {
       constexpr bool fit_float = sizeof(Level) <= (is_float<Level> ? 4 : 2) &&
                                  sizeof(Sample) <= (is_float<Sample> ? 4 : 2);
