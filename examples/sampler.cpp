@@ -57,9 +57,9 @@ struct mass_if_kept {
   }
 };
 
-struct is_passed_over {
+struct reaches_draw {
   __device__ int operator()(float cumulative, float mass, float draw) const {
-    return cumulative < draw * mass ? 1 : 0;
+    return cumulative >= draw * mass ? 1 : 0;
   }
 };
 
@@ -72,7 +72,7 @@ struct sampler {
   wp::tensor_view<float> scores = allocate<float>(top_k);
   wp::tensor_view<int> candidates = allocate<int>(top_k);
   wp::tensor_view<float> cumulative = allocate<float>(top_k);
-  wp::tensor_view<int> passed_over = allocate<int>(top_k);
+  wp::tensor_view<int> reached = allocate<int>(top_k);
   wp::tensor_view<float> totals = allocate<float>(1);
   wp::tensor_view<int> choices = allocate<int>(1);
 
@@ -88,8 +88,11 @@ struct sampler {
     wp::elementwise(ctx, scores, cumulative, scores, mass_if_kept{}).check();
     wp::reduce_axis(ctx, scores, totals, -1, wp::op::max{}).check();
 
-    wp::elementwise(ctx, cumulative, totals, draws, passed_over, is_passed_over{}).check();
-    wp::reduce_axis(ctx, passed_over, choices, -1, wp::op::sum{}).check();
+    // Rounding can make a running sum dip by a last place, so the tokens below the draw need not
+    // all come first, and counting them could lead past the kept ones. The first to reach it
+    // cannot.
+    wp::elementwise(ctx, cumulative, totals, draws, reached, reaches_draw{}).check();
+    wp::reduce_axis(ctx, reached, choices, -1, wp::op::arg_max{}).check();
     wp::gather(ctx, candidates, choices, tokens, wp::discard, -1).check();
   }
 };
@@ -155,14 +158,6 @@ int main() {
   check(hipStreamCreate(&stream));
   wp::context ctx{stream};
   const sampler gpu;
-
-  // Scratch cannot grow during a capture, so measure it and reserve it first.
-  const wp::scratch_size scratch = wp::scratch_bytes(ctx, [&](wp::context& measuring) {
-    gpu.run(measuring);
-    return wp::status{};
-  });
-  scratch.status.check();
-  ctx.reserve(scratch.bytes).check();
 
   hipGraph_t graph = nullptr;
   hipGraphExec_t executable = nullptr;
