@@ -89,6 +89,24 @@ TEST(MixedTypes, ExtremesKeepNegativeNumbersBelowUnsignedOnes) {
   EXPECT_EQ(greatest.front(), 7U);
 }
 
+TEST(MixedTypes, AnExtremeAlongAnAxisKeepsNegativeNumbersBelow) {
+  wp::context ctx;
+  const device_array<int> items{numbers{-5, 3, -7}};
+  const device_array<unsigned> greatest(1);
+  wp::reduce_axis(ctx, wp::tensor_view{items.data(), {3}}, wp::tensor_view{greatest.data(), {1}}, 0,
+                  wp::op::max{})
+      .check();
+  EXPECT_EQ(greatest.front(), 3U);
+}
+
+TEST(MixedTypes, DifferencesOfUnsignedNumbersMayBeNegativeFloats) {
+  wp::context ctx;
+  const device_array<unsigned> items{std::vector<unsigned>{5, 3, ~0U}};
+  const device_array<double> steps(3);
+  wp::adjacent_difference(ctx, items.span(), steps.span(), tile).check();
+  EXPECT_EQ(steps.read(), (std::vector<double>{5, -2, 4'294'967'292}));
+}
+
 class Columns : public testing::Test {
  protected:
   static constexpr int size = 4096;

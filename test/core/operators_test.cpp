@@ -56,7 +56,8 @@ TEST(Operators, IntegersWrapAround) {
 
 TEST(Operators, WorkOnEachComponent) {
   expect<wp::maximum>(make_int4(1, 9, -3, 0), make_int4(2, 8, -4, 0), make_int4(2, 9, -3, 0));
-  expect<wp::multiplies>(make_double2(2, 3), make_double2(5, -1), make_double2(10, -3));
+  expect<wp::componentwise_multiplies>(make_double2(2, 3), make_double2(5, -1),
+                                       make_double2(10, -3));
   expect<wp::plus>(wp::tuple{1, 0.5F}, wp::tuple{2, 2.0F}, wp::tuple{3, 2.5F});
   expect<wp::plus>(__float2half(1.5F), __float2half(2), __float2half(3.5F));
   expect<wp::minimum>(wp::bfloat16(1.5F), wp::bfloat16(-2.0F), wp::bfloat16(-2.0F));

@@ -1,5 +1,6 @@
 // Batched copies and run-length decoding, against loops on the host.
 #include "support/segmenting.hpp"
+#include "support/traps.hpp"
 #include "waveprim/device/batched_copy.hpp"
 #include "waveprim/device/run_length_decode.hpp"
 
@@ -155,6 +156,20 @@ void expect_decoded(const std::vector<int>& bounds, std::size_t size) {
     EXPECT_TRUE(holds(output, then_untouched(expected, capacity)));
     EXPECT_EQ(count.front(), expected.size());
   }
+}
+
+TEST(BatchedCopy, AnEntryThatOverlapsItselfStopsTheKernel) {
+  const device_array<std::uint8_t> bytes{random_items<std::uint8_t>(2000)};
+  wp::context ctx;
+  const auto copy = [&](int distance) {
+    wp::batched_memcpy(ctx, wp::constant(bytes.data(), 1), wp::constant(bytes.data() + distance, 1),
+                       wp::constant(1000, 1))
+        .check();
+  };
+  expect_trap([&] { copy(999); });
+  copy(1000);
+  const auto result = bytes.read();
+  EXPECT_TRUE(std::equal(result.begin(), result.begin() + 1000, result.begin() + 1000));
 }
 
 TEST(RunLengthDecode, ExpandsRunsOfEveryShapeUpToTheCapacity) {

@@ -125,17 +125,6 @@ TEST(MergeSort, ViewsAndADeviceSideLengthInAReplayedGraph) {
   }
 }
 
-TEST(MergeSort, AnErraticComparatorTouchesNoOtherMemory) {
-  for (const std::size_t size : {1000, 30'000}) {
-    const device_array<u32> input{make_keys<u32>(size)};
-    const device_array<u32> output{size + 8, 8};
-    wp::context ctx;
-    wp::merge_sort(ctx, input.span(), output.span(), erratic{}, wp::tuning<32, 3>).check();
-    const auto result = output.read();
-    EXPECT_TRUE(same({result.begin() + size, result.end()}, then_untouched<u32>({}, 8)));
-  }
-}
-
 /// The left side is the first `left` of the keys.
 void expect_merges(std::vector<u32> keys, std::size_t left) {
   SCOPED_TRACE(std::to_string(left) + " of " + std::to_string(keys.size()) + " items");

@@ -1,4 +1,5 @@
 #include "waveprim/device/segmented_sort.hpp"
+#include "support/traps.hpp"
 
 #include "support/checks.hpp"
 #include "support/merging.hpp"
@@ -263,9 +264,12 @@ TEST(SegmentedSort, OverlappingSegmentsTouchNoOtherMemory) {
   const device_array<u32> input{make_keys<u32>(size + 8)};
   const device_array<u32> keys_out{input.size()};
   const device_array<u32> values_out{input.size()};
+  // Every other segment is empty, so that none overlaps its neighbour and no thread can tell.
+  const auto segments = wp::segments(wp::span{offsets.data(), bounds.size() - 1},
+                                     wp::span{offsets.data() + 1, bounds.size() - 1});
   const auto sort = [&](wp::context& ctx) {
-    return wp::segmented_sort_by_key(ctx, input.span(), input.span(), wp::offsets(offsets.span()),
-                                     keys_out.span(), values_out.span());
+    return wp::segmented_sort_by_key(ctx, input.span(), input.span(), segments, keys_out.span(),
+                                     values_out.span());
   };
   const device_array<char> scratch{wp::scratch_bytes(wp::context{}, sort).bytes};
   wp::context ctx{hipStream_t{}, scratch.data(), scratch.size()};
@@ -273,6 +277,41 @@ TEST(SegmentedSort, OverlappingSegmentsTouchNoOtherMemory) {
   auto result = keys_out.read();
   result.erase(result.begin() + 8, result.end() - 8);
   EXPECT_TRUE(same(result, then_untouched<u32>({}, 16)));
+}
+
+TEST(SegmentedSort, NeighboursThatOverlapStopTheKernel) {
+  const device_array<u32> keys{make_keys<u32>(100)};
+  const device_array<u32> values{make_keys<u32>(100)};
+  const device_array<int> bounds{std::vector<int>{0, 50, 49, 100}};
+  const auto sort = [&](auto segments) {
+    wp::context ctx;
+    wp::segmented_sort_by_key(ctx, keys.span(), values.span(), segments, keys.span(), values.span())
+        .check();
+  };
+  expect_trap([&] { sort(wp::offsets(bounds.span())); });
+  expect_trap(
+      [&] { sort(wp::segments(wp::span{bounds.data(), 2}, wp::span{bounds.data() + 2, 2})); });
+}
+
+TEST(SegmentedSort, ADoubleBufferKeepsTheItemsOutsideItsSegments) {
+  const auto keys = make_keys<u32>(3000);
+  const auto values = random_items<u32>(keys.size());
+  const device_array<int> bounds{std::vector<int>{300, 1000, 1500, 2900}};
+  const auto expect_sorted = [&](auto segments, const std::vector<index_range>& ranges) {
+    const device_array<u32> arrays[] = {device_array{keys}, device_array<u32>{keys.size()},
+                                        device_array{values}, device_array<u32>{keys.size()}};
+    wp::double_buffer key_buffer{arrays[0].span(), arrays[1].span()};
+    wp::double_buffer value_buffer{arrays[2].span(), arrays[3].span()};
+    wp::context ctx;
+    wp::segmented_sort_by_key(ctx, key_buffer, value_buffer, segments).check();
+    const auto order = stable_order_within(keys, ranges, key_order{});
+    ASSERT_EQ(key_buffer.current().data(), arrays[1].data());
+    EXPECT_TRUE(holds(arrays[1], gathered(keys, order)));
+    EXPECT_TRUE(holds(arrays[3], gathered(values, order)));
+  };
+  expect_sorted(wp::offsets(bounds.span()), ranges_of(bounds.read()));
+  expect_sorted(wp::segments(wp::span{bounds.data() + 1, 1}, wp::span{bounds.data() + 2, 1}),
+                {{1000, 1500}});
 }
 
 TEST(SegmentedSort, ARefusedCallWritesNothing) {

@@ -156,6 +156,29 @@ TEST_F(DeviceSorts, Merging) {
   expect_pairs(order, true);
 }
 
+#if defined(WAVEPRIM_HIPCUB)
+struct scored {
+  float score;
+  int id;
+};
+
+struct by_score {
+  __host__ __device__ bool operator()(scored a, scored b) const { return a.score < b.score; }
+};
+
+TEST(DeviceSort, ANanLosesNoRecord) {
+  std::vector<scored> items(30'000);
+  for (int i = 0; i < 30'000; ++i) {
+    items[i] = {i % 100 == 1 ? std::nanf("") : static_cast<float>(i * 7919 % 1009), i};
+  }
+  const device_array<scored> array{items};
+  TWO_PHASES(DeviceMergeSort::SortKeys, array.data(), 30'000, by_score{});
+  std::vector<scored> result = array.read();
+  std::sort(result.begin(), result.end(), [](scored a, scored b) { return a.id < b.id; });
+  EXPECT_TRUE(same(result, items));
+}
+#endif
+
 TEST_F(DeviceSorts, Segmented) {
   int* const first = d_bounds.data();
   EXPECT_SORTS(DeviceSegmentedRadixSort::SortKeys, DeviceSegmentedRadixSort::SortPairs,

@@ -20,6 +20,10 @@ constexpr auto difference_operand() {
     return type_tag<Item>{};
   } else if constexpr (is_number<Stored> && is_float<Item> == is_float<Stored>) {
     return common_operand<Operator, Item, Stored>();
+  } else if constexpr (is_integer<Item> && is_float<Stored> &&
+                       sizeof(Item) < sizeof(longest_integer)) {
+    // A float holds a difference that is negative or large, so it must not wrap around on its way.
+    return type_tag<typename signed_holder<bits_t<Item>>::type>{};
   } else {
     return type_tag<std::common_type_t<widened_t<Item>, int>>{};
   }

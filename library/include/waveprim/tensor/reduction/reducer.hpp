@@ -247,7 +247,9 @@ auto bind_operation([[maybe_unused]] Given given) {
     return log_sum_exp_op<real>{};
   } else {
     using binary = decltype(detail::as_operator(given));
-    using T = std::conditional_t<is_any_of<Given, op::sum, op::product>, sum, usual>;
+    using T = std::conditional_t<
+        is_any_of<Given, op::sum, op::product>, sum,
+        accumulator_t<binary, const Item*, Output, discard_iterator, no_initial, Options...>>;
     if constexpr (folds_from_identity<T, binary>) {
       return folding<T, binary>{};
     } else {
