@@ -12,7 +12,8 @@ using namespace support;
 using u32 = std::uint32_t;
 
 constexpr std::size_t pair_tile = 3824;  // Of 4-byte keys with 4-byte values.
-constexpr std::size_t self_cutting = wp::detail::most_self_cutting_tiles;
+constexpr std::size_t self_cutting =
+    wp::detail::most_self_cutting_tiles<decltype(wp::detail::make_order<std::uint32_t>())>;
 
 /// Sorts out of place, and then in place. The arrays start at different alignments.
 template <class Key, class Value, class Compare, class... Arguments>
