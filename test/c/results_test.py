@@ -135,6 +135,13 @@ class AxisResults(unittest.TestCase):
 
         self.each(FLOATS, check, exact_items)
 
+    def test_means_whose_sums_overflow(self):
+        for dtype, item in [("bfloat16", 2.0**127), ("float32", 3e38), ("float64", 1.7e308)]:
+            with self.subTest(dtype=dtype):
+                y = output(1, dtype)
+                context.call("reduce_axis", upload([item] * 3, dtype), y, 0, wp.MEAN)
+                assert_allclose(download(y), [item], rtol=1e-6)
+
     def test_extremes(self):
         def check(items, x, dtype, axis):
             if dtype in INTEGERS:
@@ -282,6 +289,15 @@ class SequenceResults(unittest.TestCase):
                 counts = output(bins, "int64")
                 context.call("histogram_even", upload(items, dtype), counts, lower, upper)
                 assert_array_equal(download(counts), expected)
+
+    def test_samples_on_edges(self):
+        for dtype in ["float16", "float32", "float64"]:
+            for width in [41, 49, 98, 103]:
+                with self.subTest(dtype=dtype, width=width):
+                    counts = output(10, "int64")
+                    samples = upload(np.arange(10 * width), dtype)
+                    context.call("histogram_even", samples, counts, 0.0, 10.0 * width)
+                    assert_array_equal(download(counts), [width] * 10)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# A program with one call holds only the kernels that the call can need.
+# A program with one call holds only the kernels that the call can need, and the one that clears.
 # shellcheck source=test/project/common.sh
 source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 
@@ -12,10 +12,14 @@ template <class T> using view = wp::tensor_view<T>;
 wp::status call(wp::context& ctx, view<float> x, view<float3> triples, view<int> i) { return $1; }
 END
   quietly compile_for "${places[0]}" --cuda-host-only -c call.cpp -o call.o
-  nm call.o | grep -c __device_stub__ || true
+  nm call.o | grep __device_stub__ || true
 }
 
-expect_kernels() { expect_equal "$(kernels_of "$2")" "$1" "kernels of $2"; }
+expect_kernels() {
+  kernels_of "$2" >kernels
+  expect_equal "$(grep -vc clear_kernel kernels)" "$1" "kernels of $2"
+  expect_equal "$(grep -c clear_kernel kernels)" "$(($1 > 0))" "clearing kernels of $2"
+}
 
 expect_kernels 0 'wp::status{}'
 expect_kernels 5 'wp::reduce_axis(ctx, x, x, 0, wp::op::sum{})'
