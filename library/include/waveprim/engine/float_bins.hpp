@@ -75,7 +75,8 @@ struct values_within {
               last < range.upper ? last : std::nextafter(last, -most)};
     } else {
       const auto least = static_cast<long double>(lowest<Value>());
-      const long double end = 2 * static_cast<long double>(highest<Value>() / 2 + 1);
+      const Value half_of_end = highest<Value>() / 2 + 1;
+      const long double end = 2 * static_cast<long double>(half_of_end);
       const long double from = greater_of(ceill(range.lower), least);
       const long double to = ceill(range.upper);
       if (from >= lesser(to, end)) {
