@@ -33,7 +33,6 @@ struct short_segments_kernel {
   using tile = typename Targets::tile;
   using shape = typename tile::shape;
   using warp = typename shape::warps::warp;
-  using scan = block_scan<row_tally, shape::threads>;
 
   /// The block's segments, and one more entry for their end.
   struct segment_table {
@@ -53,7 +52,7 @@ struct short_segments_kernel {
       typename tile::image image;
       segment_table table;
     };
-    typename scan::storage scanning;
+    scan_storage<row_tally, shape::threads> scanning;
     batch next;
   };
 
@@ -77,11 +76,11 @@ struct short_segments_kernel {
 
     const auto length = static_cast<unsigned>(mine.length > longest ? 0 : mine.length);
     const unsigned rows = divide_up(length, tile::items);
-    row_tally all{};
-    const row_tally before =
-        scan{shared.scanning}.exclusive(row_tally{rows, length, rows}, row_tally{}, add_tallies{},
-                                        waveprim::total_to(&all), no_barrier_option{});
-    all = detail::uniform(all);
+    auto tally = detail::as_tile<row_tally>(row_tally{rows, length, rows});
+    add_tallies add;
+    const row_tally all = detail::uniform(detail::scan_tile<false, false>(
+        shared.scanning, tally, tally, whole_tile{}, row_tally{}, add));
+    const row_tally before = tally[0];
 
     for (row_tally done{}; done.rows < all.rows;) {
       segment_table& table = shared.table;
