@@ -54,6 +54,10 @@ waveprim_add_test(debug SOURCES debug_test.cpp NO_MODES OPTIONS ${debug})
 set(table elementwise keyed reductions searches segments selections sorts tensors)
 list(TRANSFORM table REPLACE ".+" "../device/rules/\\0.cpp")
 waveprim_add_test(debug_table SOURCES debug_table_test.cpp ${table} SLOW OPTIONS ${debug})
+set(collectives hipify/block_move hipify/block_scan hipify/block_sort hipify/warp warp/absent_lanes)
+list(TRANSFORM collectives REPLACE ".+" "../\\0_test.cpp")
+waveprim_add_test(debug_collectives SOURCES ${collectives} LIBRARIES waveprim::hipcub SLOW
+                  OPTIONS ${debug})
 add_executable(host_faults EXCLUDE_FROM_ALL host_faults.cpp)
 waveprim_compile_for_gpu(host_faults)
 

@@ -35,8 +35,10 @@ quietly check program.cpp
 
 # Which header reaches a system header first depends on the program, so each that may is tried.
 harmless='<(c(std(arg|def|int|io|lib)|string)|stdint\.h|type_traits|utility|dlpack/dlpack\.h)>'
-for header in $(grep -r '^#include <' "$root/library/include" "$facade/hipcub" |
-  grep -vE "$harmless" | cut -d : -f 1 | sort -u); do
+mapfile -t headers < <(grep -r '^#include <' "$root/library/include" "$facade/hipcub" |
+  grep -vE "$harmless" | cut -d : -f 1 | sort -u)
+((${#headers[@]} > 5)) || fail "found too few headers that include a system header"
+for header in "${headers[@]}"; do
   printf '#define %s(...) a_macro_was_used\n' min max >alone.cpp
   echo "#include \"$header\"" >>alone.cpp
   preprocess alone.cpp >alone.txt

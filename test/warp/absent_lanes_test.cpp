@@ -143,6 +143,22 @@ TEST(AbsentLanes, RoundAsValidDoes) {
   }
 }
 
+// Clang 15 took the first call's vote for the second's.
+__global__ void count_twice(int* counts) {
+  const int all = wp::warp_reduce(1, wp::plus{});
+  if (threadIdx.x % 2 == 0) {
+    return;
+  }
+  counts[1] = wp::warp_reduce(1, wp::plus{});
+  counts[0] = all;
+}
+
+TEST(AbsentLanes, AreFoundAnewByEachCall) {
+  const device_array<int> counts{2};
+  run(count_twice, 1, wave_size(), counts.data());
+  EXPECT_TRUE(holds(counts, {wave_size(), wave_size() / 2}));
+}
+
 constexpr int nobody = -1;
 
 /// Stores the input as it is, and then as each lane's stripe.

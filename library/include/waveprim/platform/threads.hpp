@@ -36,8 +36,9 @@ WAVEPRIM_DEVICE void trap_if(bool is_wrong) {
   if (is_wrong) {
 #if WAVEPRIM_NVIDIA
     __trap();
-#elif WAVEPRIM_DEVICE_PASS && __clang_major__ < 17
-    // These compilers may crash on a path that never returns, or lose the stores beside it.
+#elif defined(__GFX9__) || defined(__GFX10__)
+    // Beside a path that never returns, clang 15 may lose stores, and later ones make slower code.
+    // Newer GPUs may ignore the bare instruction.
     asm volatile("s_trap 2");
 #else
     __builtin_trap();
