@@ -145,18 +145,32 @@ TEST(AbsentLanes, RoundAsValidDoes) {
 
 // Clang 15 took the first call's vote for the second's.
 __global__ void count_twice(int* counts) {
-  const int all = wp::warp_reduce(1, wp::plus{});
+  const int all = wp::active_lanes().count();
+  const int neighbour = wp::warp_shuffle_xor(wp::lane_id(), 1);
   if (threadIdx.x % 2 == 0) {
     return;
   }
-  counts[1] = wp::warp_reduce(1, wp::plus{});
-  counts[0] = all;
+  const int half = wp::active_lanes().count();
+  const int own = wp::warp_shuffle_xor(wp::lane_id(), 3);
+  if (threadIdx.x == 5) {
+    counts[0] = all;
+    counts[1] = neighbour;
+    counts[2] = half;
+    counts[3] = own;
+  }
 }
 
 TEST(AbsentLanes, AreFoundAnewByEachCall) {
-  const device_array<int> counts{2};
+  const device_array<int> counts{4};
   run(count_twice, 1, wave_size(), counts.data());
-  EXPECT_TRUE(holds(counts, {wave_size(), wave_size() / 2}));
+  const std::vector<int> actual = counts.read();
+  EXPECT_EQ(actual[1], 4);
+  EXPECT_EQ(actual[3], 5);
+  // NVIDIA does not promise that the lanes of one branch run it together.
+  if (!WAVEPRIM_NVIDIA) {
+    EXPECT_EQ(actual[0], wave_size());
+    EXPECT_EQ(actual[2], wave_size() / 2);
+  }
 }
 
 constexpr int nobody = -1;
