@@ -92,6 +92,24 @@ TEST_F(DebugBuild, SelectsTheBest) {
   EXPECT_TRUE(wrote(5, [](int i) { return size - 1 - i; }));
 }
 
+/// With every call inlined, this would need more stack than a thread may have.
+__global__ void sort_in_a_warp(const int* input, int* output) {
+  int keys[8];
+  for (int i = 0; i < 8; ++i) {
+    keys[i] = input[8 * threadIdx.x + i];
+  }
+  wp::warp_sort<32>(keys);
+  for (int i = 0; i < 8; ++i) {
+    output[8 * threadIdx.x + i] = keys[i];
+  }
+}
+
+TEST_F(DebugBuild, SortsInAWarp) {
+  const device_array<int> keys{tabulated(256, [](int i) { return i * 77 % 256; })};
+  run(sort_in_a_warp, 1, 32, keys.data(), output.data());
+  EXPECT_TRUE(wrote(256, [](int i) { return i; }));
+}
+
 TEST_F(DebugBuild, CopiesATensor) {
   const wp::tensor_view matrix{sorted.data(), {rows, columns}};
   wp::copy(ctx, wp::permute(matrix, {1, 0}), wp::tensor_view{output.data(), {columns, rows}})

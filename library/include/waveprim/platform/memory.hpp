@@ -145,7 +145,7 @@ WAVEPRIM_DEVICE const char* opaque_global(const char* address) {
 /// The second of a kernel's two arguments where the launch put it, rather than a thread's copy.
 template <class First, class Second>
 WAVEPRIM_DEVICE const Second& second_argument([[maybe_unused]] const Second& copy) {
-#if !WAVEPRIM_NVIDIA && WAVEPRIM_DEVICE_PASS
+#if !WAVEPRIM_NVIDIA && WAVEPRIM_DEVICE_PASS && WAVEPRIM_INLINES  // Only a kernel has the address.
   using constant_byte = const __attribute__((address_space(4))) char;
   constexpr std::size_t offset =
       (sizeof(First) - 1) / alignof(Second) * alignof(Second) + alignof(Second);

@@ -45,8 +45,16 @@
 #define WAVEPRIM_NO_UNROLL
 #endif
 
+// Without optimisation, clang gives each inlined call stack slots of its own, and a few sorts would
+// need more stack than a thread may have.
+#if !WAVEPRIM_NVIDIA && WAVEPRIM_DEVICE_PASS && !defined(__OPTIMIZE__)
+#define WAVEPRIM_INLINES 0
+#define WAVEPRIM_DEVICE __device__ inline
+#else
+#define WAVEPRIM_INLINES 1
 #define WAVEPRIM_DEVICE __device__ inline __attribute__((always_inline))
-#define WAVEPRIM_HOST_DEVICE __host__ __device__ inline __attribute__((always_inline))
+#endif
+#define WAVEPRIM_HOST_DEVICE __host__ WAVEPRIM_DEVICE
 
 // For host code that only a failure or a first call reaches. Programs compile faster if it stays
 // small and in one place.
