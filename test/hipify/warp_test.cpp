@@ -223,6 +223,7 @@ __global__ void move_in_32_threads(const int* input, int* results) {
   transposing_load(shared.rows_in).Load(input, items), write(items);
   transposing_store(shared.rows_out).Store(results + 4 * 128, items);
   __syncthreads();
+  write.read(input, items);  // hipCUB's store rearranges them.
   WarpExchange<int, 4>(shared.exchanging).BlockedToStriped(items, items), write(items);
   striped_store(shared.stripes_out).Store(results + 5 * 128, items);
 }
