@@ -33,24 +33,26 @@ WAVEPRIM_DEVICE void assume_block_is_row() {
 
 /// Ends the kernel with an error that the host gets, where going on would give a wrong result.
 WAVEPRIM_DEVICE void trap_if([[maybe_unused]] bool is_wrong) {
-#if WAVEPRIM_NVIDIA
-  if (is_wrong) {
-    __trap();
-  }
-#elif WAVEPRIM_DEVICE_PASS
+#if defined(__GFX9__) || defined(__GFX10__) || defined(__GFX11__)
   if (__builtin_constant_p(is_wrong) && !is_wrong) {
     return;
   }
   // The branch is hidden from the compiler. A path that never returns costs clang 21 up to a fifth
-  // more instructions in the loop around it, and may crash clang 15.
+  // more instructions in the loop around it, and may make clang 15 lose stores.
   const unsigned vote = is_wrong ? 1 : 0;
-  if constexpr (wave_lanes == 64) {
-    asm volatile("v_cmp_ne_u32 vcc, 0, %0\n\ts_cbranch_vccz 1\n\ts_trap 2" : : "v"(vote) : "vcc");
-  } else {
-    asm volatile("v_cmp_ne_u32 vcc_lo, 0, %0\n\ts_cbranch_vccz 1\n\ts_trap 2"
-                 :
-                 : "v"(vote)
-                 : "vcc");
+#if defined(__GFX9__)
+  asm volatile("v_cmp_ne_u32 vcc, 0, %0\n\ts_cbranch_vccz 1\n\ts_trap 2" : : "v"(vote) : "vcc");
+#else
+  // A gfx11 wave that runs with privilege ignores the trap, but not an illegal instruction.
+  asm volatile("v_cmp_ne_u32 vcc_lo, 0, %0\n\ts_cbranch_vccz 2\n\ts_trap 2\n\t.long 0" : : "v"(vote) : "vcc");
+#endif
+#elif WAVEPRIM_DEVICE_PASS
+  if (is_wrong) {
+#if WAVEPRIM_NVIDIA
+    __trap();
+#else
+    __builtin_trap();
+#endif
   }
 #endif
 }
