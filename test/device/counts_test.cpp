@@ -11,6 +11,9 @@ TEST_P(OurSide, KeepsToItsRecord) {
     GTEST_SKIP() << "nothing is recorded for this GPU and compiler: see scripts/compare --record";
   }
   const auto counted = comparison::count_costs(GetParam(), comparison::target_items, false);
+  RecordProperty("counts", testing::PrintToString(
+                               std::vector{counted.ours.instructions, counted.ours.line_bytes,
+                                           counted.ours.launches + counted.ours.memsets}));
   EXPECT_EQ(comparison::new_misses(GetParam(), counted), std::vector<std::string>{});
 }
 

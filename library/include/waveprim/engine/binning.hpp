@@ -95,45 +95,19 @@ struct even_integer_bins : computed_bins<even_integer_bins<Sample, Lower, Upper>
   }
 };
 
-/// `a <= b` for an integer of 64 bits or more and a `double`, in either order.
-template <class A, class B>
-WAVEPRIM_DEVICE bool is_at_most(A a, B b) {
-  using integer = std::conditional_t<is_integer<A>, A, B>;
-  const auto near_a = detail::convert<double>(a);
-  const auto near_b = detail::convert<double>(b);
-  // Rounding keeps the order, so only a tie is in doubt. The `double` is then a whole number.
-  if (__builtin_expect(near_a != near_b, 1)) {
-    return near_a < near_b;
+struct test_at_most {
+  template <class A, class B>
+  WAVEPRIM_HOST_DEVICE bool operator()(const A& a, const B& b) const {
+    return a <= b;
   }
-  if (near_a >= detail::convert<double>(highest<integer>())) {
-    return is_integer<A>;  // The type's greatest has rounded up, past all of its values.
-  }
-  return detail::convert<integer>(a) <= detail::convert<integer>(b);
-}
+};
 
-/// `level <= sample`, by value where C++ would make a negative integer unsigned or round an integer
-/// to a float.
+/// A level is before the samples that reach it. Records have only `<`.
 struct level_rule {
   template <class Level, class Sample>
   WAVEPRIM_DEVICE bool is_before(const Level& level, const Sample& sample) const {
-    if constexpr (is_integer<Level> && is_integer<Sample>) {
-      using common = decltype(level + sample);
-      if constexpr (!is_signed_integer<common> && is_signed_integer<Level>) {
-        return level < 0 || static_cast<common>(level) <= static_cast<common>(sample);
-      } else if constexpr (!is_signed_integer<common> && is_signed_integer<Sample>) {
-        return sample >= 0 && static_cast<common>(level) <= static_cast<common>(sample);
-      } else {
-        return static_cast<common>(level) <= static_cast<common>(sample);
-      }
-    } else if constexpr (is_integer<Level> && sizeof(Level) >= 8 && is_float<Sample>) {
-      return detail::is_at_most(level, detail::convert<double>(sample));
-    } else if constexpr (is_float<Level> && is_integer<Sample> && sizeof(Sample) >= 8) {
-      return detail::is_at_most(detail::convert<double>(level), sample);
-    } else if constexpr (is_number<Level> && is_number<Sample>) {
-      constexpr bool fit_float = sizeof(Level) <= (is_float<Level> ? 4 : 2) &&
-                                 sizeof(Sample) <= (is_float<Sample> ? 4 : 2);
-      using real = std::conditional_t<fit_float, float, double>;
-      return detail::convert<real>(level) <= detail::convert<real>(sample);
+    if constexpr (is_number<Level> && is_number<Sample>) {
+      return detail::compare_values(level, sample, test_at_most{});
     } else {
       return !(sample < level);
     }
@@ -159,7 +133,19 @@ struct level_bins {
 
   template <int Threads>
   WAVEPRIM_DEVICE void prepare(storage& tree) const {
-    sorted().template prepare<Threads>(tree);
+    const search among = sorted();
+    among.template prepare<Threads>(tree);
+    if constexpr (is_number<range_item_t<Levels>>) {
+      // Levels that decrease, or a NaN among them, would put samples in the wrong bins.
+      bool is_disordered = false;
+      WAVEPRIM_NO_UNROLL
+      for (unsigned i = platform::block_rank() == 0 ? platform::thread_rank() + 1 : among.length;
+           i < among.length; i += Threads) {
+        is_disordered |= !level_rule{}.is_before(detail::read(among.haystack, i - 1),
+                                                 detail::read(among.haystack, i));
+      }
+      platform::trap_if(is_disordered);
+    }
   }
 
   template <class Samples, int Count>

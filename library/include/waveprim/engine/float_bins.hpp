@@ -5,8 +5,12 @@
 // far finer than the samples are, except around zero, so an edge at zero goes by the sample's sign.
 #pragma once
 
+#include "waveprim/platform/hide_macros.hpp"
+
 #include <cfloat>
 #include <cmath>
+
+#include "waveprim/platform/restore_macros.hpp"
 
 #include "waveprim/engine/binning.hpp"
 #include "waveprim/platform/floats.hpp"

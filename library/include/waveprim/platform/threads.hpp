@@ -43,8 +43,11 @@ WAVEPRIM_DEVICE void trap_if([[maybe_unused]] bool is_wrong) {
 #if defined(__GFX9__)
   asm volatile("v_cmp_ne_u32 vcc, 0, %0\n\ts_cbranch_vccz 1\n\ts_trap 2" : : "v"(vote) : "vcc");
 #else
-  // A gfx11 wave that runs with privilege ignores the trap, but not an illegal instruction.
-  asm volatile("v_cmp_ne_u32 vcc_lo, 0, %0\n\ts_cbranch_vccz 2\n\ts_trap 2\n\t.long 0" : : "v"(vote) : "vcc");
+  // A gfx11 wave that runs with privilege ignores the trap, but not the zero word, `v_illegal`.
+  asm volatile("v_cmp_ne_u32 vcc_lo, 0, %0\n\ts_cbranch_vccz 2\n\ts_trap 2\n\t.long 0"
+               :
+               : "v"(vote)
+               : "vcc");
 #endif
 #elif WAVEPRIM_DEVICE_PASS
   if (is_wrong) {

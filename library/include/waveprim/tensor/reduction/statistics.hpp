@@ -2,8 +2,12 @@
 // overflows, or loses its items' differences, on the way to a result that fits its type.
 #pragma once
 
+#include "waveprim/platform/hide_macros.hpp"
+
 #include <cfloat>
 #include <cmath>
+
+#include "waveprim/platform/restore_macros.hpp"
 
 #include "waveprim/platform/floats.hpp"
 #include "waveprim/tensor/operations.hpp"
