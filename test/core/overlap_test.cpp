@@ -1,4 +1,5 @@
 // Views and tensors over one buffer: a call is refused if they share an item, and right if not.
+#include <array>
 #include <numeric>
 
 #include "support/checks.hpp"
@@ -186,12 +187,15 @@ TEST_F(Overlap, RandomPairsOfTensors) {
   };
   int accepted = 0;
   for (int round = 0; round < 600; ++round) {
-    std::vector<int> shape(1 + random.below(3));
+    const std::size_t rank = 1 + random.below(3);
+    std::array<int, 8> shape{};
     std::generate(shape.begin(), shape.end(), [&] { return 1 + random.below(5); });
     const auto choose = [&] {
-      std::vector<int> strides(shape.size());
+      std::array<int, 8> strides{};
       std::generate(strides.begin(), strides.end(), [&] { return random.below(61) - 30; });
-      return wp::tensor_view{buffer.data() + 1000 + random.below(40), shape, strides};
+      return wp::tensor_view{buffer.data() + 1000 + random.below(40),
+                             wp::axis_list{shape.data(), rank},
+                             wp::axis_list{strides.data(), rank}};
     };
     const wp::tensor_view<int> from = choose();
     const wp::tensor_view<int> to = choose();

@@ -13,10 +13,9 @@ BEGIN_HIPCUB_NAMESPACE
 namespace detail {
 
 template <class Initial, class Output>
-using wider_start =
-    typename decltype(native::default_accumulator<
-                      std::conditional_t<native::is_short_float<Initial>, NullType, Initial>,
-                      Initial, native::stored_t<Output>>())::type;
+using wider_start = typename native::default_accumulator<
+    waveprim::plus, std::conditional_t<native::is_short_float<Initial>, NullType, Initial>, Initial,
+    Output, Output>::type;
 
 }  // namespace detail
 

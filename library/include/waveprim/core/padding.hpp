@@ -28,14 +28,13 @@ WAVEPRIM_HOST_DEVICE constexpr std::size_t data_bytes(std::size_t first, std::si
 
 template <class T>
 WAVEPRIM_HOST_DEVICE constexpr bool may_poison() {
-  if constexpr (!platform::poisons_padding || !(std::is_class_v<T> || std::is_union_v<T>)) {
-    return false;
-  } else if constexpr (!is_plain_data<T> || std::has_unique_object_representations_v<T> ||
-                       is_number<T> || platform::vector_type<T>::size > 0) {
-    return false;
-  } else {
-    return detail::data_bytes<T>(0, sizeof(T)) < sizeof(T);
+  if constexpr (platform::poisons_padding && (std::is_class_v<T> || std::is_union_v<T>)) {
+    if constexpr (is_plain_data<T> && !std::has_unique_object_representations_v<T> &&
+                  !is_number<T> && platform::vector_type<T>::size == 0) {
+      return detail::data_bytes<T>(0, sizeof(T)) < sizeof(T);
+    }
   }
+  return false;
 }
 
 /// Whether `T` may have padding, and this compiler poisons it.
