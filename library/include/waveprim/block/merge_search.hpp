@@ -19,14 +19,6 @@ WAVEPRIM_DEVICE Index bisect(Index low, Index high, Predicate holds) {
   return low;
 }
 
-/// The greatest power of two that is at most `limit`, or else 0.
-WAVEPRIM_HOST_DEVICE constexpr unsigned power_up_to(unsigned limit) {
-  while ((limit & (limit - 1)) != 0) {
-    limit &= limit - 1;
-  }
-  return limit;
-}
-
 /// How many of a merge's first `skipped` items come from the left run. `right_is_first(l, r)`
 /// compares item r of the right run with item l of the left. Whatever it says, the result fits
 /// both runs.

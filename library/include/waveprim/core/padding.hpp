@@ -59,8 +59,8 @@ WAVEPRIM_DEVICE void copy_members(unsigned char* target, const unsigned char* so
   } else if constexpr (data == Length) {
     __builtin_memcpy(target + First, source + First, Length);
   } else {
-    constexpr std::size_t half =
-        Length > 4 ? round_up<std::size_t>(Length / 2, 4) : (Length + 1) / 2;
+    // Cuts at powers of two fall between members. One within a member sends the record to memory.
+    constexpr std::size_t half = power_up_to(Length - 1);
     detail::copy_members<T, First, half>(target, source);
     detail::copy_members<T, First + half, Length - half>(target, source);
   }

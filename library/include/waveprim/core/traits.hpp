@@ -160,6 +160,14 @@ WAVEPRIM_HOST_DEVICE constexpr T round_up(T value, T multiple) {
   return divide_up(value, multiple) * multiple;
 }
 
+/// The greatest power of two that is at most `limit`, or else 0.
+WAVEPRIM_HOST_DEVICE constexpr unsigned power_up_to(unsigned limit) {
+  while ((limit & (limit - 1)) != 0) {
+    limit &= limit - 1;
+  }
+  return limit;
+}
+
 /// The largest power of two that divides `bytes`, up to the widest access.
 WAVEPRIM_HOST_DEVICE constexpr std::size_t widest_unit(std::size_t bytes) {
   return lesser<std::size_t>(bytes & (~bytes + 1), 16);
