@@ -73,6 +73,8 @@ struct cut_merge_kernel {
 template <class Tile, class Inputs, class KeysOutput, class ValuesOutput>
 struct merge_kernel {
   using shape = typename Tile::shape;
+  // Left to itself, ptxas spills registers to make room for one more block.
+  static constexpr int resident_blocks = 1;
 
   struct storage {
     typename Tile::image image;
