@@ -283,14 +283,15 @@ TEST(SegmentedSort, NeighboursThatOverlapStopTheKernel) {
   const device_array<u32> keys{make_keys<u32>(100)};
   const device_array<u32> values{make_keys<u32>(100)};
   const device_array<int> bounds{std::vector<int>{0, 50, 49, 100}};
+  const device_array<int> begins{std::vector<int>{0, 49}};
+  const device_array<int> ends{std::vector<int>{50, 100}};
   const auto sort = [&](auto segments) {
     wp::context ctx;
     wp::segmented_sort_by_key(ctx, keys.span(), values.span(), segments, keys.span(), values.span())
         .check();
   };
   expect_trap([&] { sort(wp::offsets(bounds.span())); });
-  expect_trap(
-      [&] { sort(wp::segments(wp::span{bounds.data(), 2}, wp::span{bounds.data() + 2, 2})); });
+  expect_trap([&] { sort(wp::segments(begins.span(), ends.span())); });
 }
 
 TEST(SegmentedSort, ADoubleBufferKeepsTheItemsOutsideItsSegments) {
