@@ -8,6 +8,10 @@ namespace {
 
 using namespace support;
 
+constexpr std::size_t difference_tile = wp::detail::elementwise_shape<int*, int*, 32>::size;
+template <class T>
+constexpr std::size_t search_tile = wp::detail::first_match_shape<T*>::size;
+
 /// `step` leads from an item to its neighbour.
 template <class Result, class T, class Operator>
 std::vector<Result> differences(const std::vector<T>& values, std::ptrdiff_t step, Operator op) {
@@ -43,7 +47,7 @@ void check_differences(const std::set<std::size_t>& sizes, Reference reference,
 }
 
 TEST(AdjacentDifference, AroundEveryEdgeAndInPlace) {
-  check_differences<unsigned>(sizes_around({4096}, {past_a_million}), std::minus<>{});
+  check_differences<unsigned>(sizes_around({difference_tile}, {past_a_million}), std::minus<>{});
 }
 
 TEST(AdjacentDifference, AnOperatorSeesOnlyRealRecordsInOrderUnderAnySchedule) {
@@ -57,7 +61,7 @@ TEST(AdjacentDifference, InPlaceThroughViewsWithADeviceSideLength) {
   wp::context ctx;
   const auto values = random_items<unsigned>(40'000);
   for_each_schedule(6, [&] {
-    for (const int count : {0, 1, 4096, 17'000, 20'000}) {
+    for (const int count : {0, 1, int{difference_tile}, 17'000, 20'000}) {
       const device_array<unsigned> items{values};
       const device_array<int> length{std::vector<int>{count}};
       const auto view = wp::reversed(wp::strided(items.span(), 2));
@@ -73,7 +77,7 @@ TEST(AdjacentDifference, InPlaceThroughViewsWithADeviceSideLength) {
 
 TEST(AdjacentDifference, AWiderOutputWidensTheItemsButAFloatOneDoesNotRoundThem) {
   wp::context ctx;
-  for (const std::size_t size : {1, 4096, 9000}) {
+  for (const std::size_t size : {1, int{difference_tile}, 9000}) {
     const auto values = random_items<std::uint8_t>(size);
     const device_array<std::uint8_t> bytes{values, 1};
     const device_array<int> signed_steps{size};
@@ -119,11 +123,11 @@ void check_adjacent_find(const std::set<std::size_t>& sizes, std::size_t tile, F
 }
 
 TEST(AdjacentFind, GivesTheFirstOfTheFirstPairOrTheLength) {
-  check_adjacent_find<int>(sizes_around({8192}, {past_a_million}), 8192,
+  check_adjacent_find<int>(sizes_around({search_tile<int>}, {past_a_million}), search_tile<int>,
                            [](int item) { return item; });
   check_adjacent_find<record<3>>(
-      sizes_around({2048}), 2048, [](const record<3>& item) { return join{0}(item, item); },
-      doubles{});
+      sizes_around({search_tile<record<3>>}), search_tile<record<3>>,
+      [](const record<3>& item) { return join{0}(item, item); }, doubles{});
 }
 
 struct checked_square {

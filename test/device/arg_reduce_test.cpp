@@ -9,6 +9,13 @@ namespace {
 using namespace support;
 
 template <class T>
+using candidates = decltype(wp::detail::candidates_of<true>(wp::span<T>{}));
+template <class T>
+constexpr std::size_t tile = wp::detail::reduction_shape<wp::detail::iterator_t<candidates<T>>,
+                                                         wp::detail::range_item_t<candidates<T>>,
+                                                         wp::detail::best_candidate<true>>::size;
+
+template <class T>
 void expect_best(const std::vector<T>& values, std::int64_t least, std::int64_t greatest) {
   wp::context ctx;
   const device_array<T> input{values, values.size() % 3};
@@ -45,10 +52,10 @@ struct ranked {
 };
 
 TEST(ArgReduce, TheLowestIndexWinsAroundEveryEdge) {
-  check<int>(sizes_around({10240}, {past_a_million}));
-  check<std::int8_t>(sizes_around({40960}));
-  check<float>(sizes_around({10240}));
-  check<ranked>(sizes_around({2560}));
+  check<int>(sizes_around({tile<int>}, {past_a_million}));
+  check<std::int8_t>(sizes_around({tile<std::int8_t>}));
+  check<float>(sizes_around({tile<float>}));
+  check<ranked>(sizes_around({tile<ranked>}));
 }
 
 /// The extremes lie twice each among middling items: in one thread, in one warp, or far apart.
@@ -76,7 +83,7 @@ TEST(ArgReduce, TheFirstOfRepeatedExtremesWinsAtEveryWidth) {
 
 template <class Float, class Convert>
 void check_special_floats(Convert from) {
-  for (const std::size_t size : {10, 10240, 50000}) {
+  for (const std::size_t size : {10, int{tile<int>}, 50000}) {
     std::vector<Float> values(size, from(0.0F));
     values[size / 2] = from(-0.0F);
     expect_best(values, size / 2, 0);

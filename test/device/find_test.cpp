@@ -9,6 +9,9 @@ namespace {
 
 using namespace support;
 
+template <class T>
+constexpr std::size_t tile = wp::detail::first_match_shape<T*>::size;
+
 constexpr std::uint64_t past_32_bits = (std::uint64_t{1} << 32) + 12'345;
 
 template <class T>
@@ -44,9 +47,9 @@ void check_find_if(const std::set<std::size_t>& sizes, Options... options) {
 }
 
 TEST(FindIf, GivesTheLowestIndexOrTheLength) {
-  check_find_if<int>(sizes_around({8192}, {past_a_million}));
-  check_find_if<std::uint8_t>(sizes_around({16384}));
-  check_find_if<record<3>>(sizes_around({2048}));
+  check_find_if<int>(sizes_around({tile<int>}, {past_a_million}));
+  check_find_if<std::uint8_t>(sizes_around({tile<std::uint8_t>}));
+  check_find_if<record<3>>(sizes_around({tile<record<3>>}));
 }
 
 TEST(FindIf, UnderAnyScheduleWithMorePortionsThanBlocks) {
@@ -72,7 +75,7 @@ TEST(FindIf, StopsEarlyInWhateverOrderBlocksStart) {
       wp::find_if(ctx, input.span(), index.data(), is_even{}).check();
       // The match is in the third of 1024 tiles. Other blocks go on while it is being found.
       const std::size_t tiles = resident == 1 ? 3 : 128;
-      EXPECT_LE(wavesim::read_counters().wide_bytes, tiles * 8192 * sizeof(int));
+      EXPECT_LE(wavesim::read_counters().wide_bytes, tiles * tile<int> * sizeof(int));
       EXPECT_EQ(index.front(), 20'000U);
     }
   }
@@ -140,7 +143,7 @@ TEST(Search, FindsTheFirstOccurrenceOfAPatternOfAnyLength) {
   const device_array<int> index{1};
   device_array<int> lengths{2};
   random_bits random{3};
-  for (const std::size_t size : sizes_around({16384}, {past_a_million})) {
+  for (const std::size_t size : sizes_around({tile<std::uint8_t>}, {past_a_million})) {
     // Long runs of few letters make many near misses.
     auto text = random_runs<std::uint8_t>(size, size % 2 == 0 ? 1 : 12, size);
     for (std::uint8_t& letter : text) {
@@ -194,7 +197,8 @@ std::vector<Answer> answers(const std::vector<Needle>& needles, Find find) {
 
 TEST(Bounds, EqualTheStandardLibrarysForEveryLengthOfBothSides) {
   wp::context ctx;
-  const auto sizes = sizes_around({2048}, {past_a_million});
+  const auto sizes =
+      sizes_around({wp::detail::bounds_shape<2 * sizeof(int)>::size}, {past_a_million});
   const std::vector<std::size_t> counts{sizes.begin(), std::prev(sizes.end())};
   std::size_t turn = 0;
   for (const std::size_t size : sizes) {

@@ -48,7 +48,8 @@ TEST(HistogramEven, BinsNeedNotHaveAWholeWidth) {
 TEST(HistogramEven, AroundEveryEdgeWithBinsInLdsAndBeyond) {
   const std::size_t bin_counts[] = {1, 256, 513, 8192, 8193, 70'000, 100};
   std::size_t turn = 0;
-  for (const std::size_t size : sizes_around({8192}, {past_a_million, 5 * past_a_million})) {
+  using shape = wp::detail::histogram_shape<1, int*, int, wp::detail::even_bins<int, int, int>>;
+  for (const std::size_t size : sizes_around({shape::size}, {past_a_million, 5 * past_a_million})) {
     const std::size_t bins = bin_counts[turn++ % 7];
     const auto values = random_runs<int>(size, size % 2 == 0 ? 1 : 40, size);
     const auto expected = tally(

@@ -11,7 +11,9 @@ namespace {
 using namespace support;
 using u32 = std::uint32_t;
 
-constexpr std::size_t pair_tile = 3824;  // Of 4-byte keys with 4-byte values.
+constexpr std::size_t pair_tile =
+    wp::detail::chosen_merge_tile<wp::span<unsigned>, wp::span<unsigned>,
+                                  wp::span<unsigned>>::type::size;
 constexpr std::size_t self_cutting =
     wp::detail::most_self_cutting_tiles<decltype(wp::detail::make_order<std::uint32_t>())>;
 

@@ -1,10 +1,15 @@
 #include "waveprim/device/partition.hpp"
 
+#include "support/compaction_tile.hpp"
 #include "support/runs.hpp"
 
 namespace {
 
 using namespace support;
+
+template <class T>
+constexpr std::size_t three_way_tile =
+    compaction_tile<T, T*, wp::detail::platform::most_three_way_bytes>;
 
 /// The items for whose index `part_of` gives 0, 1 and 2.
 template <class T>
@@ -52,10 +57,10 @@ void check_partition_if(const std::set<std::size_t>& sizes, Options... options) 
 }
 
 TEST(Partition, RejectsGoReversedToTheEndOfTheDeviceSideLength) {
-  check_partition_if<int>(sizes_around({5120}, {past_a_million}));
-  check_partition_if<std::uint8_t>(sizes_around({12288}));
-  check_partition_if<record<17>>(sizes_around({256}));
-  for_each_schedule(4, [] { check_partition_if<int>({5120 * 9 + 5}); });
+  check_partition_if<int>(sizes_around({compaction_tile<int>}, {past_a_million}));
+  check_partition_if<std::uint8_t>(sizes_around({compaction_tile<std::uint8_t>}));
+  check_partition_if<record<17>>(sizes_around({compaction_tile<record<17>>}));
+  for_each_schedule(4, [] { check_partition_if<int>({compaction_tile<int> * 9 + 5}); });
 }
 
 TEST(Partition, ByFlagsIntoOneBufferOrTwo) {
@@ -158,9 +163,9 @@ void check_three_ways(const std::set<std::size_t>& sizes) {
 }
 
 TEST(Partition, ThreeWaysInOrderWithAnyCapacities) {
-  check_three_ways<int>(sizes_around({5120}, {past_a_million}));
-  check_three_ways<record<17>>(sizes_around({256}));
-  for_each_schedule(4, [] { check_three_ways<int>({5120 * 9 + 5}); });
+  check_three_ways<int>(sizes_around({three_way_tile<int>}, {past_a_million}));
+  check_three_ways<record<17>>(sizes_around({three_way_tile<record<17>>}));
+  for_each_schedule(4, [] { check_three_ways<int>({three_way_tile<int> * 9 + 5}); });
 }
 
 TEST(Partition, RefusesOverlapShortBuffersAndSmallCounts) {

@@ -39,11 +39,13 @@ void check_random_runs(const std::set<std::size_t>& sizes, Operator op) {
 }
 
 TEST(ReduceByKey, SumsAroundEveryEdge) {
-  check_random_runs<int, int>(sizes_around({4096, 5120}, {past_a_million}), wp::plus{});
+  check_random_runs<int, int>(
+      sizes_around({wp::detail::keyed_shape<int, int>::size}, {past_a_million}), wp::plus{});
 }
 
 TEST(ReduceByKey, NarrowValuesAddUpInTheOutputsType) {
-  check_random_runs<std::uint8_t, std::uint8_t, std::uint64_t>(sizes_around({3072}), wp::plus{});
+  check_random_runs<std::uint8_t, std::uint8_t, std::uint64_t>(
+      sizes_around({wp::detail::keyed_shape<std::uint8_t, std::uint64_t>::size}), wp::plus{});
 }
 
 TEST(ReduceByKey, KeepsTheOrderOfValuesAndTheFirstOfUnequalKeysUnderAnySchedule) {

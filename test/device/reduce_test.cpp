@@ -10,6 +10,9 @@ namespace {
 
 using namespace support;
 
+template <class T, class Operator = wp::plus>
+constexpr std::size_t tile = wp::detail::reduction_shape<T*, T, Operator>::size;
+
 template <class T, class Operator, class... Options>
 void check(const std::set<std::size_t>& sizes, Operator op, Options... options) {
   wp::context ctx;
@@ -25,16 +28,16 @@ void check(const std::set<std::size_t>& sizes, Operator op, Options... options) 
 }
 
 TEST(Reduce, NumbersAroundEveryEdge) {
-  check<int>(sizes_around({10240}, {past_a_million}), wp::plus{});
-  check<std::uint8_t>(sizes_around({40960}, {past_a_million}), wp::bit_xor{});
-  check<std::int16_t>(sizes_around({20480}), wp::minimum{});
-  check<double>(sizes_around({5120}), wp::plus{});
+  check<int>(sizes_around({tile<int>}, {past_a_million}), wp::plus{});
+  check<std::uint8_t>(sizes_around({tile<std::uint8_t>}, {past_a_million}), wp::bit_xor{});
+  check<std::int16_t>(sizes_around({tile<std::int16_t>}), wp::minimum{});
+  check<double>(sizes_around({tile<double>}), wp::plus{});
 }
 
 TEST(Reduce, KeepsOperandOrderAcrossManyTiles) {
-  check<digits>(sizes_around({3584}, {past_a_million}), join{0});
-  check<record<3>>(sizes_around({2304}), join{0});
-  check<record<96>>(sizes_around({256}, {5000}), join{0});
+  check<digits>(sizes_around({tile<digits, join>}, {past_a_million}), join{0});
+  check<record<3>>(sizes_around({tile<record<3>, join>}), join{0});
+  check<record<96>>(sizes_around({tile<record<96>, join>}, {5000}), join{0});
 }
 
 // Small tiles reach the sizes at which a block takes several, and the last folds several batches.
@@ -60,7 +63,8 @@ struct add_records {
 TEST(Reduce, ACommutativeOperatorSeesOnlyRealItems) {
   wp::context ctx;
   const auto initial = record<3>::from(9);
-  for (const std::size_t size : sizes_around({2560})) {
+  for (const std::size_t size :
+       sizes_around({tile<record<3>, decltype(wp::commutative(add_records{}))>})) {
     const auto values = random_items<record<3>>(size);
     const device_array<record<3>> input{values};
     const device_array<record<3>> result{1};
@@ -136,7 +140,7 @@ TEST(Reduce, NoItemsGiveTheIdentity) {
 }
 
 TEST(Reduce, ExtremesOfEverySign) {
-  for (const std::size_t size : {3, 10240, 25001}) {
+  for (const std::size_t size : {3, int{tile<int>}, 25001}) {
     for (const float shift : {-40000.0F, 0.0F, 40000.0F}) {
       const auto shorts = random_items<std::int16_t>(size, size);
       const auto [low, high] = std::minmax_element(shorts.begin(), shorts.end());
@@ -152,7 +156,7 @@ TEST(Reduce, ExtremesOfEverySign) {
 
 TEST(Reduce, NanAndSignedZerosInWholeAndShortTiles) {
   wp::context ctx;
-  for (const std::size_t size : {4, 10240, 30001}) {
+  for (const std::size_t size : {4, int{tile<int>}, 30001}) {
     for (const std::size_t place : {std::size_t{1}, size - 1}) {
       for (const float zero : {0.0F, -0.0F}) {
         std::vector<float> zeros(size, zero);

@@ -2,12 +2,17 @@
 
 #include <cmath>
 
+#include "support/compaction_tile.hpp"
 #include "support/runs.hpp"
 #include "waveprim/core/views.hpp"
 
 namespace {
 
 using namespace support;
+
+/// Runs are staged as their items, or as 16-bit positions if those are wider or all there is.
+template <class T>
+constexpr std::size_t position_tile = compaction_tile<std::uint16_t, T*>;
 
 /// Checks both calls. `operands` are the equality, if any, and options.
 template <class Length, class T, class... Operands>
@@ -60,16 +65,17 @@ void check_random_runs(const std::set<std::size_t>& sizes) {
 }
 
 TEST(RunLength, AroundEveryEdge) {
-  check_random_runs<int, int>(sizes_around({5120, 8192}, {past_a_million}));
-  check_random_runs<std::uint8_t, std::uint64_t>(sizes_around({10240}));
+  check_random_runs<int, int>(
+      sizes_around({compaction_tile<int>, position_tile<int>}, {past_a_million}));
+  check_random_runs<std::uint8_t, std::uint64_t>(sizes_around({position_tile<std::uint8_t>}));
 }
 
 TEST(RunLength, UnderAnySchedule) {
-  for_each_schedule(4, [] { check_random_runs<int, int>({5120 * 14 + 1}); });
+  for_each_schedule(4, [] { check_random_runs<int, int>({compaction_tile<int> * 14 + 1}); });
 }
 
 TEST(RunLength, EveryPatternOfShortRunsAcrossAnEdge) {
-  for (const std::size_t edge : {5120, 8192}) {
+  for (const std::size_t edge : {compaction_tile<int>, position_tile<int>}) {
     for (unsigned heads = 0; heads < 32; ++heads) {
       std::vector<int> items(edge - 3, 0);
       for (int i = 0; i < 5; ++i) {

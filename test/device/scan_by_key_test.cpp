@@ -6,6 +6,9 @@ namespace {
 
 using namespace support;
 
+constexpr std::size_t key_tile = wp::detail::keyed_shape<int, int>::size;
+constexpr std::size_t flag_tile = wp::detail::keyed_shape<std::uint8_t, int>::size;
+
 /// Runs `scan(keys, values, output)` into another array, and in place on each input that fits.
 template <class Key, class T, class Scan>
 void check_scan(const std::vector<Key>& host_keys, const std::vector<T>& host_values,
@@ -33,7 +36,7 @@ void check_sums(const std::vector<int>& keys) {
 }
 
 TEST(ScanByKey, SumsAroundEveryEdge) {
-  for_each_shape(sizes_around({5120}, {past_a_million}), [](auto size, auto run_length) {
+  for_each_shape(sizes_around({key_tile}, {past_a_million}), [](auto size, auto run_length) {
     check_sums(keys_in_runs<int>(size, run_length));
   });
 }
@@ -81,7 +84,7 @@ TEST(ScanByKey, InPlaceUnderAnyScheduleWhenRunsEndWithTiles) {
     records.push_back(record<3>{{static_cast<std::uint32_t>(key * 4U + records.size() % 4), 1}});
   }
   for_each_schedule(6, [&] {
-    check_sums(keys_by_tile(5120, 12));
+    check_sums(keys_by_tile(key_tile, 12));
     check_joins(records);
   });
 }
@@ -101,7 +104,7 @@ TEST(ScanByKey, OfTwoOperandsTheFirstMayBeTheInitialValue) {
 
 TEST(ScanByFlags, RestartsWithTheInitialValueAtEachHead) {
   wp::context ctx;
-  for_each_shape(sizes_around({5120}), [&](auto size, auto run_length) {
+  for_each_shape(sizes_around({flag_tile}), [&](auto size, auto run_length) {
     const auto bounds = run_bounds(keys_in_runs<int>(size, run_length));
     std::vector<std::uint8_t> heads(size);  // The first item is a head without a flag.
     for (std::size_t i = 1; i + 1 < bounds.size(); ++i) {

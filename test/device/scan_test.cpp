@@ -7,6 +7,9 @@ namespace {
 
 using namespace support;
 
+template <class T>
+constexpr std::size_t tile = wp::detail::scan_shape<T>::size;
+
 enum class kind { inclusive_plain, inclusive_seeded, exclusive };
 
 /// Odd sizes run in place. The output is longer than the input, and the rest must stay untouched.
@@ -38,17 +41,18 @@ void check(const std::set<std::size_t>& sizes, Operator op, Options... options) 
 }
 
 TEST(Scan, NumbersAroundEveryEdge) {
-  check<kind::inclusive_plain, int>(sizes_around({5120}, {past_a_million}), wp::plus{});
-  check<kind::exclusive, std::uint8_t>(sizes_around({12288}, {past_a_million}), wp::plus{});
-  check<kind::inclusive_seeded, std::int16_t>(sizes_around({10240}), wp::maximum{});
-  check<kind::exclusive, std::int64_t>(sizes_around({3584}), wp::plus{});
-  check<kind::inclusive_seeded, float>(sizes_around({5120}), wp::plus{});
+  check<kind::inclusive_plain, int>(sizes_around({tile<int>}, {past_a_million}), wp::plus{});
+  check<kind::exclusive, std::uint8_t>(sizes_around({tile<std::uint8_t>}, {past_a_million}),
+                                       wp::plus{});
+  check<kind::inclusive_seeded, std::int16_t>(sizes_around({tile<std::int16_t>}), wp::maximum{});
+  check<kind::exclusive, std::int64_t>(sizes_around({tile<std::int64_t>}), wp::plus{});
+  check<kind::inclusive_seeded, float>(sizes_around({tile<float>}), wp::plus{});
 }
 
 TEST(Scan, KeepsOperandOrderAndSeesOnlyRealItems) {
-  check<kind::exclusive, digits>(sizes_around({3584}, {past_a_million}), join{0});
-  check<kind::inclusive_plain, record<3>>(sizes_around({2304}), join{0});
-  check<kind::inclusive_seeded, record<20>>(sizes_around({256}, {20'000}), join{0});
+  check<kind::exclusive, digits>(sizes_around({tile<digits>}, {past_a_million}), join{0});
+  check<kind::inclusive_plain, record<3>>(sizes_around({tile<record<3>>}), join{0});
+  check<kind::inclusive_seeded, record<20>>(sizes_around({tile<record<20>>}, {20'000}), join{0});
 }
 
 // With tiny tiles and many resident blocks, a tile looks back through several windows.
@@ -56,7 +60,7 @@ TEST(Scan, LooksBackFarUnderAnySchedule) {
   for_each_schedule(8, [] {
     check<kind::inclusive_plain, record<3>>({32 * 300 + 1}, join{0}, wp::tuning<32, 1>);
     check<kind::exclusive, int>({96 * 3 * 250 + 7}, wp::plus{}, wp::tuning<96, 3>);
-    check<kind::inclusive_seeded, digits>({3584 * 3}, join{0}, wp::reproducible);
+    check<kind::inclusive_seeded, digits>({tile<digits> * 3}, join{0}, wp::reproducible);
   });
 }
 

@@ -11,6 +11,13 @@ namespace {
 
 using namespace support;
 
+/// A tile of `int` has room for a window of that many steps. An item is one, and a segment's end
+/// more.
+constexpr std::size_t tile = wp::detail::segment_shape<int>::size;
+constexpr std::size_t window =
+    tile - wp::detail::window_alignment<wp::detail::segment_shape<int>>(4);
+constexpr std::size_t end_steps = wp::detail::end_steps<int>(0);
+
 template <class T, class Item, class Operator>
 std::vector<T> totals(const std::vector<Item>& items, const std::vector<index_range>& ranges,
                       T initial, Operator op) {
@@ -36,16 +43,18 @@ void expect_totals(const Table& table, std::size_t size, Operator op, Options...
 }
 
 TEST(SegmentedReduce, SumsOffsetsOfEveryShape) {
-  for_each_shape({0, 1, 5099, 5100, 5101, 5104, 5105, 5120, 10'208, 70'001},
+  for_each_shape({0, 1, window - end_steps - 1, window - end_steps, window - end_steps + 1, window,
+                  window + 1, tile, 2 * window, 70'001},
                  [](const auto& bounds, std::size_t size) {
                    expect_totals<int>(offset_table{bounds, size}, size, wp::plus{});
                  });
 }
 
 TEST(SegmentedReduce, SumsGappedAndUnorderedSegments) {
-  for_each_shape({0, 1, 5111, 5119, 5120, 40'001}, [](const auto& bounds, std::size_t size) {
-    expect_totals<int>(shuffled_with_gaps(bounds, size), size, wp::plus{});
-  });
+  for_each_shape({0, 1, tile - 2 * end_steps - 1, tile - 1, tile, 40'001},
+                 [](const auto& bounds, std::size_t size) {
+                   expect_totals<int>(shuffled_with_gaps(bounds, size), size, wp::plus{});
+                 });
 }
 
 TEST(SegmentedReduce, TakesMoreThanAMillionItems) {

@@ -9,6 +9,13 @@ namespace {
 
 using namespace support;
 
+/// A tile of `int` has room for a window of that many steps. An item is one, and a segment's end
+/// more.
+constexpr std::size_t tile = wp::detail::segment_shape<int>::size;
+constexpr std::size_t window =
+    tile - wp::detail::window_alignment<wp::detail::segment_shape<int>>(4);
+constexpr std::size_t end_steps = wp::detail::end_steps<int>(0);
+
 enum class form { inclusive, inclusive_with_initial, exclusive };
 
 template <class T>
@@ -55,14 +62,16 @@ void expect_scans(const Table& table, std::size_t size, Operator op, Options... 
 }
 
 TEST(SegmentedScan, SumsOffsetsOfEveryShape) {
-  for_each_shape({0, 1, 3, 5099, 5100, 5101, 5104, 5105, 5120, 10'208, 50'001},
+  for_each_shape({0, 1, 3, window - end_steps - 1, window - end_steps, window - end_steps + 1,
+                  window, window + 1, tile, 2 * window, 50'001},
                  [](const auto& bounds, std::size_t size) {
                    expect_scans<form::exclusive, int>(offset_table{bounds, size}, size, wp::plus{});
                  });
 }
 
 TEST(SegmentedScan, LeavesTheGapsOfUnorderedSegmentsAlone) {
-  for_each_shape({0, 1, 5111, 5119, 5120, 30'001}, [](const auto& bounds, std::size_t size) {
+  for_each_shape({0, 1, tile - 2 * end_steps - 1, tile - 1, tile, 30'001}, [](const auto& bounds,
+                                                                              std::size_t size) {
     expect_scans<form::inclusive, int>(shuffled_with_gaps(bounds, size), size, wp::maximum{});
   });
 }

@@ -10,7 +10,8 @@ namespace {
 using namespace support;
 using u32 = std::uint32_t;
 
-constexpr int pair_tile = 3824;  // Of 4-byte keys with 4-byte values.
+constexpr int pair_tile = wp::detail::chosen_merge_tile<wp::span<unsigned>, wp::span<unsigned>,
+                                                        wp::span<unsigned>>::type::size;
 
 std::vector<index_range> ranges_of(const std::vector<int>& bounds) {
   std::vector<index_range> ranges;

@@ -8,6 +8,11 @@ namespace {
 using namespace support;
 using wp::errc;
 
+using shape = wp::detail::selection_shape<float, unsigned>::type;
+constexpr int tile = shape::size;
+constexpr int capacity =
+    wp::detail::best_list<shape, unsigned>::capacity;  // Of a block's candidates.
+
 /// Segments of halves between offsets, each with a limit.
 struct segmented_halves {
   std::vector<wp::half> keys;
@@ -77,8 +82,9 @@ segmented_halves with_lengths(const std::vector<int>& lengths, std::size_t k,
 }
 
 TEST(SegmentedTopK, BothSidesOfEachLengthAndK) {
-  const std::vector<int> lengths{0,   1,   15,  16,  17,   0,    64,     65,     128,  129, 255,
-                                 256, 257, 512, 513, 1280, 1281, 16'384, 16'385, 4097, 2};
+  const std::vector<int> lengths{0,   1,        15,           16,       17,           0,        64,
+                                 65,  128,      129,          255,      256,          257,      512,
+                                 513, capacity, capacity + 1, 4 * tile, 4 * tile + 1, tile + 1, 2};
   int turn = 0;
   for (const std::size_t k : {0, 1, 5, 16, 17, 256, 257, 1024, 1025, 17'000}) {
     with_lengths(lengths, k, key_shapes[turn++ % 5]).check();

@@ -3,10 +3,17 @@
 #include <cmath>
 
 #include "support/checks.hpp"
+#include "support/compaction_tile.hpp"
 
 namespace {
 
 using namespace support;
+
+template <class... Items>
+using zip_of = wp::detail::zip_iterator<Items*...>;
+template <class Key, class Value>
+constexpr std::size_t pair_tile =
+    wp::detail::compaction_shape<zip_of<Key, Value>, std::max(sizeof(Key), sizeof(Value))>::size;
 
 template <class T, class Keep>
 std::vector<T> kept(const std::vector<T>& values, Keep keep) {
@@ -53,15 +60,15 @@ void check_select_if(const std::set<std::size_t>& sizes, Options... options) {
 }
 
 TEST(Select, ByPredicateAroundEveryEdge) {
-  check_select_if<int>(sizes_around({5120}, {past_a_million}));
-  check_select_if<std::uint8_t>(sizes_around({12288}));
-  check_select_if<std::int16_t>(sizes_around({10240}));
-  check_select_if<digits>(sizes_around({3072, 3584}));
+  check_select_if<int>(sizes_around({compaction_tile<int>}, {past_a_million}));
+  check_select_if<std::uint8_t>(sizes_around({compaction_tile<std::uint8_t>}));
+  check_select_if<std::int16_t>(sizes_around({compaction_tile<std::int16_t>}));
+  check_select_if<digits>(sizes_around({compaction_tile<digits>}));
 }
 
 TEST(Select, APredicateSeesOnlyRealRecords) {
-  check_select_if<record<3>>(sizes_around({2304}));
-  check_select_if<record<96>>(sizes_around({256}));
+  check_select_if<record<3>>(sizes_around({compaction_tile<record<3>>}));
+  check_select_if<record<96>>(sizes_around({compaction_tile<record<96>>}));
 }
 
 TEST(Select, InPlaceUnderAnySchedule) {
@@ -70,7 +77,8 @@ TEST(Select, InPlaceUnderAnySchedule) {
 
 TEST(Select, ByFlagsAndByAPredicateOnFlags) {
   wp::context ctx;
-  for (const std::size_t size : sizes_around({5120, 3072})) {
+  using by_longs = wp::detail::compaction_shape<zip_of<std::int16_t, std::int64_t>, 2>;
+  for (const std::size_t size : sizes_around({pair_tile<int, std::uint8_t>, by_longs::size})) {
     auto bytes = random_runs<std::uint8_t>(size, run_length_for(size), size);
     for (std::uint8_t& flag : bytes) {
       flag &= 0x82;
@@ -117,10 +125,10 @@ struct does_not_rise {
 };
 
 TEST(Unique, KeepsTheFirstOfEachRun) {
-  check_unique<int>(sizes_around({5120}, {past_a_million}));
-  check_unique<std::uint8_t>(sizes_around({12288}));
-  check_unique<record<3>>(sizes_around({2304}), does_not_rise{});
-  for_each_schedule(6, [] { check_unique<int>({5120 * 9 + 1}); });
+  check_unique<int>(sizes_around({compaction_tile<int>}, {past_a_million}));
+  check_unique<std::uint8_t>(sizes_around({compaction_tile<std::uint8_t>}));
+  check_unique<record<3>>(sizes_around({compaction_tile<record<3>>}), does_not_rise{});
+  for_each_schedule(6, [] { check_unique<int>({compaction_tile<int> * 9 + 1}); });
 }
 
 TEST(Unique, FloatsCompareAsNumbers) {
@@ -160,9 +168,9 @@ void check_unique_by_key(const std::set<std::size_t>& sizes) {
 }
 
 TEST(Unique, ByKeyTakesTheValuesAlong) {
-  check_unique_by_key<int, float>(sizes_around({4096}, {past_a_million}));
-  check_unique_by_key<std::int16_t, record<5>>(sizes_around({1280}));
-  for_each_schedule(8, [] { check_unique_by_key<int, float>({4096 * 5 + 2}); });
+  check_unique_by_key<int, float>(sizes_around({pair_tile<int, float>}, {past_a_million}));
+  check_unique_by_key<std::int16_t, record<5>>(sizes_around({pair_tile<std::int16_t, record<5>>}));
+  for_each_schedule(8, [] { check_unique_by_key<int, float>({pair_tile<int, float> * 5 + 2}); });
 }
 
 TEST(Select, RefusesMismatchedLengthsSmallCountsAndCrossedOutputs) {

@@ -150,7 +150,10 @@ TEST(IsSorted, FindsOneInversionAnywhere) {
   device_array<int> array{keys};
   const device_array<int> answer{1};
   wp::context ctx;
-  for (const std::size_t place : sizes_around({4096, 8192}, {size - 2})) {
+  using pairs = decltype(wp::detail::make_view(wp::detail::neighbours_adaptor{}, array.span()));
+  using shape = wp::detail::reduction_shape<wp::detail::iterator_t<pairs>, unsigned, wp::bit_or>;
+  static_assert(2 * shape::size + 2 < size);
+  for (const std::size_t place : sizes_around({shape::size}, {size - 2})) {
     std::swap(keys[place], keys[place + 1]);
     array.assign(keys);
     std::swap(keys[place], keys[place + 1]);

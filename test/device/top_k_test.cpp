@@ -10,7 +10,13 @@ namespace {
 using namespace support;
 using wp::errc;
 
-constexpr std::size_t piece = 8192;  // Of floats.
+using shape = wp::detail::selection_shape<float, unsigned>::type;
+constexpr int tile = shape::size;
+constexpr int capacity =
+    wp::detail::best_list<shape, unsigned>::capacity;  // Of a block's candidates.
+
+const std::size_t piece = std::size_t{1}
+                          << wp::detail::even_pieces(1, sizeof(float), 1, 1).least_shift;
 
 template <class Integer>
 wp::status best_floats(wp::context& ctx, wp::span<float> keys, std::size_t* length,
@@ -53,7 +59,9 @@ TEST(TopK, NansOfEitherSignAreGreatest) {
 
 TEST(TopK, BothSidesOfEachSizeAndK) {
   int turn = 0;
-  for (const std::size_t size : {0, 1, 255, 1280, 1281, 4096, 4097, 8192, 8193, 20'000}) {
+  const std::size_t sizes[] = {0,    1,        255,   capacity,  capacity + 1,
+                               tile, tile + 1, piece, piece + 1, 20'000};
+  for (const std::size_t size : sizes) {
     for (const std::size_t k : {0, 1, 256, 257, 1024, 1025, 19'999, 1 << 30}) {
       check_floats(make_keys<float>(size, key_shapes[++turn % 5], size + k), k);
     }

@@ -8,6 +8,12 @@ namespace {
 
 using namespace support;
 
+template <class... Items>
+using zip_of = wp::detail::zip_iterator<Items*...>;
+template <class Input, class Output = Input>
+constexpr std::size_t tile =
+    wp::detail::elementwise_shape<Input, Output, wp::detail::most_transform_items>::size;
+
 template <class Function>
 auto tabulated(std::size_t size, Function function) {
   std::vector<decltype(function(size))> items;
@@ -47,9 +53,9 @@ void check_transform(const std::set<std::size_t>& sizes) {
 }
 
 TEST(Transform, AroundEveryEdgeAndInPlace) {
-  check_transform<int>(sizes_around({4096}, {past_a_million}));
-  check_transform<std::uint8_t>(sizes_around({8192}));
-  check_transform<record<3>>(sizes_around({1024}));
+  check_transform<int>(sizes_around({tile<int*>}, {past_a_million}));
+  check_transform<std::uint8_t>(sizes_around({tile<std::uint8_t*>}));
+  check_transform<record<3>>(sizes_around({tile<record<3>*>}));
 }
 
 struct mix {
@@ -64,7 +70,7 @@ struct mix {
 
 TEST(Transform, ZipsOfUnequalWidthsOnBothSides) {
   wp::context ctx;
-  for (const std::size_t size : sizes_around({2048})) {
+  for (const std::size_t size : sizes_around({tile<zip_of<std::uint8_t, std::uint64_t>>})) {
     const auto narrow = random_items<std::uint8_t>(size);
     const auto wide = random_items<std::uint64_t>(size, 2);
     const device_array<std::uint8_t> bytes{narrow, size % 17};
@@ -163,7 +169,7 @@ struct scramble_flagged {
 
 TEST(TransformIf, LeavesOtherOutputsAloneAndTakesAStencil) {
   wp::context ctx;
-  for (const std::size_t size : sizes_around({1024})) {
+  for (const std::size_t size : sizes_around({tile<record<3>*>})) {
     const auto values = random_items<record<3>>(size);
     const auto flags = random_runs<std::uint8_t>(size, size % 2 == 0 ? 1 : 100);
     const device_array<record<3>> input{values, size % 3};
@@ -215,7 +221,7 @@ TEST(Fill, TakesAValueFromTheHostOrTheDeviceAndGenerateTheIndex) {
   wp::context ctx;
   const auto value = record<3>::from(77);
   const device_array<int> seven{std::vector<int>{7}};
-  for (const std::size_t size : sizes_around({1024, 8192})) {
+  for (const std::size_t size : sizes_around({tile<record<3>*>, tile<std::uint8_t*>})) {
     const device_array<record<3>> records{size, 1};
     wp::fill(ctx, records.span(), value).check();
     ASSERT_TRUE(holds(records, std::vector<record<3>>(size, value)));
@@ -243,7 +249,8 @@ struct count_visit {
 
 TEST(ForEach, VisitsEachItemOnceAndInPlace) {
   wp::context ctx;
-  for (const std::size_t size : sizes_around({2048}, {past_a_million})) {
+  for (const std::size_t size :
+       sizes_around({wp::detail::for_each_shape<int*>::size}, {past_a_million})) {
     const device_array<int> items{std::vector<int>(size, 5), size % 4};
     wp::for_each(ctx, items.span(), add_own_index{items.data()}).check();
     wp::for_each(ctx, wp::reversed(wp::strided(items.span(), 2)), add_own_index{items.data()})

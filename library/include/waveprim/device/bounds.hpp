@@ -66,6 +66,12 @@ struct bounds_kernel {
   }
 };
 
+/// A thread has several searches in flight, if their item and needle together are small.
+template <std::size_t Bytes, class... Options>
+using bounds_shape =
+    typename chosen_shape<elementwise_threads, (Bytes <= 8 ? 8 : (Bytes <= 32 ? 4 : 1)),
+                          Options...>::type;
+
 template <template <class> class Rule, class Haystack, class Needles, class Output,
           class... Arguments>
 WAVEPRIM_LOCAL status search_sorted(context& ctx, const char* name, const Haystack& haystack,
@@ -83,9 +89,7 @@ WAVEPRIM_LOCAL status search_sorted(context& ctx, const char* name, const Haysta
   if constexpr (rule::gives_index) {
     algorithm.integers<iterator_t<Output>>("output", haystack.size());
   }
-  constexpr std::size_t bytes = sizeof(item) + sizeof(needle);
-  constexpr int in_flight = bytes <= 8 ? 8 : (bytes <= 32 ? 4 : 1);
-  using shape = typename chosen_shape<elementwise_threads, in_flight, Arguments...>::type;
+  using shape = bounds_shape<sizeof(item) + sizeof(needle), Arguments...>;
   return detail::launch_portions(
       algorithm, bounds_kernel<shape, Haystack, Needles, Output, rule>{
                      haystack, needles, output, rule{lower_bound_rule<decltype(order)>{order}}});

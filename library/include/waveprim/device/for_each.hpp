@@ -79,6 +79,10 @@ struct for_each_kernel {
   WAVEPRIM_DEVICE void visit_copy(const item& copy) { detail::invoke(function, copy); }
 };
 
+/// Few items, since nothing says that the function is cheap.
+template <class Iterator, class... Options>
+using for_each_shape = elementwise_shape<Iterator, discard_iterator, 8, Options...>;
+
 template <class Input, class Function, class... Options>
 WAVEPRIM_LOCAL status launch_for_each(call& algorithm, const Input& input, Function function,
                                       Options... options) {
@@ -86,8 +90,7 @@ WAVEPRIM_LOCAL status launch_for_each(call& algorithm, const Input& input, Funct
   if constexpr (!is_mutable<iterator_t<Input>>::value) {
     require_items<range_item_t<Input>>();
   }
-  // Few items, since nothing says that the function is cheap.
-  using shape = elementwise_shape<iterator_t<Input>, discard_iterator, 8, Options...>;
+  using shape = for_each_shape<iterator_t<Input>, Options...>;
   return detail::launch_portions(algorithm,
                                  for_each_kernel<shape, Input, Function>{input, function});
 }

@@ -71,6 +71,12 @@ constexpr int histogram_items(int liked) {
   return greater_of(items_in(64, greater_of(fetch::bytes, 1U), liked) / unit, 1) * unit;
 }
 
+/// Its items are pixels.
+template <int Channels, class Iterator, class Sample, class Binning, class... Options>
+using histogram_shape = typename chosen_shape<
+    512, histogram_items<Channels, Iterator>(sizeof(Sample) == 1 ? 32 : Binning::items) / Channels,
+    Options...>::type;
+
 template <int Channels, bool Weighted, class Sample, class Partial, class Total, class Input,
           class Image, class Binning, class Counts, int Active, class... Options>
 WAVEPRIM_LOCAL status launch_histogram(call& algorithm, const Input& input, std::size_t pixels,
@@ -83,9 +89,7 @@ WAVEPRIM_LOCAL status launch_histogram(call& algorithm, const Input& input, std:
   }
   algorithm.require(bins <= most_bins, errc::configuration,
                     "the channels have %zu bins, but may have %zu", bins, most_bins);
-  constexpr int items =
-      histogram_items<Channels, iterator_t<Input>>(sizeof(Sample) == 1 ? 32 : Binning::items);
-  using pixel_shape = typename chosen_shape<512, items / Channels, Options...>::type;
+  using pixel_shape = histogram_shape<Channels, iterator_t<Input>, Sample, Binning, Options...>;
   using shape = tile_shape<pixel_shape::threads, pixel_shape::items * Channels>;
   using kernel = histogram_kernel<shape, Channels, Active, Weighted, Sample, Input, Image, Binning,
                                   Partial, Total>;

@@ -27,7 +27,7 @@ WAVEPRIM_LOCAL status scan(context& ctx, const Input& input, const Output& outpu
   using T = accumulator_t<Operator, iterator_t<Input>, iterator_t<Output>, decltype(total), Initial,
                           Options...>;
   require_items<T>();
-  using shape = typename chosen_shape<scan_threads, staged_items(sizeof(T)), Options...>::type;
+  using shape = scan_shape<T, Options...>;
   using kernel = scan_kernel<shape, T, Inclusive, needs_fixed_tree<T, Operator, Options...>(),
                              Input, Output, Initial, Operator, decltype(total)>;
   return detail::launch(algorithm, kernel{input, output, initial, op, total});

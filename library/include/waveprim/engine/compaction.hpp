@@ -27,6 +27,12 @@ constexpr int compaction_items(unsigned staged_bytes, std::size_t most_bytes) {
                          : (items < neighbours ? items : items / neighbours * neighbours);
 }
 
+template <class Iterator, unsigned StagedBytes,
+          std::size_t MostBytes = platform::most_compacted_bytes, class... Options>
+using compaction_shape =
+    typename chosen_shape<compaction_threads, compaction_items<Iterator>(StagedBytes, MostBytes),
+                          Options...>::type;
+
 /// The `count` items from `items[start]` on, of `length` in all. Each warp holds consecutive items
 /// as rows of neighbours, so the input needs no trip through LDS.
 template <class Shape, class Iterator, class Count>
@@ -197,8 +203,7 @@ template <std::size_t MostBytes = platform::most_compacted_bytes, class Input, c
           class... Options>
 WAVEPRIM_LOCAL status launch_compaction(call& algorithm, const Input& input, const Job& job,
                                         Options... /*options*/) {
-  constexpr int items = compaction_items<iterator_t<Input>>(Job::item_bytes, MostBytes);
-  using shape = typename chosen_shape<compaction_threads, items, Options...>::type;
+  using shape = compaction_shape<iterator_t<Input>, Job::item_bytes, MostBytes, Options...>;
   return detail::launch(algorithm, compaction_kernel<shape, Input, Job>{input, job});
 }
 

@@ -192,6 +192,12 @@ struct first_match_kernel {
   }
 };
 
+/// Twice the loads of a transform, since nothing is stored and each tile costs an atomic.
+template <class Iterator, class... Options>
+using first_match_shape =
+    typename chosen_shape<elementwise_threads,
+                          2 * elementwise_items<Iterator, discard_iterator>(32), Options...>::type;
+
 /// Writes the lowest place that passes, or else the length. The caller has declared the inputs.
 template <class Input, class IndexOutput, class Test, class... Options>
 WAVEPRIM_LOCAL status launch_first_match(call& algorithm, const Input& input, IndexOutput index,
@@ -199,9 +205,7 @@ WAVEPRIM_LOCAL status launch_first_match(call& algorithm, const Input& input, In
   accepts<tuning_kind>::check(options...);
   require_items<range_item_t<Input>>();
   algorithm.integer_result("index", index, input.size());
-  // Twice the loads of a transform, since nothing is stored and each tile costs an atomic.
-  constexpr int items = 2 * elementwise_items<iterator_t<Input>, discard_iterator>(32);
-  using shape = typename chosen_shape<elementwise_threads, items, Options...>::type;
+  using shape = first_match_shape<iterator_t<Input>, Options...>;
   using kernel = first_match_kernel<shape, Input, Test, IndexOutput>;
   return algorithm.run([&](workspace& work) {
     if constexpr (runnable<kernel>::value) {

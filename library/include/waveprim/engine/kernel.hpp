@@ -151,7 +151,8 @@ struct signal_words_of<Kernel, std::void_t<typename Kernel::slots>> {
 /// Every kernel is an object whose `run` gets the block's LDS. Its members are the arguments.
 template <class Kernel>
 WAVEPRIM_KERNEL(Kernel::shape::threads, resident_blocks<Kernel>)
-void run_kernel(grid_state grid, Kernel kernel) {
+void run_kernel([[maybe_unused]] grid_state grid, [[maybe_unused]] Kernel kernel) {
+#if WAVEPRIM_KERNEL_BODIES
   __shared__ typename Kernel::storage shared;
   platform::assume_block_is_row<Kernel::shape::threads>();
   if constexpr (indexes_itself<Kernel>::value) {
@@ -159,6 +160,7 @@ void run_kernel(grid_state grid, Kernel kernel) {
   } else {
     kernel.run(grid, shared);
   }
+#endif
 }
 
 /// Launches `kernel` on at least `blocks` blocks, and at least one. Each has its `block_rank()`.

@@ -178,16 +178,20 @@ struct reduction_kernel {
   }
 };
 
+template <class Iterator, class T, class Operator, class... Options>
+using reduction_shape =
+    typename chosen_shape<reduction_threads,
+                          reduction_items<Iterator, T, !is_commutative<Operator, T>,
+                                          needs_fixed_tree<T, Operator, Options...>()>(),
+                          Options...>::type;
+
 /// Reduces `input`, whose items convert to `T`. The caller has declared the arguments.
 template <class T, class Input, class Operator, class Finish, class... Options>
 WAVEPRIM_LOCAL status launch_reduction(call& algorithm, const Input& input, Operator op,
                                        Finish finish, Options... /*options*/) {
   constexpr bool reproducible = needs_fixed_tree<T, Operator, Options...>();
   constexpr bool ordered = !is_commutative<Operator, T>;
-  using shape =
-      typename chosen_shape<reduction_threads,
-                            reduction_items<iterator_t<Input>, T, ordered, reproducible>(),
-                            Options...>::type;
+  using shape = reduction_shape<iterator_t<Input>, T, Operator, Options...>;
   return detail::launch(algorithm,
                         reduction_kernel<shape, T, ordered, reproducible, Input, Operator, Finish>{
                             input, op, finish});

@@ -11,6 +11,9 @@ namespace waveprim::detail {
 
 inline constexpr int scan_threads = 256;
 
+template <class T, class... Options>
+using scan_shape = typename chosen_shape<scan_threads, staged_items(sizeof(T)), Options...>::type;
+
 template <class Shape, class T, bool Inclusive, bool Reproducible, class Input, class Output,
           class Initial, class Operator, class TotalOutput>
 struct scan_kernel {

@@ -29,9 +29,10 @@ class best_list {
   static constexpr int threads = Shape::threads;
   static constexpr int fitting = 256 * items_in(60, sizeof(Code) + sizeof(unsigned), 5);
   static constexpr int kept_each = lesser(divide_up(fitting, greater_of(threads, 1)), 5);
-  static constexpr unsigned capacity = kept_each * threads;
 
  public:
+  static constexpr unsigned capacity = kept_each * threads;
+
   /// The rest of the list takes newcomers, so that few tiles need a select.
   static constexpr unsigned most_wanted = lesser<unsigned>(capacity, fitting) * 4 / 5;
   static constexpr unsigned room = tile_image<Code, Shape::items>::bytes_per_thread;

@@ -45,6 +45,19 @@
 #define WAVEPRIM_NO_UNROLL
 #endif
 
+// clang's host pass makes only a stub of each kernel, so it need not instantiate their bodies. It
+// would then take a function that only a kernel calls for unused. The device pass sees the whole
+// file too, and still warns of those that are. A linter asks for the bodies with this macro.
+#if !defined(WAVEPRIM_KERNEL_BODIES)
+#if WAVEPRIM_NVIDIA || WAVEPRIM_DEVICE_PASS
+#define WAVEPRIM_KERNEL_BODIES 1
+#else
+#define WAVEPRIM_KERNEL_BODIES 0
+#pragma clang diagnostic ignored "-Wunused-function"
+#pragma clang diagnostic ignored "-Wunneeded-internal-declaration"
+#endif
+#endif
+
 // Without optimisation, clang gives each inlined call stack slots of its own, and a few sorts would
 // need more stack than a thread may have.
 #if !WAVEPRIM_NVIDIA && WAVEPRIM_DEVICE_PASS && !defined(__OPTIMIZE__)

@@ -47,7 +47,7 @@ struct byte_axes {
   }
 
   /// What divides every sum of those axes.
-  std::uint64_t divisor(int first, int last) const {
+  WAVEPRIM_COLD std::uint64_t divisor(int first, int last) const {
     std::uint64_t common = 0;
     for (; first < last; ++first) {
       common = std::gcd(common, at[first].stride);
@@ -88,7 +88,7 @@ class sum_search {
 
   /// Whether the axes from `first` to before `last` have a sum from `low` to `high`. Past its
   /// budget of about ten milliseconds it says yes.
-  bool finds(int first, int last, std::uint64_t low, std::uint64_t high) {
+  WAVEPRIM_COLD bool finds(int first, int last, std::uint64_t low, std::uint64_t high) {
     high = lesser(high, axes.reach(first, last));
     const multiples all{axes.divisor(first, last), low, high};
     if (all.count == 0 || last - first == 1) {
@@ -128,8 +128,8 @@ class sum_search {
           count(least > high ? 0 : (high - least) / of + 1) {}
   };
 
-  multiples outer_sums(int first, int middle, int last, std::uint64_t low,
-                       std::uint64_t high) const {
+  WAVEPRIM_COLD multiples outer_sums(int first, int middle, int last, std::uint64_t low,
+                                     std::uint64_t high) const {
     return {axes.divisor(first, middle), low - lesser(low, axes.reach(middle, last)),
             lesser(high, axes.reach(first, middle))};
   }
@@ -137,11 +137,8 @@ class sum_search {
   int budget_ = 1 << 18;
 };
 
-/// Whether they share a byte, or are too tangled to rule that out.
-inline bool overlap(const footprint& a, const footprint& b) {
-  if (a.lowest >= b.lowest + b.bytes() || b.lowest >= a.lowest + a.bytes()) {
-    return false;
-  }
+/// `overlap` for arrays of which each starts before the other ends.
+WAVEPRIM_COLD inline bool interleaved_overlap(const footprint& a, const footprint& b) {
   // Walk up from the lowest byte of `a` and down from the highest of `b`, until they meet.
   sum_search search;
   for (const footprint* side : {&a, &b}) {
@@ -153,6 +150,12 @@ inline bool overlap(const footprint& a, const footprint& b) {
   const std::uint64_t within_items = a.item_bytes - 1 + b.item_bytes - 1;
   return search.axes.rank == 0 ||
          search.finds(0, search.axes.rank, distance - lesser(distance, within_items), distance);
+}
+
+/// Whether they share a byte, or are too tangled to rule that out.
+inline bool overlap(const footprint& a, const footprint& b) {
+  return a.lowest < b.lowest + b.bytes() && b.lowest < a.lowest + a.bytes() &&
+         detail::interleaved_overlap(a, b);
 }
 
 /// Whether two of its items lie in one place.

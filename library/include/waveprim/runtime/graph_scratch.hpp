@@ -138,8 +138,8 @@ class graph_scratch {
 
   /// The graph's newest block for that use, or a further one if that is too small. Sizes depend
   /// only on the calls, so that capturing them again gives the same nodes.
-  status provide(const request& wanted, bool holds_words, std::size_t bytes,
-                 const graph_block*& provided) const {
+  WAVEPRIM_COLD status provide(const request& wanted, bool holds_words, std::size_t bytes,
+                               const graph_block*& provided) const {
     const graph_use use{wanted.capture.id, wanted.clear.stream, std::this_thread::get_id(),
                         holds_words};
     std::size_t so_far = 0;
@@ -180,7 +180,8 @@ class graph_scratch {
   /// The smallest that has room, or else a new one. The context's own come first, or it could
   /// gather all that others leave. Freeing would wait for the GPU, so those that are too small
   /// stay, and doubling keeps them few.
-  status find_idle_block(const request& wanted, std::size_t size, graph_block*& found) const {
+  WAVEPRIM_COLD status find_idle_block(const request& wanted, std::size_t size,
+                                       graph_block*& found) const {
     graph_block_list& list = shared_list();
     const auto cost = [](const graph_block* block) {
       return std::pair{block->owner == 0, block->capacity};

@@ -1,0 +1,15 @@
+// The tile of selections, partitions and run lengths, so that their tests follow its tuning.
+#pragma once
+
+#include "waveprim/engine/columns.hpp"
+#include "waveprim/engine/compaction.hpp"
+
+namespace support {
+
+/// For an input that is read through `Iterator`, of which `Staged` items pass through LDS.
+template <class Staged, class Iterator = Staged*,
+          std::size_t MostBytes = waveprim::detail::platform::most_compacted_bytes>
+inline constexpr std::size_t compaction_tile = waveprim::detail::compaction_shape<
+    Iterator, waveprim::detail::staging<Staged, Staged*>::bytes(), MostBytes>::size;
+
+}  // namespace support
