@@ -71,6 +71,23 @@ __device__ inline void lower_shared(std::uint64_t* word, std::uint64_t value) {
   *word = value < *word ? value : *word;
 }
 
+template <class Word>
+__device__ void raise_relaxed(Word* word, std::common_type_t<Word> value) {
+  if (*word < value) {
+    *word = value;
+  }
+}
+
+template <class Word>
+__device__ Word compare_exchange_relaxed(Word* word, std::common_type_t<Word> expected,
+                                         std::common_type_t<Word> desired) {
+  const Word before = *word;
+  if (before == expected) {
+    *word = desired;
+  }
+  return before;
+}
+
 }  // namespace plain
 
 namespace {

@@ -17,7 +17,8 @@ from sites import ROOT, Site, find_sites, write_mutated_headers
 PROGRAMS = """
     soak block block_adjacent block_counting block_radix block_merge_sort block_top_k histogram
     segmented_top_k segmented_sort radix_sort top_k find segmented_reduce select transform reduce
-    merge partition
+    merge partition warp_tiles adjacent run_length segmented_scan tensor/tensor_scan
+    tensor/tensor_reduce_plans tensor/tensor_elementwise tensor/tensor_indexing
 """.split()
 
 MODES = ("--check-races", "--weak-memory", "--hostile")
@@ -113,7 +114,9 @@ def hunt(sites: list[Site], arguments: argparse.Namespace) -> list[Site]:
         for first in range(0, len(PROGRAMS), arguments.jobs):
             if not alive:
                 break
-            targets = [f"{name}_test" for name in PROGRAMS[first:first + arguments.jobs]]
+            names = PROGRAMS[first:first + arguments.jobs]
+            programs = [arguments.build / f"test/{name}_test" for name in names]
+            targets = [program.name for program in programs]
             print(f"{len(alive)} alive; trying {', '.join(targets)}", file=sys.stderr, flush=True)
             build = ["cmake", "--build", arguments.build, "--parallel", str(arguments.jobs)]
             built = subprocess.run(
@@ -121,7 +124,6 @@ def hunt(sites: list[Site], arguments: argparse.Namespace) -> list[Site]:
             )
             if built.returncode != 0:
                 sys.exit(built.stdout + built.stderr)
-            programs = [arguments.build / "test" / target for target in targets]
             for cases in list(pool.map(simulator.survey, programs)):
                 attempts = {
                     site: pool.submit(simulator.catch, site, cases[site.number], arguments.patience)

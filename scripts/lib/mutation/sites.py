@@ -40,7 +40,9 @@ def end_of_call(text: str, start: int) -> int:
 def find_sites() -> list[Site]:
     sites: list[Site] = []
     seen: collections.Counter[str] = collections.Counter()
-    for path in sorted([*LIBRARY.glob("block/*.hpp"), *LIBRARY.glob("engine/*.hpp")]):
+    for path in sorted(LIBRARY.rglob("*.hpp")):
+        if path.parent.name == "platform":
+            continue  # It defines the barriers and atomics that the other layers call.
         header, text = str(path.relative_to(LIBRARY)), path.read_text()
         for call in CALL.finditer(text):
             end = end_of_call(text, call.end())
@@ -77,7 +79,7 @@ def write_mutated_headers(sites: list[Site], folder: pathlib.Path) -> None:
     for header, text in wanted.items():
         wanted[header] = f'#include "mutation/mutants.hpp"\n{text}'
     copies = folder / "waveprim"
-    present = {str(path.relative_to(copies)) for path in copies.glob("*/*.hpp")}
+    present = {str(path.relative_to(copies)) for path in copies.rglob("*.hpp")}
     if present - set(wanted):
         shutil.rmtree(copies)
     for header, text in wanted.items():
