@@ -27,16 +27,6 @@ bool trial::matches() const {
   return std::all_of(checks_.begin(), checks_.end(), [](const auto& check) { return check(); });
 }
 
-bool mentions(const std::string& name, std::initializer_list<std::string_view> words) {
-  return std::any_of(words.begin(), words.end(),
-                     [&](std::string_view word) { return name.find(word) != std::string::npos; });
-}
-
-bool has_tiny_segments(const std::string& name) {
-  return mentions(name, {"1_to_16", "x3/axis_1", "x4/axis_1", "x32/axis_1", "4x1048576/axis_0"}) ||
-         (mentions(name, {"segmented_"}) && mentions(name, {"power_law"}));
-}
-
 std::vector<definition> all_cases() {
   std::vector<definition> cases = registry();
   std::sort(cases.begin(), cases.end(),

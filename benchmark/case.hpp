@@ -4,7 +4,6 @@
 
 #include <functional>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "support/device_array.hpp"
@@ -18,12 +17,18 @@ namespace comparison {
 struct peer_call : std::function<hipError_t(void* scratch, std::size_t& bytes, hipStream_t)> {
   template <class Call>
   peer_call& operator=([[maybe_unused]] Call call) {
-#if !defined(WAVEPRIM_WITHOUT_PEER)
+#if defined(WAVEPRIM_WITHOUT_PEER)
+    is_left_out = true;
+#else
     function::operator=(call);
 #endif
     return *this;
   }
+
+  bool is_left_out = false;
 };
+
+using our_call = std::function<wp::status(wp::context&)>;
 
 /// A case's memory and its two calls, for one size.
 class trial {
@@ -93,9 +98,13 @@ class trial {
   std::size_t items;
   std::size_t input_bytes = 0;
   std::size_t least_bytes = 0;  // What any method must read and write.
-  std::function<wp::status(wp::context&)> ours;
-  std::function<wp::status(wp::context&)> flat;  // Our device-level call on as many items, if any.
+  our_call ours;
+  our_call flat;  // A simpler call of ours on the same items, if a target refers to one.
   peer_call peer;
+
+  /// What `peer` runs instead, such as "a sort", if the peer has no call for this job. Such a row
+  /// is no like-for-like comparison, and stays out of every mean.
+  std::string stand_in;
 
  private:
   template <class T>
@@ -109,6 +118,16 @@ class trial {
   std::vector<support::device_array<unsigned char>> kept_;
   std::size_t peer_extra_bytes_ = 0;
 };
+
+/// How much more each item may cost at ten times 2^20 items than at 2^20.
+struct growth {
+  double cost = 1.05;
+  double scratch = 1.05;
+  std::size_t scratch_bytes = 0;  // In all, on top of that.
+};
+
+/// For a search or a merge sort, which takes a step for each doubling past about 2^12 items.
+inline constexpr growth logarithmic{(23.4 - 12) / (20 - 12)};
 
 /// Limits on the simulator's counts, at `target_items` items. One that is 0 does not apply.
 struct target {
@@ -127,11 +146,16 @@ struct target {
   double flat_instructions = 0;  // As a multiple of those of the trial's `flat` call.
   bool only_forwards = false;    // To that call: it may add one launch, which clears scratch.
 
+  growth when_longer{};
   bool is_recorded = true;
+
+  bool is_headline = false;        // A quick run on a GPU times these cases.
+  bool has_tiny_segments = false;  // A peer may give each a block, which would flatter a mean.
 };
 
 inline constexpr std::size_t target_items = std::size_t{1} << 22;
 inline constexpr std::size_t small_items = std::size_t{1} << 16;
+inline constexpr std::size_t recorded_sizes[] = {std::size_t{1} << 10, small_items, target_items};
 
 inline constexpr target reduce_target{0.55, 1.02};
 inline constexpr target byte_reduce_target{0.45, 1.02};
@@ -167,18 +191,26 @@ constexpr target for_records(target limits) {
   return limits;
 }
 
+constexpr target growing(target limits, growth allowed) {
+  limits.when_longer = allowed;
+  return limits;
+}
+
+constexpr target headline(target limits) {
+  limits.is_headline = true;
+  return limits;
+}
+
+constexpr target with_tiny_segments(target limits) {
+  limits.has_tiny_segments = true;
+  return limits;
+}
+
 struct definition {
   std::string name;
   target limits;
   void (*prepare)(trial&);
 };
-
-/// Whether a case's name has any of those words in it.
-bool mentions(const std::string& name, std::initializer_list<std::string_view> words);
-
-/// Whether the case of that name has many tiny segments or lines, to each of which a peer may give
-/// a block.
-bool has_tiny_segments(const std::string& name);
 
 /// Every case that is linked into the program, by name.
 std::vector<definition> all_cases();

@@ -3,6 +3,7 @@
     chart.py CHART.svg ROWS.json...
 
 Each file gives a colour, and its rows of the largest size. All hold counts, or all times.
+A case in which the peer runs a stand-in is left out.
 """
 
 import json
@@ -19,10 +20,15 @@ LEFT, TOP, PLOT_WIDTH, LINE_HEIGHT = 200, 70, 560, 18
 Row = dict[str, Any]
 
 
+def is_drawn(row: Row) -> bool:
+    """Version 0.1.0 wrote no `same_operation`."""
+    return bool(row["ours"] and row["peer"] and row.get("same_operation", True))
+
+
 def read_rows(path: str) -> list[Row]:
-    rows = [row for row in json.loads(Path(path).read_text()) if row["peer"]]
+    rows = [row for row in json.loads(Path(path).read_text()) if is_drawn(row)]
     if not rows:
-        sys.exit(f"chart.py: no case in {path} has a peer")
+        sys.exit(f"chart.py: the peer has no call of its own for any case in {path}")
     largest = max(row["items"] for row in rows)
     return [row for row in rows if row["items"] == largest]
 
@@ -41,7 +47,9 @@ def text(x: float, y: float, words: str, anchor: str = "start", colour: str = "#
     return f'<text x="{x}" y="{y}" text-anchor="{anchor}" fill="{colour}">{escape(words)}</text>'
 
 
-def draw(runs: list[list[Row]], measure: str) -> list[str]:
+def draw(runs: list[list[Row]]) -> str:
+    runs = [[row for row in rows if is_drawn(row)] for rows in runs]
+    measure = measure_of(runs[0][0])
     algorithms = sorted({row["case"].split("/")[0] for rows in runs for row in rows})
     bottom = TOP + LINE_HEIGHT * len(algorithms)
     what = "Time" if measure == "microseconds" else "Simulated instructions, which are not time,"
@@ -71,15 +79,14 @@ def draw(runs: list[list[Row]], measure: str) -> list[str]:
             middle = TOP + LINE_HEIGHT * (line + (number + 1) / (len(runs) + 1))
             parts.append(f'<circle cx="{x}" cy="{middle:.1f}" r="2.5"/>')
         parts.append("</g>")
-    return [*parts, "</svg>"]
+    return "\n".join([*parts, "</svg>\n"])
 
 
 def main(chart: str, *paths: str) -> None:
     runs = [read_rows(path) for path in paths]
-    measures = {measure_of(rows[0]) for rows in runs}
-    if len(measures) != 1:
+    if len({measure_of(rows[0]) for rows in runs}) != 1:
         sys.exit("chart.py: give files of counts, or files of times")
-    Path(chart).write_text("\n".join(draw(runs, measures.pop())) + "\n")
+    Path(chart).write_text(draw(runs))
 
 
 if __name__ == "__main__":

@@ -3,15 +3,38 @@
 #include <algorithm>
 
 #include "recorded.hpp"
+#include "wavesim/control.hpp"
 
 namespace comparison {
 namespace {
 
-template <class Work>
-wavesim::counters counted(Work work) {
+counts count_call(std::size_t scratch_bytes, const std::function<void()>& call) {
   wavesim::reset_counters();
-  work();
-  return wavesim::read_counters();
+  call();
+  const wavesim::counters all = wavesim::read_counters();
+  return {all.instructions,
+          all.line_bytes,
+          all.launches,
+          all.memsets,
+          all.blocks,
+          all.wide_bytes,
+          all.lds_bank_conflicts,
+          all.lds_bytes,
+          all.vector_registers,
+          all.private_bytes,
+          all.busiest_block_instructions,
+          scratch_bytes};
+}
+
+counts count_our_call(wp::context& ctx, const our_call& call) {
+  const wp::scratch_size scratch = wp::scratch_bytes(ctx, call);
+  scratch.status.check();
+  ctx.reserve(scratch.bytes).check();
+  return count_call(scratch.bytes, [&] { call(ctx).check(); });
+}
+
+bool is_recorded_size(std::size_t items) {
+  return std::count(std::begin(recorded_sizes), std::end(recorded_sizes), items) > 0;
 }
 
 // The limits on instructions are for machine code, and those against the peer are for rocPRIM.
@@ -19,34 +42,30 @@ constexpr bool has_relative_limits = !WAVEPRIM_NVIDIA;
 
 }  // namespace
 
-costs count_costs(const definition& which, std::size_t items, bool with_peer) {
+costs count_costs(const definition& which, std::size_t items) {
   const wavesim::schedule before = wavesim::get_schedule();
   wavesim::set_schedule({1, 1, wavesim::block_order::forward});
   trial run{items, 0};
   which.prepare(run);
 
   wp::context ctx;
-  const wp::scratch_size scratch = wp::scratch_bytes(ctx, run.ours);
-  scratch.status.check();
-  ctx.reserve(scratch.bytes).check();
-  costs result{items,
-               run.input_bytes,
-               run.least_bytes,
-               scratch.bytes,
-               0,
-               false,
-               counted([&] { run.ours(ctx).check(); }),
-               {},
-               {}};
-  if (with_peer && run.peer) {
+  costs result;
+  result.items = items;
+  result.input_bytes = run.input_bytes;
+  result.least_bytes = run.least_bytes;
+  result.stand_in = run.stand_in;
+  result.ours = count_our_call(ctx, run.ours);
+  if (run.peer) {
     run.prepare_peer();
-    result.peer_scratch_bytes = run.peer_scratch_bytes();
-    result.peer = counted([&] { run.run_peer(ctx.stream()); });
+    result.peer = count_call(run.peer_scratch_bytes(), [&] { run.run_peer(ctx.stream()); });
   }
-  result.match = with_peer && run.matches();
-  if (with_peer && run.flat) {
-    ctx.reserve(wp::scratch_bytes(ctx, run.flat).bytes).check();
-    result.flat = counted([&] { run.flat(ctx).check(); });
+  if (!run.peer.is_left_out) {
+    result.match = run.matches();
+  } else if (const std::optional<record> peer = record_of(which.name, items, "peer")) {
+    result.peer = peer->counted;
+  }
+  if (run.flat) {
+    result.flat = count_our_call(ctx, run.flat);
   }
   wavesim::set_schedule(before);
   return result;
@@ -65,11 +84,14 @@ std::vector<std::string> missed_targets(const definition& which, const costs& co
     }
   };
   const target& limits = which.limits;
-  const wavesim::counters& ours = counted.ours;
+  const counts& ours = counted.ours;
   const bool has_peer = has_relative_limits && counted.peer;
 
+  if (limits.is_recorded && is_recorded_size(counted.items)) {
+    missed = changed_counts(which.name, counted.items, ours);
+  }
   if (has_peer && (counted.items == small_items || counted.items == target_items)) {
-    at_most_share("scratch", counted.scratch_bytes, limits.scratch, counted.peer_scratch_bytes);
+    at_most_share("scratch", ours.scratch_bytes, limits.scratch, counted.peer->scratch_bytes);
   }
   if (counted.items != target_items) {
     return missed;
@@ -102,16 +124,13 @@ std::vector<std::string> missed_targets(const definition& which, const costs& co
       at_most("bank conflicts", ours.lds_bank_conflicts, counted.peer->lds_bank_conflicts);
     }
   }
-  if (limits.is_recorded) {
-    const std::vector<std::string> grown = grown_counts(which.name, ours);
-    missed.insert(missed.end(), grown.begin(), grown.end());
-  }
   return missed;
 }
 
 std::vector<std::string> new_misses(const definition& which, const costs& counted) {
   std::vector<std::string> missed = missed_targets(which, counted);
-  const std::vector<std::string> known = record_of(which.name).value_or(record{}).misses;
+  const std::vector<std::string> known =
+      record_of(which.name, counted.items, "ours").value_or(record{}).misses;
   const auto is_known = [&](const std::string& limit) {
     return std::find(known.begin(), known.end(), limit) != known.end();
   };

@@ -6,30 +6,30 @@
 #include <vector>
 
 #include "case.hpp"
-#include "wavesim/control.hpp"
+#include "counts.hpp"
 
 namespace comparison {
 
 struct costs {
-  std::size_t items;
-  std::size_t input_bytes;
-  std::size_t least_bytes;
-  std::size_t scratch_bytes;
-  std::size_t peer_scratch_bytes;
-  bool match;
-  wavesim::counters ours;
-  std::optional<wavesim::counters> peer;
-  std::optional<wavesim::counters> flat;
+  std::size_t items = 0;
+  std::size_t input_bytes = 0;
+  std::size_t least_bytes = 0;
+  std::optional<bool> match;  // Unknown if the program was built without the peer.
+  std::string stand_in;
+  counts ours;
+  std::optional<counts> peer;
+  std::optional<counts> flat;
 };
 
-/// Counts one warm call of each side, with one resident block so that nothing spins. Without the
-/// peer, nothing is compared either.
-costs count_costs(const definition& which, std::size_t items, bool with_peer = true);
+/// Counts one warm call of each side, with one resident block so that nothing spins. A program
+/// that was built without the peer takes its counts from the record.
+costs count_costs(const definition& which, std::size_t items);
 
-/// The targets and guards that `counted` breaks. Sizes that have none break none.
+/// The targets and guards that `counted` breaks, and the counts that have left their record. Sizes
+/// that have none break none.
 std::vector<std::string> missed_targets(const definition& which, const costs& counted);
 
-/// Those of them that are not on record. docs/performance.md gives the causes of the others.
+/// Those of them that are not on record.
 std::vector<std::string> new_misses(const definition& which, const costs& counted);
 
 }  // namespace comparison

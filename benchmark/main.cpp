@@ -1,8 +1,13 @@
-// Compares waveprim with its peer. scripts/compare checks the options and runs it as:
+// Compares waveprim with its peer. scripts/compare checks the options and runs it as
 //   compare ARCH ITEMS[,ITEMS...] FILTER [JSON_FILE]
-// The exit status is 1 if some output differs, and 2 on any other failure.
+// The exit status is 1 if some case failed, and 2 on any other failure.
+//
+// scripts/gpu-check must outlive a case that crashes or hangs, so it asks for one row at a time:
+//   compare --list         prints each case's name, followed by "headline" if it is one
+//   compare --serve ARCH   answers each line "check|time ITEMS CASE" with a line of JSON
 
 #include <algorithm>
+#include <iostream>
 #include <sstream>
 #include <stdexcept>
 
@@ -10,38 +15,65 @@
 
 namespace {
 
-int compare(const std::vector<std::string>& arguments) {
-  if (arguments.size() < 3 || arguments.size() > 4) {
-    throw std::runtime_error("usage: compare ARCH ITEMS[,ITEMS...] FILTER [JSON_FILE]");
-  }
-  const std::string& arch = arguments[0];
-  const std::string& filter = arguments[2];
+using namespace comparison;
 
-  std::vector<comparison::definition> cases;
-  for (const comparison::definition& which : comparison::all_cases()) {
-    if (comparison::mentions(which.name, {filter})) {
+int list_cases() {
+  for (const definition& which : all_cases()) {
+    std::cout << which.name << (which.limits.is_headline ? " headline\n" : "\n");
+  }
+  return 0;
+}
+
+int serve(const std::string& arch) {
+  const std::vector<definition> cases = all_cases();
+  std::string how;
+  std::size_t items = 0;
+  for (std::string name; std::cin >> how >> items >> name;) {
+    const auto found = std::find_if(cases.begin(), cases.end(),
+                                    [&](const definition& which) { return which.name == name; });
+    if (found == cases.end()) {
+      throw std::runtime_error("no case is named " + name);
+    }
+    const row result = measure(*found, items, how == "time" ? method::time : method::check);
+    std::cout << as_json(result, arch) << '\n' << std::flush;
+  }
+  return 0;
+}
+
+int print_tables(const std::string& arch, const std::string& size_list, const std::string& filter,
+                 const std::string& json_path) {
+  std::vector<definition> cases;
+  for (const definition& which : all_cases()) {
+    if (which.name.find(filter) != std::string::npos) {
       cases.push_back(which);
     }
   }
   if (cases.empty()) {
     throw std::runtime_error("no case has '" + filter + "' in its name");
   }
-
-  std::vector<comparison::row> rows;
-  std::istringstream sizes{arguments[1]};
-  for (std::string size; std::getline(sizes, size, ',');) {
-    const std::vector<comparison::row> more = comparison::report(cases, arch, std::stoull(size));
-    rows.insert(rows.end(), more.begin(), more.end());
-    // After each size, so that a GPU that runs out of memory at the next one loses nothing.
-    if (arguments.size() == 4) {
-      comparison::write_json(arguments[3], rows, arch);
-    }
+  std::vector<std::size_t> sizes;
+  std::istringstream list{size_list};
+  for (std::string size; std::getline(list, size, ',');) {
+    sizes.push_back(std::stoull(size));
   }
-  return std::all_of(rows.begin(), rows.end(), [](const auto& row) { return row.match; }) ? 0 : 1;
+  const std::vector<row> rows = report(cases, arch, sizes, json_path);
+  return std::any_of(rows.begin(), rows.end(), has_failed) ? 1 : 0;
+}
+
+int compare(const std::vector<std::string>& arguments) {
+  if (arguments.size() == 1 && arguments[0] == "--list") {
+    return list_cases();
+  }
+  if (arguments.size() == 2 && arguments[0] == "--serve") {
+    return serve(arguments[1]);
+  }
+  if (arguments.size() < 3 || arguments.size() > 4) {
+    throw std::runtime_error("usage: compare ARCH ITEMS[,ITEMS...] FILTER [JSON_FILE]");
+  }
+  return print_tables(arguments[0], arguments[1], arguments[2],
+                      arguments.size() == 4 ? arguments[3] : "");
 }
 
 }  // namespace
 
-int main(int count, char** arguments) {
-  return comparison::run_program("compare", count, arguments, compare);
-}
+int main(int count, char** arguments) { return run_program("compare", count, arguments, compare); }

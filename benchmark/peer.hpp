@@ -11,6 +11,14 @@
 #else
 #include <iostream>  // The rocPRIM of ROCm 5.3 uses it without including it.
 #include <rocprim/functional.hpp>
+#include <rocprim/rocprim_version.hpp>
+#endif
+
+// The rocPRIM of ROCm 6.4 has calls for which that of ROCm 5.3 needs a stand-in.
+#if WAVEPRIM_NVIDIA
+#define HAS_ROCPRIM_6_4 0
+#else
+#define HAS_ROCPRIM_6_4 (ROCPRIM_VERSION >= 300400)
 #endif
 
 namespace comparison {
@@ -25,15 +33,13 @@ struct join {
   }
 };
 
-struct sum_of_fields {
+/// The peers' reductions take it to be commutative. Ours are not told so, since that is a hint.
+struct add_fields {
   __host__ __device__ support::digits operator()(const support::digits& a,
                                                  const support::digits& b) const {
     return {a.value + b.value, a.scale + b.scale};
   }
 };
-
-/// The peers' reductions take every operator to be commutative.
-using add_fields = decltype(wp::commutative(sum_of_fields{}));
 
 template <class Operator, class T>
 auto peer_operator() {
@@ -52,8 +58,6 @@ auto peer_operator() {
     return minimum{};
   } else if constexpr (std::is_same_v<Operator, wp::maximum>) {
     return maximum{};
-  } else if constexpr (std::is_same_v<Operator, add_fields>) {
-    return sum_of_fields{};
   } else {
     return Operator{};
   }

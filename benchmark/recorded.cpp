@@ -1,5 +1,6 @@
 #include "recorded.hpp"
 
+#include <cmath>
 #include <cstdlib>
 #include <fstream>
 #include <sstream>
@@ -7,16 +8,27 @@
 namespace comparison {
 namespace {
 
-constexpr double allowed_growth = 1.05;
+constexpr double tolerance = 0.05;
 
 std::string setting(const char* name, const char* fallback) {
   const char* value = std::getenv(name);
   return value != nullptr ? value : fallback;
 }
 
-std::ifstream open_records() {
-  return std::ifstream{setting("WAVEPRIM_RECORDED_DIR", WAVEPRIM_RECORDED_DIR) + "/" +
-                       setting("WAVESIM_ARCH", "") + "-" + compiler_name() + ".txt"};
+/// A line's counters, each with a comma after it, and then its misses, with semicolons between.
+record parse_record(const std::string& text) {
+  std::istringstream fields{text};
+  record found;
+  for (const counter& each : counters) {
+    (fields >> found.counted.*each.member).ignore();
+  }
+  std::string misses;
+  std::getline(fields, misses, ',');
+  std::istringstream limits{misses};
+  for (std::string limit; std::getline(limits, limit, ';');) {
+    found.misses.push_back(limit);
+  }
+  return found;
 }
 
 }  // namespace
@@ -29,40 +41,38 @@ std::string compiler_name() {
 #endif
 }
 
-bool has_records() { return open_records().is_open(); }
+std::string records_path() {
+  return setting("WAVEPRIM_RECORDED_DIR", WAVEPRIM_RECORDED_DIR) + "/" +
+         setting("WAVESIM_ARCH", "") + "-" + compiler_name() + ".csv";
+}
 
-std::optional<record> record_of(const std::string& name) {
-  std::ifstream file = open_records();
+bool has_records() { return std::ifstream{records_path()}.is_open(); }
+
+std::optional<record> record_of(const std::string& name, std::size_t items, const char* side) {
+  const std::string key = name + "," + std::to_string(items) + "," + side + ",";
+  std::ifstream file{records_path()};
   for (std::string line; std::getline(file, line);) {
-    std::istringstream fields{line};
-    std::string recorded_name;
-    if (fields >> recorded_name && recorded_name == name) {
-      record found;
-      fields >> found.instructions >> found.line_bytes >> found.launches;
-      for (std::string limit; std::getline(fields >> std::ws, limit, ',');) {
-        found.misses.push_back(limit);
-      }
-      return found;
+    if (line.compare(0, key.size(), key) == 0) {
+      return parse_record(line.substr(key.size()));
     }
   }
   return {};
 }
 
-std::vector<std::string> grown_counts(const std::string& name, const wavesim::counters& counts) {
-  std::vector<std::string> grown;
-  const auto check = [&](const char* what, std::uint64_t count, double recorded) {
-    if (static_cast<double>(count) > allowed_growth * recorded) {
-      grown.emplace_back(what);
-    }
-  };
-  if (const std::optional<record> before = record_of(name)) {
-    check("recorded instructions", counts.instructions, before->instructions);
-    check("recorded traffic", counts.line_bytes, before->line_bytes);
-    check("recorded launches", counts.launches + counts.memsets, before->launches);
-  } else if (has_records()) {
-    grown.emplace_back("no record");
+std::vector<std::string> changed_counts(const std::string& name, std::size_t items,
+                                        const counts& ours) {
+  const std::optional<record> before = record_of(name, items, "ours");
+  if (!before) {
+    return has_records() ? std::vector<std::string>{"no record"} : std::vector<std::string>{};
   }
-  return grown;
+  std::vector<std::string> changed;
+  for (const counter& each : counters) {
+    const auto recorded = static_cast<double>(before->counted.*each.member);
+    if (std::abs(static_cast<double>(ours.*each.member) - recorded) > tolerance * recorded) {
+      changed.push_back(std::string{"recorded "} + each.name);
+    }
+  }
+  return changed;
 }
 
 }  // namespace comparison

@@ -1,30 +1,34 @@
-// Each case's counts at `target_items`, and the limits that it missed, as last put in recorded/.
+// Reads recorded/, where records.py puts each case's counts and misses for a GPU and compiler.
 #pragma once
 
+#include <cstddef>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "wavesim/control.hpp"
+#include "counts.hpp"
 
 namespace comparison {
 
 /// Such as "clang15". Counts are recorded for each compiler's major version.
 std::string compiler_name();
 
+/// The file for this GPU and compiler, and whether it exists.
+std::string records_path();
+bool has_records();
+
 struct record {
-  double instructions = 0;
-  double line_bytes = 0;
-  double launches = 0;
-  std::vector<std::string> misses;
+  counts counted;
+  std::vector<std::string> misses;  // Each has its reason in recorded/waivers.txt.
 };
 
-/// Both are for this GPU and compiler.
-bool has_records();
-std::optional<record> record_of(const std::string& name);
+/// `side` is "ours" or "peer".
+std::optional<record> record_of(const std::string& name, std::size_t items, const char* side);
 
-/// Those of a case's counts that are over 5% above their record for this GPU and compiler. A case
-/// that the record lacks has "no record". Where nothing at all is recorded, nothing has grown.
-std::vector<std::string> grown_counts(const std::string& name, const wavesim::counters& counts);
+/// Names those of our counts that differ from their record by more than 5%, such as "recorded
+/// instructions". A count that has fallen would leave the manual's tables wrong. A case that the
+/// file lacks has "no record", and without a file nothing differs.
+std::vector<std::string> changed_counts(const std::string& name, std::size_t items,
+                                        const counts& ours);
 
 }  // namespace comparison

@@ -32,7 +32,7 @@ definition make_case(const std::string& tile) {
   } else if constexpr (Which == algorithm::select) {
     return {name, no_target, select_if_case<Item, 50, Options...>};
   } else {
-    return {name, no_target, radix_keys_case<Item, shaped_keys<Item>, Item, Options...>};
+    return {name, no_target, radix_keys_case<Item, shaped_keys<Item>, Options...>};
   }
 }
 
@@ -71,19 +71,20 @@ int sweep(const std::vector<std::string>& arguments) {
   }
   const std::string& arch = arguments[0];
   const std::size_t items = std::stoull(arguments[1]);
-  const std::vector<row> rows = report(
-      sweep_cases<algorithm::SWEEP_ALGORITHM, std::SWEEP_ITEM, 128, 256, 512, 1024>(), arch, items);
-  write_json(arguments[2], rows, arch);
-  if (rows.size() < 2 ||
-      !std::all_of(rows.begin(), rows.end(), [](auto& each) { return each.match; })) {
+  const std::vector<row> rows =
+      report(sweep_cases<algorithm::SWEEP_ALGORITHM, std::SWEEP_ITEM, 128, 256, 512, 1024>(), arch,
+             {items}, arguments[2]);
+  if (rows.size() < 2 || std::any_of(rows.begin(), rows.end(), has_failed)) {
     std::printf("No tile is named, since an output differs or none fits.\n");
     return 1;
   }
-  const row& best = *std::min_element(rows.begin() + 1, rows.end(),
-                                      [](const row& a, const row& b) { return a.cost < b.cost; });
+  const row& best = *std::min_element(rows.begin() + 1, rows.end(), [](const row& a, const row& b) {
+    return a.ours->cost() < b.ours->cost();
+  });
   std::printf("%s: %s, with %.2f of the default's %s.\n",
               wavesim::active() ? "The fewest instructions" : "The fastest",
-              best.name.substr(best.name.rfind('/') + 1).c_str(), best.cost / rows.front().cost,
+              best.name.substr(best.name.rfind('/') + 1).c_str(),
+              best.ours->cost() / rows.front().ours->cost(),
               wavesim::active() ? "count. Only time on a GPU can choose a tile" : "time");
   return 0;
 }

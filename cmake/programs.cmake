@@ -21,9 +21,19 @@ endif()
 find_program(WAVEPRIM_CCACHE ccache)
 if(WAVEPRIM_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
   # Depend mode spares a preprocessor run per GPU, and the base folder lets checkouts share results.
-  set(CMAKE_CXX_COMPILER_LAUNCHER "${CMAKE_COMMAND}" -E env CCACHE_DEPEND=1
-                                  "CCACHE_BASEDIR=${PROJECT_SOURCE_DIR}" "${WAVEPRIM_CCACHE}")
+  set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_DEPEND=1 "CCACHE_BASEDIR=${PROJECT_SOURCE_DIR}"
+                                  "${WAVEPRIM_CCACHE}")
   set(CMAKE_CUDA_COMPILER_LAUNCHER ${CMAKE_CXX_COMPILER_LAUNCHER})
+endif()
+
+if(HIP_PLATFORM STREQUAL "amd" AND test_device STREQUAL "wavesim")
+  # ccache splits its prefix at spaces.
+  if(CMAKE_CXX_COMPILER_LAUNCHER MATCHES "ccache$" AND NOT PROJECT_SOURCE_DIR MATCHES " ")
+    list(PREPEND CMAKE_CXX_COMPILER_LAUNCHER env "WAVEPRIM_PRECOMPILED=${PROJECT_BINARY_DIR}/precompiled"
+         "CCACHE_PREFIX=${PROJECT_SOURCE_DIR}/scripts/lib/precompile")
+  endif()
+  # hipcc needs lld anyway, which links a test in a quarter of the time.
+  add_link_options(-fuse-ld=lld)
 endif()
 
 if(HIP_PLATFORM STREQUAL "nvidia" AND test_device STREQUAL "wavesim")
@@ -32,7 +42,7 @@ if(HIP_PLATFORM STREQUAL "nvidia" AND test_device STREQUAL "wavesim")
   if(CMAKE_CUDA_COMPILER_LAUNCHER MATCHES "ccache$")
     # As ccache's prefix, it runs only on a miss, and the cached object has its PTX.
     set(embedding "${PROJECT_SOURCE_DIR}/test/simulator/include/wavesim/embed_ptx.h")
-    list(PREPEND CMAKE_CUDA_COMPILER_LAUNCHER "${CMAKE_COMMAND}" -E env "CCACHE_PREFIX=${with_ptx}"
+    list(PREPEND CMAKE_CUDA_COMPILER_LAUNCHER env "CCACHE_PREFIX=${with_ptx}"
          "CCACHE_EXTRAFILES=${embedding}")
   else()
     set(CMAKE_CUDA_COMPILER_LAUNCHER "${with_ptx}")
@@ -48,15 +58,25 @@ if(HIP_PLATFORM STREQUAL "amd" AND (WAVEPRIM_BUILD_TESTS OR WAVEPRIM_BUILD_BENCH
   target_compile_options(waveprim_peer INTERFACE -Wno-deprecated-declarations)
 endif()
 
-# Compiles a target's sources as GPU code that uses waveprim, with warnings as errors.
+option(WAVEPRIM_WARNINGS_FAIL "Make warnings in the project's own programs errors" ON)
+
+# waveprim_compile_for_gpu(TARGET [OPTIMISED_HOST])
+# Compiles a target's sources as GPU code that uses waveprim. The simulator does most of a run, so
+# there hipcc optimises the host's code only if asked to, or under the sanitizers.
 function(waveprim_compile_for_gpu target)
+  cmake_parse_arguments(PARSE_ARGV 1 given OPTIMISED_HOST "" "")
   target_link_libraries(${target} PRIVATE waveprim::waveprim)
+  set(fails $<BOOL:${WAVEPRIM_WARNINGS_FAIL}>)
   if(HIP_PLATFORM STREQUAL "nvidia")
     get_target_property(sources ${target} SOURCES)
     set_source_files_properties(${sources} PROPERTIES LANGUAGE CUDA)
-    target_compile_options(${target} PRIVATE --Werror=all-warnings -Xcompiler=-Wall,-Wextra)
-  else()
-    target_compile_options(${target} PRIVATE -Wall -Wextra -Werror)
+    target_compile_options(${target} PRIVATE $<${fails}:--Werror=all-warnings> -Xcompiler=-Wall,-Wextra)
+    return()
+  endif()
+  target_compile_options(${target} PRIVATE -Wall -Wextra $<${fails}:-Werror>)
+  if(test_device STREQUAL "wavesim" AND NOT given_OPTIMISED_HOST
+     AND NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+    target_compile_options(${target} PRIVATE "SHELL:-Xarch_host -O0")
   endif()
 endfunction()
 

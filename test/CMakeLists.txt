@@ -55,16 +55,19 @@ list(TRANSFORM rules REPLACE ".+" "device/rules/\\0.cpp")
 waveprim_add_test(rules SOURCES ${rules} QUICK_WAVE 64
                   MODES_FILTER *.ADeviceSideLength*:*.TakesTheWide*)
 waveprim_add_test(soak SOURCES device/soak_test.cpp)
-waveprim_add_test(peer SOURCES device/peer_test.cpp LIBRARIES comparison_core comparison_headline
-                  NO_MODES)
+waveprim_add_test(peer SOURCES device/peer_test.cpp LIBRARIES comparison_core cases_headline NO_MODES)
+set(hipcub cases_hipcub)
+set(sorts cases_sort cases_merge cases_segmented_sort cases_top_k cases_axis_top_k)
+set(cases ${all_cases})
+list(REMOVE_ITEM cases cases_headline ${hipcub} ${sorts})
 foreach(name cases sorts hipcub)
-  waveprim_add_test(peer_${name} SOURCES device/peer_test.cpp SLOW SLOW_PART
-                    LIBRARIES comparison_core comparison_${name})
+  waveprim_add_test(peer_${name} SOURCES device/peer_test.cpp SLOW SLOW_PART OPTIMISED_HOST
+                    LIBRARIES comparison_core ${${name}})
 endforeach()
-waveprim_add_test(counts SOURCES device/counts_test.cpp SIMULATOR_ONLY SLOW SLOW_PART
-                  LIBRARIES comparison_core comparison_ours)
-waveprim_add_test(large SOURCES device/large_test.cpp SLOW)
-waveprim_add_test(huge SOURCES device/huge_test.cpp SLOW)
+waveprim_add_test(counts SOURCES device/counts_test.cpp SIMULATOR_ONLY SLOW SLOW_PART OPTIMISED_HOST
+                  LIBRARIES comparison_core ${all_our_cases})
+waveprim_add_test(large SOURCES device/large_test.cpp SLOW OPTIMISED_HOST)
+waveprim_add_test(huge SOURCES device/huge_test.cpp SLOW OPTIMISED_HOST)
 
 add_subdirectory(runtime)
 add_subdirectory(tensor)

@@ -34,6 +34,7 @@ void reduce_axis_case(trial& run, const std::array<int, 3>& extents) {
   run.flat = [=, total = support::device_array<Result>{1}](wp::context& ctx) {
     return wp::reduce(ctx, wp::span{input, shape.size()}, total.data(), initial, binary{});
   };
+  run.stand_in = "a segmented reduction";
   run.peer = [=, offsets = line_offsets(shape)](auto scratch, std::size_t& bytes,
                                                 hipStream_t stream) {
     const auto lines = along_lines<AreContiguous>(input, shape);
@@ -52,8 +53,9 @@ void reduce_axis_case(trial& run, const std::array<int, 3>& extents) {
 template <int Outer, int Length, int Inner, class T = float, class Operation = wp::op::sum,
           class Result = T>
 definition row(const char* name) {
-  return {std::string{"reduce_axis/"} + name, axis_target(Length == scaled ? target_items : Length),
-          [](trial& run) {
+  target limits = axis_target(Length == scaled ? target_items : Length);
+  limits.has_tiny_segments = Length != scaled && Length <= 32;
+  return {std::string{"reduce_axis/"} + name, limits, [](trial& run) {
             reduce_axis_case<T, Operation, Result, (Inner == 1)>(run, {Outer, Length, Inner});
           }};
 }

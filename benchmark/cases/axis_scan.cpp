@@ -28,6 +28,7 @@ void scan_axis_case(trial& run) {
 #else
   const auto output = run.outputs<float>(items.size());
   float* ours = output.ours;
+  run.stand_in = "a segmented scan";
   const auto from = along_lines < Inner == 1 > (input, shape);
   const auto to = along_lines < Inner == 1 > (output.peer, shape);
   if constexpr (Length != scaled && Length < 32) {

@@ -3,6 +3,7 @@
 #include "cases/scores.hpp"
 #include "peer_segments.hpp"
 #include "support/best.hpp"
+#include "waveprim/device/reduce.hpp"
 #include "waveprim/tensor/sort.hpp"
 #include "waveprim/tensor/top_k.hpp"
 
@@ -11,12 +12,13 @@ namespace {
 
 template <class Input, class Output>
 void sort_as_peer(trial& run, line_shape shape, Input input, Output sorted) {
+  run.stand_in = "a segmented sort";
   run.peer = [=, offsets = line_offsets(shape)](auto scratch, std::size_t& bytes,
                                                 hipStream_t stream) {
 #if WAVEPRIM_NVIDIA
-    return cub::DeviceSegmentedRadixSort::SortKeys(scratch, bytes, input, sorted, shape.size(),
-                                                   shape.lines(), offsets.data(),
-                                                   offsets.data() + 1, 0, 32, stream);
+    return cub::DeviceSegmentedSort::SortKeys(scratch, bytes, input, sorted, shape.size(),
+                                              shape.lines(), offsets.data(), offsets.data() + 1,
+                                              stream);
 #else
     return rocprim::segmented_radix_sort_keys(scratch, bytes, input, sorted, shape.size(),
                                               shape.lines(), offsets.data(), offsets.data() + 1, 0,
@@ -25,10 +27,8 @@ void sort_as_peer(trial& run, line_shape shape, Input input, Output sorted) {
   };
 }
 
-template <int K>
-void top_k_case(trial& run) {
-  const line_shape shape{{32, scaled, 1}, run.items};
-  const int k = std::min(K, shape.length);
+/// Returns the keys, in the GPU's memory.
+const float* set_top_k(trial& run, line_shape shape, int k) {
   const std::vector<float> keys = scores(shape.size());
   std::vector<float> best;
   std::vector<std::uint32_t> indices;
@@ -44,6 +44,30 @@ void top_k_case(trial& run) {
   const wp::tensor_view places{run.expecting(indices), {shape.outer, k, 1}};
   run.ours = [=](wp::context& ctx) { return wp::top_k_axis(ctx, x, values, places, 1, k); };
   sort_as_peer(run, shape, x.data(), run.peer_only<float>(keys.size()));
+  return x.data();
+}
+
+template <int K>
+void top_k_case(trial& run) {
+  const line_shape shape{{32, scaled, 1}, run.items};
+  set_top_k(run, shape, std::min(K, shape.length));
+}
+
+/// As many rows of that length as the items fill, and at least one.
+template <int Length, int K>
+void rows_case(trial& run) {
+  set_top_k(run, {{scaled, Length, 1}, std::max<std::size_t>(run.items, Length)}, K);
+}
+
+/// What a sampler does with a batch of logits. Its time is held to that of reading them.
+template <int K>
+void vocabulary_case(trial& run) {
+  constexpr int words = 131'072;
+  const int rows = std::clamp(static_cast<int>(run.items / words), 1, 256);
+  const wp::span logits{set_top_k(run, {{rows, words, 1}, 0}, K), rows * words};
+  run.flat = [=, total = support::device_array<float>{1}](wp::context& ctx) {
+    return wp::sum(ctx, logits, total.data());
+  };
 }
 
 template <int Outer, int Length, int Inner>
@@ -79,12 +103,21 @@ void sort_case(trial& run) {
 }
 
 constexpr target few_target = sort_target(0.25, 2.2);
+constexpr target short_rows_target = headline(sort_target(1.0));
+
+// The axis outgrows a tile, so it is merged too, through a second buffer.
+constexpr target long_axis_target = growing(sort_target(1.0), {1.52, 2.1});
 
 const add_cases cases{
     {"top_k_axis/f32/32x131072/k1", few_target, top_k_case<1>},
     {"top_k_axis/f32/32x131072/k50", few_target, top_k_case<50>},
     {"top_k_axis/f32/32x131072/k1024", few_target, top_k_case<1024>},
-    {"sort_axis/f32/4096x1024/axis_0", sort_target(1.0), sort_case<1, scaled, 1024>},
+    {"top_k_axis/f32/rows_of_131072/k50", headline(few_target), vocabulary_case<50>},
+    {"top_k_axis/f32/rows_of_131072/k2048", headline(sort_target(1.0)), vocabulary_case<2048>},
+    {"top_k_axis/f32/rows_of_17/k4", short_rows_target, rows_case<17, 4>},
+    {"top_k_axis/f32/rows_of_64/k4", short_rows_target, rows_case<64, 4>},
+    {"top_k_axis/f32/rows_of_512/k8", short_rows_target, rows_case<512, 8>},
+    {"sort_axis/f32/4096x1024/axis_0", long_axis_target, sort_case<1, scaled, 1024>},
     {"sort_axis/f32/4096x1024/axis_1", sort_target(1.0), sort_case<scaled, 1024, 1>},
 };
 

@@ -1,11 +1,15 @@
-// Batched copies and run-length decoding. rocPRIM has neither, so the host checks them there.
+// Batched copies, which rocPRIM 5.3 lacks, and run-length decoding, which no peer has.
 #include "cases/segments.hpp"
 #include "peer.hpp"
 #include "waveprim/device/batched_copy.hpp"
 #include "waveprim/device/run_length_decode.hpp"
 
 #if WAVEPRIM_NVIDIA
+#include <cub/device/device_copy.cuh>
 #include <cub/device/device_memcpy.cuh>
+#elif HAS_ROCPRIM_6_4
+#include <rocprim/device/device_copy.hpp>
+#include <rocprim/device/device_memcpy.hpp>
 #endif
 
 namespace comparison {
@@ -43,18 +47,33 @@ void copy_case(trial& run) {
       return wp::batched_memcpy(ctx, sources, targets, sizes);
     }
   };
+#if WAVEPRIM_NVIDIA || HAS_ROCPRIM_6_4
+  int* spare = run.expecting(expected);
+  for (int*& target : to) {
+    target = spare + (target - output);
+  }
+  const support::device_array<int*> peer_targets{to};
+  run.peer = [=](auto scratch, std::size_t& bytes, hipStream_t stream) {
 #if WAVEPRIM_NVIDIA
-  if constexpr (!IsTyped) {
-    int* spare = run.expecting(expected);
-    for (int*& target : to) {
-      target = spare + (target - output);
-    }
-    const support::device_array<int*> peer_targets{to};
-    run.peer = [=](auto scratch, std::size_t& bytes, hipStream_t stream) {
+    if constexpr (IsTyped) {
+      return cub::DeviceCopy::Batched(scratch, bytes, sources.data(), peer_targets.data(),
+                                      sizes.data(), peer_size(sizes), stream);
+    } else {
       return cub::DeviceMemcpy::Batched(scratch, bytes, sources.data(), peer_targets.data(),
                                         sizes.data(), peer_size(sizes), stream);
-    };
-  }
+    }
+#else
+    // It takes no pointers to const.
+    int* const* peer_sources = const_cast<int* const*>(sources.data());
+    if constexpr (IsTyped) {
+      return rocprim::batch_copy(scratch, bytes, peer_sources, peer_targets.data(), sizes.data(),
+                                 peer_size(sizes), stream);
+    } else {
+      return rocprim::batch_memcpy(scratch, bytes, peer_sources, peer_targets.data(), sizes.data(),
+                                   peer_size(sizes), stream);
+    }
+#endif
+  };
 #endif
 }
 

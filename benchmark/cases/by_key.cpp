@@ -123,8 +123,9 @@ void scan_by_flags_case(trial& run) {
 }
 
 const add_cases cases{
-    {"reduce_by_key/i32_f32/runs_of_2", select_target, reduce_by_key_case<int, float, 2>},
-    {"reduce_by_key/i32_f32/runs_of_500", select_target, reduce_by_key_case<int, float, 500>},
+    {"reduce_by_key/i32_f32/runs_of_2", headline(select_target), reduce_by_key_case<int, float, 2>},
+    {"reduce_by_key/i32_f32/runs_of_500", headline(select_target),
+     reduce_by_key_case<int, float, 500>},
     {"reduce_by_key/i32_f32/runs_of_100000", select_target,
      reduce_by_key_case<int, float, 100'000>},
     {"reduce_by_key/i64_i64/runs_of_10", select_target,

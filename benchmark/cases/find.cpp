@@ -1,5 +1,5 @@
-// Searches. The rocPRIM of ROCm 5.3 and CUB 3.0 have no find_if, adjacent_find or search, so there
-// the peer takes the least matching index with a reduction. Nor has CUB 3.0 the bound searches.
+// Searches. No peer has find_if, and only rocPRIM 6.4 has adjacent_find and search. A reduction
+// that takes the least matching index stands in for them, and a transform for CUB's bound searches.
 #include "waveprim/device/find.hpp"
 
 #include <algorithm>
@@ -22,6 +22,21 @@
 #include <rocprim/iterator/counting_iterator.hpp>
 #include <rocprim/iterator/transform_iterator.hpp>
 #endif
+#if HAS_ROCPRIM_6_4
+#include <rocprim/block/block_load.hpp>
+#include <rocprim/block/block_reduce.hpp>
+#include <rocprim/device/detail/ordered_block_id.hpp>
+#include <rocprim/device/device_search.hpp>
+// This kernel keeps two words in one place of LDS, and writes one while other waves have yet to
+// read the other. On the simulator they lose that race and quit, so the words are set apart.
+#pragma clang diagnostic push
+#pragma clang diagnostic ignored "-Wkeyword-macro"
+#define union struct
+#include <rocprim/device/detail/device_adjacent_find.hpp>
+#undef union
+#pragma clang diagnostic pop
+#include <rocprim/device/device_adjacent_find.hpp>
+#endif
 
 namespace comparison {
 namespace {
@@ -29,6 +44,7 @@ namespace {
 /// `place(i)` is i where there is a match, and otherwise `none`.
 template <class Place>
 void set_least_place_peer(trial& run, Place place, std::size_t count, unsigned* result) {
+  run.stand_in = "a reduction";
   run.peer = [=](auto scratch, std::size_t& bytes, hipStream_t stream) {
     const auto least = peer_operator<wp::minimum, unsigned>();
 #if WAVEPRIM_NVIDIA
@@ -53,6 +69,7 @@ struct place_of_zero {
   __host__ __device__ unsigned operator()(unsigned i) const { return items[i] == 0 ? i : none; }
 };
 
+#if !HAS_ROCPRIM_6_4
 struct place_of_pair {
   const int* items;
   unsigned none;
@@ -75,6 +92,7 @@ struct place_of_pattern {
     return i;
   }
 };
+#endif
 
 /// Random odd numbers, and then two zeros, so that a search reads nearly all.
 std::vector<int> ending_in_zeros(std::size_t size) {
@@ -97,8 +115,15 @@ void adjacent_find_case(trial& run) {
   const wp::span input{run.input(ending_in_zeros(run.items)), run.items};
   const auto index = run.outputs<unsigned>(1);
   run.ours = [=](wp::context& ctx) { return wp::adjacent_find(ctx, input, index.ours); };
+#if HAS_ROCPRIM_6_4
+  run.peer = [=](auto scratch, std::size_t& bytes, hipStream_t stream) {
+    return rocprim::adjacent_find(scratch, bytes, input.data(), index.peer, input.size(),
+                                  rocprim::equal_to<int>{}, stream);
+  };
+#else
   set_least_place_peer(run, place_of_pair{input.data(), static_cast<unsigned>(run.items)},
                        std::max<std::size_t>(run.items, 1) - 1, index.peer);
+#endif
 }
 
 void search_case(trial& run) {
@@ -109,9 +134,16 @@ void search_case(trial& run) {
       run.input(std::vector<std::uint8_t>(letters.end() - length, letters.end())), length};
   const auto index = run.outputs<unsigned>(1);
   run.ours = [=](wp::context& ctx) { return wp::search(ctx, text, pattern, index.ours); };
+#if HAS_ROCPRIM_6_4
+  run.peer = [=](auto scratch, std::size_t& bytes, hipStream_t stream) {
+    return rocprim::search(scratch, bytes, text.data(), pattern.data(), index.peer, text.size(),
+                           pattern.size(), rocprim::equal_to<std::uint8_t>{}, stream);
+  };
+#else
   set_least_place_peer(
       run, place_of_pattern{text.data(), pattern.data(), length, static_cast<unsigned>(run.items)},
       run.items - length + 1, index.peer);
+#endif
 }
 
 enum class seeks { lower, upper, membership };
@@ -155,6 +187,7 @@ void bounds_case(trial& run) {
       return wp::binary_search(ctx, haystack, needles, answers);
     }
   };
+  run.stand_in = WAVEPRIM_NVIDIA ? "a transform" : "";
   run.peer = [=](auto scratch, std::size_t& bytes, hipStream_t stream) {
 #if WAVEPRIM_NVIDIA
     const search_alone<What> search{haystack.data(), haystack.data() + haystack.size()};
@@ -186,8 +219,9 @@ const add_cases cases{
     {"search/u8/12_at_the_end", find_target, search_case},
     {"lower_bound/i32/small_haystack", bounds_target, bounds_case<seeks::lower, small_haystack>},
     {"upper_bound/i32/small_haystack", bounds_target, bounds_case<seeks::upper, small_haystack>},
-    {"lower_bound/i32/large_haystack", bounds_target, bounds_case<seeks::lower, large_haystack>},
-    {"binary_search/i32/large_haystack", bounds_target,
+    {"lower_bound/i32/large_haystack", growing(bounds_target, logarithmic),
+     bounds_case<seeks::lower, large_haystack>},
+    {"binary_search/i32/large_haystack", growing(bounds_target, logarithmic),
      bounds_case<seeks::membership, large_haystack>},
 };
 

@@ -8,10 +8,10 @@ namespace comparison {
 namespace {
 
 const add_cases cases{
-    {"reduce/sum/i32", reduce_target, reduce_case<int, wp::plus>},
-    {"inclusive_scan/sum/i32", scan_target, inclusive_scan_case<int, wp::plus>},
-    {"select_if/i32/keep_50%", select_target, select_if_case<int>},
-    {"radix_sort/u32", radix_target, radix_keys_case<unsigned>},
+    {"reduce/sum/i32", headline(reduce_target), reduce_case<int, wp::plus>},
+    {"inclusive_scan/sum/i32", headline(scan_target), inclusive_scan_case<int, wp::plus>},
+    {"select_if/i32/keep_50%", headline(select_target), select_if_case<int>},
+    {"radix_sort/u32", headline(radix_target), radix_keys_case<unsigned>},
 };
 
 }  // namespace

@@ -128,8 +128,9 @@ void merge_sort_case(trial& run) {
   }
 }
 
-constexpr target merge_target = sort_target(1.0, 1.1, 0, 2);
-constexpr target merge_sort_target = sort_target(0.75, 0, 0.7);
+// A few tiles find their own ends. Many keep 4 bytes of scratch each.
+constexpr target merge_target = growing(sort_target(1.0, 1.1, 0, 2), {1.05, 1.05, 10'000});
+constexpr target merge_sort_target = growing(sort_target(0.75, 0, 0.7), logarithmic);
 
 const add_cases cases{
     {"merge/u32", merge_target, merge_case<std::uint32_t>},

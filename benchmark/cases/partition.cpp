@@ -60,7 +60,7 @@ struct is_below {
   __host__ __device__ bool operator()(int item) const { return item < limit; }
 };
 
-/// The peers have no partition into two buffers, so theirs is one into three with an empty part.
+/// Only rocPRIM 6.4 partitions into two buffers. Elsewhere one of three parts stays empty.
 template <int Ways>
 void separate_buffers_case(trial& run) {
   const std::vector<int> values = support::random_items<int>(run.items);
@@ -85,6 +85,18 @@ void separate_buffers_case(trial& run) {
                                      counts.ours, counts.ours + 1, low, middle);
     }
   };
+  if constexpr (Ways == 2) {
+#if HAS_ROCPRIM_6_4
+    support::check_hip(hipMemset(counts.peer + 1, 0, sizeof(unsigned)));
+    run.peer = [=](auto scratch, std::size_t& bytes, hipStream_t stream) {
+      return rocprim::partition_two_way(scratch, bytes, input.data(), first.peer, rest.peer,
+                                        counts.peer, size, low, stream);
+    };
+    return;
+#else
+    run.stand_in = "a partition into three";
+#endif
+  }
   run.peer = [=](auto scratch, std::size_t& bytes, hipStream_t stream) {
 #if WAVEPRIM_NVIDIA
     return cub::DevicePartition::If(scratch, bytes, input.data(), first.peer, second.peer,

@@ -4,10 +4,10 @@ namespace comparison {
 namespace {
 
 const add_cases cases{
-    {"reduce/sum/u8", byte_reduce_target, reduce_case<std::uint8_t, wp::plus>},
+    {"reduce/sum/u8", headline(byte_reduce_target), reduce_case<std::uint8_t, wp::plus>},
     {"reduce/sum/u8_into_u32", byte_reduce_target, reduce_case<std::uint8_t, wp::plus, unsigned>},
     {"reduce/sum/i16", reduce_target, reduce_case<std::int16_t, wp::plus>},
-    {"reduce/sum/i64", other_reduce_target, reduce_case<std::int64_t, wp::plus>},
+    {"reduce/sum/i64", headline(other_reduce_target), reduce_case<std::int64_t, wp::plus>},
     {"reduce/sum/f32", reduce_target, reduce_case<float, wp::plus>},
     {"reduce/sum/f32/reproducible", other_reduce_target,
      reduce_case<float, wp::plus, float, reproducible>},

@@ -4,11 +4,11 @@ namespace comparison {
 namespace {
 
 const add_cases cases{
-    {"inclusive_scan/sum/u8", scan_target, inclusive_scan_case<std::uint8_t, wp::plus>},
+    {"inclusive_scan/sum/u8", headline(scan_target), inclusive_scan_case<std::uint8_t, wp::plus>},
     {"inclusive_scan/sum/i16", scan_target, inclusive_scan_case<std::int16_t, wp::plus>},
-    {"inclusive_scan/sum/i64", scan_target, inclusive_scan_case<std::int64_t, wp::plus>},
-    {"inclusive_scan/sum/f32", scan_target, inclusive_scan_case<float, wp::plus>},
-    {"inclusive_scan/sum/f32/reproducible", scan_target,
+    {"inclusive_scan/sum/i64", headline(scan_target), inclusive_scan_case<std::int64_t, wp::plus>},
+    {"inclusive_scan/sum/f32", headline(scan_target), inclusive_scan_case<float, wp::plus>},
+    {"inclusive_scan/sum/f32/reproducible", headline(scan_target),
      inclusive_scan_case<float, wp::plus, reproducible>},
     {"inclusive_scan/max/i32", scan_target, inclusive_scan_case<int, wp::maximum>},
     {"inclusive_scan/join/record", for_records(scan_target),

@@ -21,6 +21,19 @@ void inclusive_scan_case(trial& run) {
     return wp::inclusive_scan(ctx, input, wp::span{output.ours, input.size()}, Operator{},
                               Options{}...);
   };
+  constexpr bool is_reproducible = (std::is_same_v<Options, reproducible> || ...);
+  if constexpr (is_reproducible) {
+#if HAS_ROCPRIM_6_4
+    run.peer = [=](auto scratch, std::size_t& bytes, hipStream_t stream) {
+      return rocprim::deterministic_inclusive_scan(scratch, bytes, input.data(), output.peer,
+                                                   input.size(), peer_operator<Operator, T>(),
+                                                   stream);
+    };
+    return;
+#else
+    run.stand_in = "a scan that may not repeat";
+#endif
+  }
   run.peer = [=](auto scratch, std::size_t& bytes, hipStream_t stream) {
     const auto op = peer_operator<Operator, T>();
 #if WAVEPRIM_NVIDIA

@@ -4,10 +4,6 @@
 #include "cases/segments.hpp"
 #include "peer_segments.hpp"
 
-#if WAVEPRIM_NVIDIA
-#include <cub/device/device_segmented_sort.cuh>
-#endif
-
 namespace comparison {
 namespace {
 
@@ -15,8 +11,9 @@ struct by_value {
   __device__ bool operator()(std::uint32_t a, std::uint32_t b) const { return a < b; }
 };
 
-/// Keys alone go by their codes, and pairs by a comparator.
-template <bounds_for Bounds, class Item = std::uint32_t, bool HasValues = false>
+/// Only pairs take a `Comparator`.
+template <bounds_for Bounds, class Item = std::uint32_t, bool HasValues = false,
+          class... Comparator>
 void segmented_sort_case(trial& run) {
   const std::vector<int> host_bounds = Bounds(run.items);
   const int count = static_cast<int>(host_bounds.size()) - 1;
@@ -31,8 +28,9 @@ void segmented_sort_case(trial& run) {
     run.ours = [=](wp::context& ctx) {
       return wp::segmented_sort_by_key(ctx, keys, values, segments,
                                        wp::span{keys_out.ours, keys.size()},
-                                       wp::span{values_out.ours, keys.size()}, by_value{});
+                                       wp::span{values_out.ours, keys.size()}, Comparator{}...);
     };
+    run.stand_in = sizeof...(Comparator) > 0 ? "a sort without a comparator" : "";
     run.peer = [=](auto scratch, std::size_t& bytes, hipStream_t stream) {
 #if WAVEPRIM_NVIDIA
       return cub::DeviceSegmentedSort::StableSortPairs(
@@ -62,13 +60,22 @@ void segmented_sort_case(trial& run) {
   }
 }
 
-constexpr target tiny_target = sort_target(0.2, 1.1);
-constexpr target skewed_target = sort_target(1.0, 0, 0, 0, 0.02);
+constexpr target tiny_target = headline(with_tiny_segments(sort_target(0.2, 1.1)));
+
+// A long segment is merged in whole passes, each of which joins four runs.
+constexpr target skewed_target = headline(growing(sort_target(1.0, 0, 0, 0, 0.02), {1.44}));
 
 const add_cases cases{
     {"segmented_sort/u32/1_to_16", tiny_target, segmented_sort_case<lengths_between<1, 16>>},
     {"segmented_sort/u32/one_huge", skewed_target, segmented_sort_case<one_huge>},
-    {"segmented_sort/u32/power_law", skewed_target, segmented_sort_case<power_law>},
+    {"segmented_sort/u32/power_law", with_tiny_segments(skewed_target),
+     segmented_sort_case<power_law>},
+    {"segmented_sort/u32/1000", headline(sort_target(1.0)),
+     segmented_sort_case<lengths_between<1000, 1000>>},
+    {"segmented_sort/u32/10000", headline(sort_target(1.0)),
+     segmented_sort_case<lengths_between<5000, 15'000>>},
+    {"segmented_sort_by_key/u32_u32/1000/comparator", sort_target(1.0),
+     segmented_sort_case<lengths_between<1000, 1000>, std::uint32_t, true, by_value>},
     {"segmented_sort_by_key/u32_u32/1000", sort_target(1.0),
      segmented_sort_case<lengths_between<1000, 1000>, std::uint32_t, true>},
     {"segmented_sort/u8/1000", sort_target(1.0),

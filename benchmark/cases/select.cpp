@@ -4,7 +4,7 @@ namespace comparison {
 namespace {
 
 const add_cases cases{
-    {"select_if/i32/keep_2%", select_target, select_if_case<int, 2>},
+    {"select_if/i32/keep_2%", headline(select_target), select_if_case<int, 2>},
     {"select_if/i32/keep_98%", select_target, select_if_case<int, 98>},
     {"select_if/u8/keep_50%", select_target, select_if_case<std::uint8_t>},
     {"select_if/i16/keep_50%", select_target, select_if_case<std::int16_t>},

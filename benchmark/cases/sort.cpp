@@ -17,33 +17,50 @@ std::vector<std::uint64_t> keys_of_24_bits(std::size_t size) {
   return keys;
 }
 
-template <class Scratch>
-hipError_t peer_sort_pairs(Scratch scratch, std::size_t& bytes, const float* keys,
-                           const unsigned* values, float* keys_output, unsigned* values_output,
+enum class direction { ascending, descending };
+
+template <direction Order, class Scratch, class Key, class Value>
+hipError_t peer_sort_pairs(Scratch scratch, std::size_t& bytes, const Key* keys,
+                           const Value* values, Key* keys_output, Value* values_output,
                            std::size_t size, hipStream_t stream) {
+  const auto sort = [&](auto peer_sort) {
+    return peer_sort(scratch, bytes, keys, keys_output, values, values_output,
+                     static_cast<int>(size), 0, 8 * int{sizeof(Key)}, stream);
+  };
 #if WAVEPRIM_NVIDIA
-  return cub::DeviceRadixSort::SortPairsDescending(scratch, bytes, keys, keys_output, values,
-                                                   values_output, static_cast<int>(size), 0, 32,
-                                                   stream);
+  if constexpr (Order == direction::descending) {
+    return sort([](auto&&... all) { return cub::DeviceRadixSort::SortPairsDescending(all...); });
+  } else {
+    return sort([](auto&&... all) { return cub::DeviceRadixSort::SortPairs(all...); });
+  }
 #else
-  return rocprim::radix_sort_pairs_desc(scratch, bytes, keys, keys_output, values, values_output,
-                                        static_cast<int>(size), 0, 32, stream);
+  if constexpr (Order == direction::descending) {
+    return sort([](auto&&... all) { return rocprim::radix_sort_pairs_desc(all...); });
+  } else {
+    return sort([](auto&&... all) { return rocprim::radix_sort_pairs(all...); });
+  }
 #endif
 }
 
+template <class Key, class Value, direction Order>
 void pairs_case(trial& run) {
   const std::size_t size = run.items;
-  const wp::span keys{run.input(shaped_keys<float>(size)), size};
-  const wp::span values{run.input(support::random_items<unsigned>(size, 2)), size};
-  const auto keys_output = run.outputs<float>(size);
-  const auto values_output = run.outputs<unsigned>(size);
+  const wp::span keys{run.input(shaped_keys<Key>(size)), size};
+  const wp::span values{run.input(support::random_items<Value>(size, 2)), size};
+  const auto keys_output = run.outputs<Key>(size);
+  const auto values_output = run.outputs<Value>(size);
   run.ours = [=](wp::context& ctx) {
-    return wp::sort_by_key(ctx, keys, values, wp::span{keys_output.ours, size},
-                           wp::span{values_output.ours, size}, wp::descending);
+    const wp::span sorted_keys{keys_output.ours, size};
+    const wp::span sorted_values{values_output.ours, size};
+    if constexpr (Order == direction::descending) {
+      return wp::sort_by_key(ctx, keys, values, sorted_keys, sorted_values, wp::descending);
+    } else {
+      return wp::sort_by_key(ctx, keys, values, sorted_keys, sorted_values);
+    }
   };
   run.peer = [=](auto scratch, std::size_t& bytes, hipStream_t stream) {
-    return peer_sort_pairs(scratch, bytes, keys.data(), values.data(), keys_output.peer,
-                           values_output.peer, size, stream);
+    return peer_sort_pairs<Order>(scratch, bytes, keys.data(), values.data(), keys_output.peer,
+                                  values_output.peer, size, stream);
   };
 }
 
@@ -59,9 +76,10 @@ void argsort_case(trial& run) {
   run.ours = [=](wp::context& ctx) {
     return wp::argsort(ctx, keys, wp::span{output.ours, size}, wp::descending);
   };
+  run.stand_in = "a sort of pairs";
   run.peer = [=](auto scratch, std::size_t& bytes, hipStream_t stream) {
-    return peer_sort_pairs(scratch, bytes, keys.data(), indices.data(), sorted_keys, output.peer,
-                           size, stream);
+    return peer_sort_pairs<direction::descending>(scratch, bytes, keys.data(), indices.data(),
+                                                  sorted_keys, output.peer, size, stream);
   };
 }
 
@@ -106,12 +124,51 @@ void double_buffer_case(trial& run) {
   });
 }
 
-/// Orders a record as the peer orders the integer with the same bytes.
+/// Orders a record as the integer with the same bytes.
 struct by_scale_then_value {
   __device__ wp::tuple<unsigned, unsigned> operator()(const support::digits& item) const {
     return {item.scale, item.value};
   }
 };
+
+#if WAVEPRIM_NVIDIA || HAS_ROCPRIM_6_4
+struct peer_decomposer {
+  __host__ __device__ auto operator()(support::digits& item) const {
+#if WAVEPRIM_NVIDIA
+    return cuda::std::tuple<unsigned&, unsigned&>{item.scale, item.value};
+#else
+    return rocprim::tuple<unsigned&, unsigned&>{item.scale, item.value};
+#endif
+  }
+};
+#endif
+
+void record_case(trial& run) {
+  using support::digits;
+  const std::size_t size = run.items;
+  const std::uint64_t* words = run.input(shaped_keys<std::uint64_t>(size));
+  const auto output = run.outputs<std::uint64_t>(size);
+  const auto* records = reinterpret_cast<const digits*>(words);
+  run.ours = [=](wp::context& ctx) {
+    return wp::radix_sort(ctx, wp::span{records, size},
+                          wp::span{reinterpret_cast<digits*>(output.ours), size},
+                          wp::decomposer(by_scale_then_value{}));
+  };
+  run.stand_in = WAVEPRIM_NVIDIA || HAS_ROCPRIM_6_4 ? "" : "a sort of integers";
+  run.peer = [=](auto scratch, std::size_t& bytes, hipStream_t stream) {
+#if WAVEPRIM_NVIDIA
+    return cub::DeviceRadixSort::SortKeys(scratch, bytes, records,
+                                          reinterpret_cast<digits*>(output.peer),
+                                          static_cast<int>(size), peer_decomposer{}, stream);
+#elif HAS_ROCPRIM_6_4
+    return rocprim::radix_sort_keys(scratch, bytes, records, reinterpret_cast<digits*>(output.peer),
+                                    static_cast<int>(size), peer_decomposer{}, stream);
+#else
+    return rocprim::radix_sort_keys(scratch, bytes, words, output.peer, static_cast<int>(size), 0,
+                                    64, stream);
+#endif
+  };
+}
 
 void is_sorted_case(trial& run) {
   const wp::span input{run.input(shaped_keys<int, key_shape::sorted>(run.items)), run.items};
@@ -129,13 +186,14 @@ const add_cases cases{
     {"radix_sort/u32/double_buffer", radix_target, double_buffer_case},
     {"radix_sort/u8", other_target, radix_keys_case<std::uint8_t>},
     {"radix_sort/u16", other_target, radix_keys_case<std::uint16_t>},
-    {"radix_sort/u64", other_target, radix_keys_case<std::uint64_t>},
+    {"radix_sort/u64", headline(other_target), radix_keys_case<std::uint64_t>},
     {"radix_sort/u64/24_bits_vary", few_bits_target,
      radix_keys_case<std::uint64_t, keys_of_24_bits>},
-    {"radix_sort/record", for_records(other_target),
-     radix_keys_case<std::uint64_t, shaped_keys<std::uint64_t>, support::digits,
-                     decltype(wp::decomposer(by_scale_then_value{}))>},
-    {"sort_by_key/f32_u32/descending", radix_target, pairs_case},
+    {"radix_sort/record", for_records(other_target), record_case},
+    {"sort_by_key/f32_u32/descending", headline(radix_target),
+     pairs_case<float, unsigned, direction::descending>},
+    {"sort_by_key/u64_u32", headline(other_target),
+     pairs_case<std::uint64_t, unsigned, direction::ascending>},
     {"argsort/f32/descending", radix_target, argsort_case},
     {"is_sorted/i32", {1.0, 0}, is_sorted_case},
 };

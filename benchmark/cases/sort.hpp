@@ -22,16 +22,12 @@ std::vector<Key> shaped_keys(std::size_t size) {
   return support::make_keys<Key>(size, Shape);
 }
 
-/// Our side sees the keys as `Item`s.
-template <class Key, std::vector<Key> (*Make)(std::size_t) = shaped_keys<Key>, class Item = Key,
-          class... Options>
+template <class Key, std::vector<Key> (*Make)(std::size_t) = shaped_keys<Key>, class... Options>
 void radix_keys_case(trial& run) {
   const wp::span input{run.input(Make(run.items)), run.items};
   const auto output = run.outputs<Key>(run.items);
   run.ours = [=](wp::context& ctx) {
-    return wp::radix_sort(ctx, wp::span{reinterpret_cast<const Item*>(input.data()), input.size()},
-                          wp::span{reinterpret_cast<Item*>(output.ours), input.size()},
-                          Options{}...);
+    return wp::radix_sort(ctx, input, wp::span{output.ours, input.size()}, Options{}...);
   };
   run.peer = [=](auto scratch, std::size_t& bytes, hipStream_t stream) {
 #if WAVEPRIM_NVIDIA

@@ -23,6 +23,7 @@ namespace {
 /// Output i of the peer is `item_at(i)`.
 template <class T, class ItemAt>
 void set_numbered_peer(trial& run, T* output, ItemAt item_at) {
+  run.stand_in = "a transform";
   run.peer = [=, size = run.items](auto scratch, std::size_t& bytes, hipStream_t stream) {
     if (scratch == nullptr) {
       bytes = 1;

@@ -1,5 +1,5 @@
-// Top-k and nth_element. The peer sorts the same keys, which is all that it has for the job, and
-// our results are checked against the host.
+// Top-k and nth_element, checked against the host. rocPRIM 6.4 has both for one sequence, the first
+// as a partial sort that gives no indices. Elsewhere a sort stands in.
 #include "waveprim/device/top_k.hpp"
 
 #include "cases/scores.hpp"
@@ -9,7 +9,9 @@
 
 #if WAVEPRIM_NVIDIA
 #include <cub/device/device_radix_sort.cuh>
-#include <cub/device/device_segmented_sort.cuh>
+#elif HAS_ROCPRIM_6_4
+#include <rocprim/device/device_nth_element.hpp>
+#include <rocprim/device/device_partial_sort.hpp>
 #else
 #include <rocprim/device/device_radix_sort.hpp>
 #endif
@@ -28,8 +30,10 @@ void append_best(const Key* keys, std::size_t size, std::size_t k, std::vector<K
   }
 }
 
+#if !HAS_ROCPRIM_6_4
 template <class Key>
 void sort_as_peer(trial& run, wp::span<const Key> input, Key* sorted) {
+  run.stand_in = "a sort";
   run.peer = [=](auto scratch, std::size_t& bytes, hipStream_t stream) {
 #if WAVEPRIM_NVIDIA
     return cub::DeviceRadixSort::SortKeys(scratch, bytes, input.data(), sorted, peer_size(input), 0,
@@ -40,6 +44,7 @@ void sort_as_peer(trial& run, wp::span<const Key> input, Key* sorted) {
 #endif
   };
 }
+#endif
 
 template <std::size_t K, class Key = float>
 void top_k_case(trial& run) {
@@ -57,27 +62,38 @@ void top_k_case(trial& run) {
   const wp::span best_output{run.expecting(best), k};
   const wp::span index_output{run.expecting(indices), k};
   run.ours = [=](wp::context& ctx) { return wp::top_k(ctx, input, best_output, index_output, k); };
+#if HAS_ROCPRIM_6_4
+  run.peer = [=, peer_best = run.expecting(best)](auto scratch, std::size_t& bytes,
+                                                  hipStream_t stream) {
+    const std::size_t last = std::max<std::size_t>(k, 1) - 1;
+    return rocprim::partial_sort_copy(scratch, bytes, input.data(), peer_best, last, input.size(),
+                                      rocprim::greater<Key>{}, stream);
+  };
+#else
   sort_as_peer(run, input, run.peer_only<Key>(run.items));
+#endif
 }
 
 void median_case(trial& run) {
   const std::vector<float> keys = scores(run.items);
+  const std::size_t nth = keys.size() / 2;
   const wp::span input{run.input(keys), run.items};
-  const support::device_array<float> output{run.items};
+  const support::device_array<float> ours{run.items};
+  const support::device_array<float> peer{run.items};
   run.least_bytes += run.items * sizeof(float);
   run.expect([=] {
-    return support::is_split_at(keys, output.read(), keys.size() / 2, support::least_first);
+    return support::is_split_at(keys, ours.read(), nth, support::least_first) &&
+           support::is_split_at(keys, peer.read(), nth, support::least_first);
   });
-  run.ours = [=](wp::context& ctx) {
-    return wp::nth_element(ctx, input, output.span(), input.size() / 2);
+  run.ours = [=](wp::context& ctx) { return wp::nth_element(ctx, input, ours.span(), nth); };
+#if HAS_ROCPRIM_6_4
+  run.peer = [=](auto scratch, std::size_t& bytes, hipStream_t stream) {
+    return rocprim::nth_element(scratch, bytes, input.data(), peer.data(), nth, input.size(),
+                                rocprim::less<float>{}, stream);
   };
-  // Both sides have an output of this size, so the peer's is no part of its scratch.
-  const support::device_array<float> sorted{run.items};
-  sort_as_peer(run, input, sorted.data());
-  run.expect([sorted] {
-    const std::vector<float> items = sorted.read();
-    return std::is_sorted(items.begin(), items.end());
-  });
+#else
+  sort_as_peer(run, input, peer.data());
+#endif
 }
 
 using length_maker = std::size_t (*)(support::random_bits&);
@@ -115,6 +131,7 @@ void segmented_case(trial& run) {
     return wp::segmented_top_k(ctx, input, wp::offsets(offsets), best_output, index_output, K);
   };
   float* sorted = run.peer_only<float>(run.items);
+  run.stand_in = "a segmented sort";
   run.peer = [=](auto scratch, std::size_t& bytes, hipStream_t stream) {
 #if WAVEPRIM_NVIDIA
     return cub::DeviceSegmentedSort::SortKeys(scratch, bytes, input.data(), sorted,
@@ -129,20 +146,24 @@ void segmented_case(trial& run) {
 }
 
 constexpr target few_target = sort_target(0.25, 2.2);
-constexpr target tiny_target = sort_target(0.2, 1.1);
+constexpr target tiny_target = with_tiny_segments(sort_target(0.2, 1.1));
 constexpr target skewed_target = sort_target(1.0, 0, 0, 0, 0.02);
+
+// In more keys, more share their first digits, so one more pass may read them.
+constexpr target median_target = growing(sort_target(1.0), {1.11});
 
 const add_cases cases{
     {"top_k/f32/k8", few_target, top_k_case<8>},
     {"top_k/f32/k1024", few_target, top_k_case<1024>},
     {"top_k/u16/k64", few_target, top_k_case<64, std::uint16_t>},
     {"top_k/u64/k64", few_target, top_k_case<64, std::uint64_t>},
-    {"nth_element/f32/median", sort_target(1.0), median_case},
+    {"nth_element/f32/median", median_target, median_case},
     {"segmented_top_k/f32/k4/1_to_16", tiny_target, segmented_case<4, between<1, 16>>},
     {"segmented_top_k/f32/k8/128", sort_target(1.0), segmented_case<8, between<128, 128>>},
     {"segmented_top_k/f32/k1024/one_huge", skewed_target,
      segmented_case<1024, between<1 << 30, 1 << 30>>},
-    {"segmented_top_k/f32/k32/power_law", skewed_target, segmented_case<32, power_law>},
+    {"segmented_top_k/f32/k32/power_law", with_tiny_segments(skewed_target),
+     segmented_case<32, power_law>},
 };
 
 }  // namespace

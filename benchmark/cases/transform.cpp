@@ -1,4 +1,4 @@
-// Elementwise work. Where the peer lacks a call, it uses its transform.
+// Elementwise work. Where the peer lacks a call, its transform stands in.
 #include "waveprim/device/transform.hpp"
 
 #include "case.hpp"
@@ -10,6 +10,7 @@
 #include <thrust/iterator/counting_iterator.h>
 
 #include <cub/device/device_adjacent_difference.cuh>
+#include <cub/device/device_for.cuh>
 #include <cub/device/device_transform.cuh>
 #else
 #include <rocprim/device/device_adjacent_difference.hpp>
@@ -40,6 +41,12 @@ void set_transform_peer(trial& run, Output* output, Function function, Inputs...
     return rocprim::transform(inputs..., output, size, function, stream);
 #endif
   };
+}
+
+template <class... Arguments>
+void set_transform_stand_in(trial& run, Arguments... arguments) {
+  run.stand_in = "a transform";
+  set_transform_peer(run, arguments...);
 }
 
 /// For work in place: an array for each side that starts with these values.
@@ -107,6 +114,7 @@ void cast_case(trial& run) {
       return wp::cast(ctx, input, wp::span{output.ours, input.size()});
     }
   };
+  run.stand_in = std::is_same_v<From, To> ? "a transform" : "";
   set_transform_peer(run, output.peer, converted<To>{}, input.data());
 }
 
@@ -124,7 +132,7 @@ void transform_if_case(trial& run) {
     return wp::transform_if(ctx, input, wp::span{output.ours, input.size()}, support::is_even{},
                             scramble<unsigned>{});
   };
-  set_transform_peer(run, output.peer, scramble_if_even{}, input.data(), output.peer);
+  set_transform_stand_in(run, output.peer, scramble_if_even{}, input.data(), output.peer);
 }
 
 struct always {
@@ -137,7 +145,7 @@ void fill_case(trial& run) {
   run.ours = [=, size = run.items](wp::context& ctx) {
     return wp::fill(ctx, wp::span{output.ours, size}, 7);
   };
-  set_transform_peer(run, output.peer, always{7}, peer_counting{0});
+  set_transform_stand_in(run, output.peer, always{7}, peer_counting{0});
 }
 
 void generate_case(trial& run) {
@@ -145,7 +153,7 @@ void generate_case(trial& run) {
   run.ours = [=, size = run.items](wp::context& ctx) {
     return wp::generate(ctx, wp::span{output.ours, size}, scramble<unsigned>{});
   };
-  set_transform_peer(run, output.peer, scramble<unsigned>{}, peer_counting{0});
+  set_transform_stand_in(run, output.peer, scramble<unsigned>{}, peer_counting{0});
 }
 
 struct scramble_in_place {
@@ -157,7 +165,14 @@ void for_each_case(trial& run) {
   run.ours = [=, size = run.items](wp::context& ctx) {
     return wp::for_each(ctx, wp::span{items.ours, size}, scramble_in_place{});
   };
-  set_transform_peer(run, items.peer, scramble<unsigned>{}, items.peer);
+#if WAVEPRIM_NVIDIA
+  run.peer = [=, size = static_cast<int>(run.items)](auto scratch, std::size_t& bytes,
+                                                     hipStream_t stream) {
+    return cub::DeviceFor::ForEachN(scratch, bytes, items.peer, size, scramble_in_place{}, stream);
+  };
+#else
+  set_transform_stand_in(run, items.peer, scramble<unsigned>{}, items.peer);
+#endif
 }
 
 /// A linear index and its three coordinates.
@@ -180,16 +195,25 @@ struct store_point {
   }
 };
 
+#if !WAVEPRIM_NVIDIA
 struct point_in_fixed_extents {
   __host__ __device__ point operator()(unsigned index) const { return point_at{4, 8}(index); }
 };
+#endif
 
 void bulk_case(trial& run) {
   const auto points = run.outputs<point>(run.items);
   run.ours = [=, size = run.items](wp::context& ctx) {
     return wp::bulk(ctx, size, store_point{points.ours});
   };
-  set_transform_peer(run, points.peer, point_in_fixed_extents{}, peer_counting{0});
+#if WAVEPRIM_NVIDIA
+  run.peer = [=, size = static_cast<int>(run.items)](auto scratch, std::size_t& bytes,
+                                                     hipStream_t stream) {
+    return cub::DeviceFor::Bulk(scratch, bytes, size, store_point{points.peer}, stream);
+  };
+#else
+  set_transform_stand_in(run, points.peer, point_in_fixed_extents{}, peer_counting{0});
+#endif
 }
 
 void extents_case(trial& run) {
@@ -202,7 +226,9 @@ void extents_case(trial& run) {
     return wp::for_each_in_extents(ctx, wp::extents{planes, rows, columns},
                                    store_point{points.ours});
   };
-  set_transform_peer(run, points.peer, point_at{rows, columns}, peer_counting{0});
+  // CUB 3.0 has this call, but each of its blocks goes on to the last item, so that its work is
+  // quadratic. That would flatter a mean, and stall a run on a GPU.
+  set_transform_stand_in(run, points.peer, point_at{rows, columns}, peer_counting{0});
 }
 
 struct difference {

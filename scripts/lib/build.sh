@@ -61,9 +61,8 @@ announce_device() {
 
 require_tools() {
   local packages=(
-    "g++=g++" "cmake=cmake" "ninja-build=ninja" "ccache=ccache"
+    "g++=g++" "cmake=cmake" "ninja-build=ninja" "ccache=ccache" "python3=python3"
     "libgtest-dev=/usr/include/gtest/gtest.h:/usr/local/include/gtest/gtest.h"
-    "libbenchmark-dev=/usr/include/benchmark/benchmark.h:/usr/local/include/benchmark/benchmark.h"
   )
   if [[ $platform == nvidia ]]; then
     has_nvcc || fail "please install the CUDA toolkit: nvcc was not found"
@@ -76,10 +75,12 @@ require_tools() {
   require "${packages[@]}"
 }
 
-# Sets `build_dir`, which is one per platform and real GPU.
+# configure [PARENT [CMAKE_OPTION...]]
+# Sets `build_dir`, of which the PARENT folder has one per platform and real GPU.
+# shellcheck disable=SC2120 # Most commands give no arguments.
 configure() {
   local options=(-DWAVEPRIM_TEST_ON=gpu)
-  build_dir=$build_root/$platform${gpu:+-$gpu}
+  build_dir=${1:-$build_root}/$platform${gpu:+-$gpu}
   case $platform:$gpu in
     amd:) options=(-DWAVEPRIM_TEST_ON=wavesim "-DAMDGPU_TARGETS=${simulated_archs[amd]// /;}") ;;
     nvidia:) options=(-DWAVEPRIM_TEST_ON=wavesim) ;;
@@ -87,7 +88,7 @@ configure() {
     nvidia:sm_*) options+=("-DCMAKE_CUDA_ARCHITECTURES=${gpu#sm_}") ;;
   esac
   command -v ninja >/dev/null || options+=(-G "Unix Makefiles")
-  quietly cmake -S "$root" -B "$build_dir" --preset "$platform" "${options[@]}" ||
+  quietly cmake -S "$root" -B "$build_dir" --preset "$platform" "${options[@]}" "${@:2}" ||
     fail "could not configure $build_dir"
 }
 

@@ -3,7 +3,7 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 build_root=${WAVEPRIM_BUILD_DIR:-$root/build}
-export root build_root
+export root build_root PYTHONDONTWRITEBYTECODE=1
 
 # Messages go to standard error, so that a command's own output can be piped.
 say() { printf '%s\n' "$*" >&2; }

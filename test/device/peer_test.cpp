@@ -1,9 +1,21 @@
 // Every case of the comparison: its output equals the peer's, and it meets its targets.
 #include "support/cases.hpp"
+#include "waveprim/device/radix_sort.hpp"
+#include "waveprim/device/reduce.hpp"
+#include "waveprim/device/scan.hpp"
+#include "waveprim/engine/elementwise.hpp"
 
 namespace {
 
 using support::test_name;
+
+template <class T>
+constexpr std::size_t scan_tile = wp::detail::scan_shape<T>::size;
+template <class T>
+constexpr std::size_t reduce_tile = wp::detail::reduction_shape<T*, T, wp::plus>::size;
+constexpr std::size_t transform_tile = wp::detail::elementwise_shape<int*, int*, 32>::size;
+constexpr std::size_t radix_tile =
+    wp::detail::radix_shape<unsigned, wp::detail::no_values>::type::size;
 
 bool has_scratch_target(const comparison::definition& which) { return which.limits.scratch > 0; }
 
@@ -14,7 +26,7 @@ void expect_targets_met(const comparison::definition& which, std::size_t items) 
     GTEST_SKIP() << "only the simulator counts";
   }
   const comparison::costs counted = comparison::count_costs(which, items);
-  EXPECT_TRUE(counted.match);
+  EXPECT_TRUE(counted.match.value_or(false));
   if (!comparison::has_records()) {
     GTEST_SKIP() << "nothing is recorded for this GPU and compiler: see scripts/compare --record";
   }
@@ -27,8 +39,10 @@ TEST_P(BesideThePeer, GivesTheSameOutput) {
   wp::context ctx;
   const std::set<std::size_t> sizes =
       is_streaming(GetParam())
-          ? support::sizes_around({3584, 4096, 5120, 10240}, {12288, 12289, 40960, 40961})
-          : std::set<std::size_t>{0, 1, 2, 257, WAVEPRIM_NVIDIA ? 6144 : 7680, 13'001};
+          ? support::sizes_around(
+                {scan_tile<double>, transform_tile, scan_tile<int>, reduce_tile<int>},
+                {scan_tile<char>, scan_tile<char> + 1, reduce_tile<char>, reduce_tile<char> + 1})
+          : std::set<std::size_t>{0, 1, 2, 257, radix_tile, 13'001};
   for (const std::size_t size : sizes) {
     comparison::trial run{size, size % 4};
     GetParam().prepare(run);
@@ -56,9 +70,7 @@ TEST_P(AtFullSize, MeetsItsTargets) { expect_targets_met(GetParam(), comparison:
 /// segment a block. A few sorts are in the quick run all the same.
 bool takes_seconds(const comparison::definition& which) {
   const std::set<std::string> quick_sorts{"radix_sort/u32", "merge/u32", "top_k/f32/k1024"};
-  const bool has_many_blocks = comparison::has_tiny_segments(which.name) &&
-                               comparison::mentions(which.name, {"segmented_", "reduce_axis"});
-  return has_many_blocks || comparison::mentions(which.name, {"haystack"}) ||
+  return which.limits.has_tiny_segments || which.name.find("haystack") != std::string::npos ||
          (has_scratch_target(which) && quick_sorts.count(which.name) == 0);
 }
 

@@ -13,6 +13,7 @@ choose_gpu_options
 
 # A lasting folder, so that a second run compiles only what has changed.
 library=$BINARIES/c_library
+export CCACHE_BASEDIR=$root
 if [[ $HIP_PLATFORM == nvidia ]]; then
   gpu_options+=(-DCMAKE_CUDA_FLAGS=--Werror=all-warnings)
   cuda=$(sed -n 's/^set(CMAKE_CUDA_COMPILER_TOOLKIT_ROOT "\(.*\)")/\1/p' \
@@ -50,7 +51,7 @@ CXX=false quietly cmake -S "$root/examples/c" -B build "-DCMAKE_PREFIX_PATH=$wor
   -DCMAKE_C_COMPILER=gcc "${runtime_options[@]}"
 quietly cmake --build build
 
-export PYTHONPATH=$root/examples/python PYTHONDONTWRITEBYTECODE=1
+export PYTHONPATH=$root/examples/python
 for place in "${places[@]}"; do
   for program in ./by_hand build/best_scores; do
     expect_equal "$(on "$place" "$program")" $'row 0: 7 at 3, 3 at 4\nrow 1: 9 at 1, 9 at 2' "$program on $place"

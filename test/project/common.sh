@@ -7,9 +7,15 @@ source "$(dirname "${BASH_SOURCE[0]}")/../../scripts/lib/common.sh"
 IFS=, read -ra places <<<"${PLACES:?}"
 here=$root/test/project
 export here places
+launcher=()
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
+
+# The CMake projects that tests build keep their objects in ccache, as the project's own do.
+if command -v ccache >/dev/null; then
+  export CMAKE_CXX_COMPILER_LAUNCHER=ccache CCACHE_DEPEND=1 CCACHE_BASEDIR=$work
+fi
 
 # on PLACE PROGRAM [ARGS...]
 on() {
@@ -24,8 +30,14 @@ on() {
 compile_for() {
   local needed
   read -ra needed <<<"$(register_options "$COMPILER" "$1")"
-  "$COMPILER" -std=c++17 "--offload-arch=$1" "${needed[@]}" "${@:2}" "-I$root/library/include" \
+  "${launcher[@]}" "$COMPILER" -std=c++17 "--offload-arch=$1" "${needed[@]}" "${@:2}" "-I$root/library/include" \
     "-I$root/test" "-I$root/test/simulator/include"
+}
+
+# object_for TARGET SOURCE OBJECT ARGS...: the same for one object, which ccache can keep.
+object_for() {
+  local launcher=(${CMAKE_CXX_COMPILER_LAUNCHER:+"$CMAKE_CXX_COMPILER_LAUNCHER"})
+  compile_for "$1" "${@:4}" -MD -c "$2" -o "$3"
 }
 
 # compile_as_cuda ARGS...: runs nvcc on HIP source.

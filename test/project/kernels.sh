@@ -11,7 +11,7 @@ namespace wp = waveprim;
 template <class T> using view = wp::tensor_view<T>;
 wp::status call(wp::context& ctx, view<float> x, view<float3> triples, view<int> i) { return $1; }
 END
-  quietly compile_for "${places[0]}" --cuda-host-only -c call.cpp -o call.o
+  quietly object_for "${places[0]}" call.cpp call.o --cuda-host-only -O0
   nm call.o | grep __device_stub__ || true
 }
 

@@ -8,5 +8,6 @@ mkdir -p "$(dirname "$header")"
 sed '/platform::full_barrier();/d' "$root/library/include/$header" >"$header"
 cmp -s "$header" "$root/library/include/$header" && fail "found no barrier to remove"
 
-quietly compile_for "${places[0]}" -I. "$root/test/block/shuffle_test.cpp" -lgtest_main -lgtest -o planted
+quietly object_for "${places[0]}" "$root/test/block/shuffle_test.cpp" planted.o -I. -O3 -Xarch_host -O0
+quietly compile_for "${places[0]}" planted.o -lgtest_main -lgtest -o planted
 expect_failure "[  FAILED  ] BlockShuffle" on "${places[0]}" ./planted

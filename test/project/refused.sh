@@ -6,15 +6,20 @@ source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 header=$here/refused/arguments.hpp
 in_kernel='int x = 0; int xs[2]{}; wp::striped<int, 2> stripes{}; point spots[2]{}; owner held[2];'
 
-# compile_file FILE
+# compile_case compiles case.cpp.
 if [[ $HIP_PLATFORM == nvidia ]]; then
-  compile_file() { compile_as_cuda --extended-lambda -w -include "$header" --ptx "$@"; }
+  compile_case() { compile_as_cuda --extended-lambda -w -include "$header" --ptx case.cpp; }
 else
   # Parsing the headers once makes each case take a fraction of a second.
   device_pass=("${TARGETS%%,*}" --cuda-device-only -fsyntax-only -w)
   echo "#include \"$header\"" >base.cpp
-  quietly compile_for "${device_pass[@]}" -Xclang -emit-pch -Xclang -o -Xclang base.pch base.cpp
-  compile_file() { compile_for "${device_pass[@]}" -Xclang -include-pch -Xclang base.pch "$@"; }
+  quietly compile_for "${device_pass[@]}" -fpch-instantiate-templates \
+    -Xclang -emit-pch -Xclang -o -Xclang base.pch base.cpp
+  # Starting hipcc and clang's driver would take as long again, so they are asked for their command.
+  : >case.cpp
+  front_end=$(compile_for "${device_pass[@]}" -Xclang -include-pch -Xclang base.pch case.cpp '-###' 2>&1 |
+    grep -F '"-cc1"')
+  compile_case() { eval "$front_end"; }
 fi
 
 # compile STATEMENT
@@ -24,7 +29,7 @@ compile() {
   else
     echo "void test() { (void)($1); }"
   fi >case.cpp
-  compile_file case.cpp </dev/null
+  compile_case </dev/null
 }
 
 # expect_refusal RULE STATEMENT

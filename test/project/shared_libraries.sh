@@ -5,9 +5,13 @@ source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 
 read -r wave64 wave32 < <(simulated_amd_archs)
 # Without inlining, every function of the library is a symbol that the other could take.
-flags=(-shared -fPIC -Xarch_host -fno-inline "$here/shared_sum.cpp")
-quietly compile_for "$wave64" -DENTRY=sum_wave64 "${flags[@]}" -o libwave64.so
-quietly compile_for "$wave32" -fno-exceptions -DENTRY=sum_wave32 "${flags[@]}" -o libwave32.so
+# build_library TARGET NAME OPTION...
+build_library() {
+  quietly object_for "$1" "$here/shared_sum.cpp" "$2.o" "-DENTRY=sum_$2" -fPIC -Xarch_host -fno-inline "${@:3}"
+  quietly compile_for "$1" -shared "$2.o" -o "lib$2.so"
+}
+build_library "$wave64" wave64
+build_library "$wave32" wave32 -fno-exceptions
 cat >main.c <<'C'
 int sum_wave64(void);
 int sum_wave32(void);

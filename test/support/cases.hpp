@@ -7,6 +7,13 @@
 #include "recorded.hpp"
 #include "support/checks.hpp"
 
+namespace comparison {
+
+/// GoogleTest would print a case's bytes.
+inline void PrintTo(const definition& which, std::ostream* out) { *out << which.name; }
+
+}  // namespace comparison
+
 namespace support {
 
 inline std::string test_name(const testing::TestParamInfo<comparison::definition>& entry) {

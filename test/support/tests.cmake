@@ -27,19 +27,16 @@ add_custom_target(slow_tests)
 # The two functions below read the `test_` options of waveprim_add_test, which calls them.
 function(add_test_program program slow)
   add_executable(${program} ${test_SOURCES})
-  waveprim_compile_for_gpu(${program})
+  if(test_OPTIMISED_HOST)
+    set(host OPTIMISED_HOST)
+  endif()
+  waveprim_compile_for_gpu(${program} ${host})
   target_compile_options(${program} PRIVATE ${test_OPTIONS})
   target_link_libraries(${program} PRIVATE waveprim_support GTest::gtest_main ${test_LIBRARIES}
                                            $<$<BOOL:${test_PEER}>:waveprim_peer>)
   if(slow AND test_device STREQUAL "wavesim")
     set_target_properties(${program} PROPERTIES EXCLUDE_FROM_ALL ON)
     add_dependencies(slow_tests ${program})
-  endif()
-  if(HIP_PLATFORM STREQUAL "amd" AND test_device STREQUAL "wavesim" AND NOT test_SLOW
-     AND NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
-    # Optimising a test's host code takes a fifth of its build, and the simulator does most of its
-    # run. Under the sanitizers it is the other way round.
-    target_compile_options(${program} PRIVATE "SHELL:-Xarch_host -O0")
   endif()
 endfunction()
 
@@ -76,15 +73,17 @@ endfunction()
 
 # waveprim_add_test(NAME SOURCES FILE... [LIBRARIES TARGET...] [PEER] [SIMULATOR_ONLY] [SLOW]
 #                   [SLOW_PART] [QUICK_WAVE 32|64] [APART] [NO_MODES | MODES_FILTER PATTERN]
-#                   [OPTIONS COMPILER_OPTION...])
+#                   [OPTIMISED_HOST] [OPTIONS COMPILER_OPTION...])
 # Builds the target NAME_test, and adds a test NAME.PLACE for each place. SLOW labels those that
 # take minutes to build or simulate. With SLOW_PART only the suites named Slow* do, as NAME_slow.PLACE.
 # With QUICK_WAVE each simulated AMD GPU gets a program of its own, and only the one with that many
 # lanes is not slow. APART adds NAME.sm_90.apart, where the lanes of a warp run one by one. Unless a
 # test says SLOW or NO_MODES, NAME.PLACE.modes runs it at small sizes under the simulator's
-# bug-finding modes: all of it, or the cases that GoogleTest's PATTERN chooses.
+# bug-finding modes: all of it, or the cases that GoogleTest's PATTERN chooses. OPTIMISED_HOST is
+# for a test whose host code handles millions of items.
 function(waveprim_add_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 test "PEER;SIMULATOR_ONLY;SLOW;SLOW_PART;APART;NO_MODES"
+  cmake_parse_arguments(PARSE_ARGV 1 test
+                        "PEER;SIMULATOR_ONLY;SLOW;SLOW_PART;APART;NO_MODES;OPTIMISED_HOST"
                         "MODES_FILTER;QUICK_WAVE" "SOURCES;LIBRARIES;OPTIONS")
   if(test_SIMULATOR_ONLY AND test_device STREQUAL "gpu")
     return()

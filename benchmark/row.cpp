@@ -1,0 +1,159 @@
+#include "row.hpp"
+
+#include <algorithm>
+#include <iomanip>
+#include <sstream>
+
+#include "costs.hpp"
+#include "recorded.hpp"
+
+namespace comparison {
+namespace {
+
+using support::check_hip;
+
+/// Runs `work`, and returns whether it succeeded. If not, `error` says why.
+bool attempt(std::string& error, const std::function<void()>& work) {
+  try {
+    work();
+    return true;
+  } catch (const std::exception& failure) {
+    error = failure.what();
+    static_cast<void>(hipGetLastError());  // The next call is not to blame.
+    return false;
+  }
+}
+
+void fill_counts(row& result, const definition& which) {
+  const costs counted = count_costs(which, result.items);
+  result.least_bytes = counted.least_bytes;
+  result.stand_in = counted.stand_in;
+  result.match = counted.match;
+  result.misses = missed_targets(which, counted);
+  result.ours = side{counted.ours, {}};
+  if (counted.peer) {
+    result.peer = side{counted.peer, {}};
+  }
+  if (counted.flat) {
+    result.flat = side{counted.flat, {}};
+  }
+}
+
+/// Each side runs once, since work in place gives another output each time.
+void fill_match(row& result, trial& run, wp::context& ctx) {
+  result.least_bytes = run.least_bytes;
+  result.stand_in = run.stand_in;
+  run.ours(ctx).check();
+  check_hip(hipStreamSynchronize(ctx.stream()));
+  const auto run_peer = [&] {
+    run.prepare_peer();
+    run.run_peer(ctx.stream());
+    check_hip(hipStreamSynchronize(ctx.stream()));
+  };
+  if (!run.peer || attempt(result.peer_error, run_peer)) {
+    result.match = run.matches();
+  }
+}
+
+times time_copy(hipStream_t stream, std::size_t bytes_moved) {
+  const support::device_array<unsigned char> source{std::max<std::size_t>(bytes_moved / 2, 1)};
+  const support::device_array<unsigned char> target{source.size()};
+  return time_call(stream, [&] {
+    check_hip(hipMemcpyAsync(target.data(), source.data(), source.size(), hipMemcpyDeviceToDevice,
+                             stream));
+  });
+}
+
+void fill_times(row& result, trial& run, wp::context& ctx) {
+  const auto timed = [&](const std::function<void()>& call) {
+    return side{{}, time_call(ctx.stream(), call)};
+  };
+  result.ours = timed([&] { run.ours(ctx).check(); });
+  if (run.flat) {
+    result.flat = timed([&] { run.flat(ctx).check(); });
+  }
+  result.copy = time_copy(ctx.stream(), run.least_bytes);
+  if (run.peer && result.peer_error.empty()) {
+    attempt(result.peer_error, [&] { result.peer = timed([&] { run.run_peer(ctx.stream()); }); });
+  }
+}
+
+std::string quoted_or_null(const std::string& words) {
+  std::ostringstream text;
+  text << std::quoted(words);
+  return words.empty() ? "null" : text.str();
+}
+
+std::string as_json(const std::optional<side>& cost, const std::optional<times>& copy) {
+  if (!cost) {
+    return "null";
+  }
+  std::ostringstream text;
+  if (cost->counted) {
+    for (const counter& each : counters) {
+      text << (&each == counters ? "{" : ", ") << std::quoted(each.name) << ": "
+           << (*cost->counted).*each.member;
+    }
+  } else {
+    text << std::boolalpha << R"({"instructions": null, "line_bytes": null, "launches": null)"
+         << R"(, "microseconds": )" << cost->timed->warm       //
+         << R"(, "cold_microseconds": )" << cost->timed->cold  //
+         << R"(, "waits_for_gpu": )" << cost->timed->waits_for_gpu;
+    if (copy) {
+      text << R"(, "copy_microseconds": )" << copy->warm  //
+           << R"(, "cold_copy_microseconds": )" << copy->cold;
+    }
+  }
+  return text.str() + "}";
+}
+
+}  // namespace
+
+row measure(const definition& which, std::size_t items, method how) {
+  row result;
+  result.name = which.name;
+  result.items = items;
+  result.has_tiny_segments = which.limits.has_tiny_segments;
+  attempt(result.error, [&] {
+    if (how == method::count) {
+      fill_counts(result, which);
+      return;
+    }
+    trial run{items, how == method::check ? items % 2 : 0};
+    which.prepare(run);
+    wp::context ctx;
+    fill_match(result, run, ctx);
+    if (how == method::time) {
+      fill_times(result, run, ctx);
+    }
+  });
+  return result;
+}
+
+std::string as_json(const row& each, const std::string& arch) {
+  std::ostringstream text;
+  text << std::boolalpha << R"({"case": )" << std::quoted(each.name)  //
+       << R"(, "arch": )" << std::quoted(arch)                        //
+       << R"(, "compiler": )" << std::quoted(compiler_name())         //
+       << R"(, "items": )" << each.items                              //
+       << R"(, "least_bytes": )" << each.least_bytes                  //
+       << R"(, "match": )"
+       << (!each.match   ? "null"
+           : *each.match ? "true"
+                         : "false")
+       << R"(, "same_operation": )" << is_same_operation(each)      //
+       << R"(, "stand_in": )" << quoted_or_null(each.stand_in)      //
+       << R"(, "tiny_segments": )" << each.has_tiny_segments        //
+       << R"(, "error": )" << quoted_or_null(each.error)            //
+       << R"(, "peer_error": )" << quoted_or_null(each.peer_error)  //
+       << R"(, "misses": [)";
+  for (const std::string& missed : each.misses) {
+    text << (&missed == each.misses.data() ? "" : ", ") << std::quoted(missed);
+  }
+  text << R"(], "ours": )" << as_json(each.ours, each.copy)  //
+       << R"(, "peer": )" << as_json(each.peer, each.copy)   //
+       << R"(, "flat": )" << as_json(each.flat, each.copy) << "}";
+  return text.str();
+}
+
+}  // namespace comparison
