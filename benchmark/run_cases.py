@@ -5,6 +5,7 @@ that it costs only its own row. The exit status is 1 if a case failed or was not
 """
 
 import argparse
+import contextlib
 import json
 import select
 import subprocess
@@ -48,7 +49,8 @@ class Server:
                 stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=self.log)
         assert self.process.stdin and self.process.stdout
         print(f"{method} {job.items} {job.case}", file=self.log, flush=True)
-        self.process.stdin.write(f"{method} {job.items} {job.case}\n".encode())
+        with contextlib.suppress(BrokenPipeError):  # Reading then tells how it ended.
+            self.process.stdin.write(f"{method} {job.items} {job.case}\n".encode())
 
         deadline = time.monotonic() + patience
         while select.select([self.process.stdout], [], [], max(deadline - time.monotonic(), 0))[0]:

@@ -32,6 +32,11 @@ if(HIP_PLATFORM STREQUAL "amd" AND test_device STREQUAL "wavesim")
     list(PREPEND CMAKE_CXX_COMPILER_LAUNCHER env "WAVEPRIM_PRECOMPILED=${PROJECT_BINARY_DIR}/precompiled"
          "CCACHE_PREFIX=${PROJECT_SOURCE_DIR}/scripts/lib/precompile")
   endif()
+  # clang allocates so much that a quicker allocator, in large pages, saves a twentieth of its time.
+  find_library(WAVEPRIM_JEMALLOC libjemalloc.so.2)
+  if(WAVEPRIM_JEMALLOC)
+    list(PREPEND CMAKE_CXX_COMPILER_LAUNCHER env "LD_PRELOAD=${WAVEPRIM_JEMALLOC}" MALLOC_CONF=thp:always)
+  endif()
   # hipcc needs lld anyway, which links a test in a quarter of the time.
   add_link_options(-fuse-ld=lld)
 endif()

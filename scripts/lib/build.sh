@@ -68,6 +68,7 @@ require_tools() {
     has_nvcc || fail "please install the CUDA toolkit: nvcc was not found"
   elif [[ ! -x $rocm/bin/hipcc ]]; then
     packages+=("hipcc=hipcc" "librocprim-dev=/usr/include/rocprim:$rocm/include/rocprim")
+    ! is_debian || packages+=("libjemalloc2=/usr/lib/*/libjemalloc.so.2")
   elif [[ ! -d $rocm/include/rocprim ]]; then
     # Debian's packages would not match this ROCm.
     fail "please install rocPRIM (rocprim-dev) for the ROCm in $rocm"

@@ -55,6 +55,22 @@ quietly check -DSECOND=float match.cpp
 expect_failure "this type may have padding" check -DSECOND=char match.cpp
 
 [[ $HIP_PLATFORM == amd ]] || exit 0
+
+# The host pass skips the kernels' bodies, and must not take what only they call for unused.
+cat >local.cpp <<'END'
+#include <waveprim/device/for_each.hpp>
+namespace {
+struct point { int x; };
+__device__ void move(point& one) { ++one.x; }
+struct mover { template <class T> __device__ void operator()(T& item) const { move(item); } };
+}
+waveprim::status call(waveprim::context& ctx) { return waveprim::for_each(ctx, waveprim::span<point>{}, mover{}); }
+END
+strict=(-fsyntax-only -Wall -Wextra -Werror -Wno-unused-command-line-argument local.cpp)
+quietly compile_for "${TARGETS%%,*}" "${strict[@]}"
+echo 'static void idle() {}' >>local.cpp
+expect_failure "unused function 'idle'" compile_for "${TARGETS%%,*}" "${strict[@]}"
+
 echo '#include <waveprim/warp/lanes.hpp>' >lanes.cpp
 expect_failure "leave out -mwavefrontsize64" compile_for gfx1030 "${device_pass[@]}" -fsyntax-only \
   -mwavefrontsize64 lanes.cpp
