@@ -2,7 +2,17 @@
 #include "peer.hpp"
 
 #include "support/checks.hpp"
-#include "waveprim/waveprim.hpp"
+#include "waveprim/block/exchange.hpp"
+#include "waveprim/block/load.hpp"
+#include "waveprim/block/reduce.hpp"
+#include "waveprim/block/scan.hpp"
+#include "waveprim/block/shuffle.hpp"
+#include "waveprim/block/store.hpp"
+#include "waveprim/warp/load.hpp"
+#include "waveprim/warp/reduce.hpp"
+#include "waveprim/warp/scan.hpp"
+#include "waveprim/warp/shuffle.hpp"
+#include "waveprim/warp/vote.hpp"
 
 namespace {
 

@@ -6,7 +6,19 @@
 
 #include "support/checks.hpp"
 #include "support/reference.hpp"
-#include "waveprim/waveprim.hpp"
+#include "waveprim/device/merge_sort.hpp"
+#include "waveprim/device/radix_sort.hpp"
+#include "waveprim/device/reduce.hpp"
+#include "waveprim/device/reduce_by_key.hpp"
+#include "waveprim/device/scan.hpp"
+#include "waveprim/device/scan_by_key.hpp"
+#include "waveprim/device/segmented_reduce.hpp"
+#include "waveprim/device/segmented_scan.hpp"
+#include "waveprim/device/select.hpp"
+#include "waveprim/device/top_k.hpp"
+#include "waveprim/device/transform.hpp"
+#include "waveprim/tensor/reduce.hpp"
+#include "waveprim/tensor/scan.hpp"
 
 namespace {
 

@@ -3,7 +3,17 @@
 #include <limits>
 
 #include "support/checks.hpp"
-#include "waveprim/waveprim.hpp"
+#include "waveprim/device/adjacent.hpp"
+#include "waveprim/device/find.hpp"
+#include "waveprim/device/reduce.hpp"
+#include "waveprim/device/reduce_by_key.hpp"
+#include "waveprim/device/scan.hpp"
+#include "waveprim/device/scan_by_key.hpp"
+#include "waveprim/device/segmented_reduce.hpp"
+#include "waveprim/device/select.hpp"
+#include "waveprim/device/transform.hpp"
+#include "waveprim/tensor/operations.hpp"
+#include "waveprim/tensor/reduce.hpp"
 
 namespace {
 

@@ -4,7 +4,12 @@
 
 #include "support/checks.hpp"
 #include "support/traps.hpp"
-#include "waveprim/waveprim.hpp"
+#include "waveprim/device/scan.hpp"
+#include "waveprim/device/select.hpp"
+#include "waveprim/device/sort.hpp"
+#include "waveprim/device/transform.hpp"
+#include "waveprim/tensor/copy.hpp"
+#include "waveprim/tensor/elementwise.hpp"
 
 namespace {
 

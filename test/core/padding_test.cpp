@@ -1,7 +1,21 @@
 // Records with padding, whose last members clang 15 loses if the library is careless with it.
 #include "support/checks.hpp"
 #include "support/reference.hpp"
-#include "waveprim/waveprim.hpp"
+#include "waveprim/block/scan.hpp"
+#include "waveprim/block/shuffle.hpp"
+#include "waveprim/block/store.hpp"
+#include "waveprim/device/arg_reduce.hpp"
+#include "waveprim/device/merge_sort.hpp"
+#include "waveprim/device/radix_sort.hpp"
+#include "waveprim/device/reduce.hpp"
+#include "waveprim/device/reduce_by_key.hpp"
+#include "waveprim/device/scan.hpp"
+#include "waveprim/device/scan_by_key.hpp"
+#include "waveprim/device/segmented_reduce.hpp"
+#include "waveprim/device/segmented_scan.hpp"
+#include "waveprim/device/select.hpp"
+#include "waveprim/warp/scan.hpp"
+#include "waveprim/warp/shuffle.hpp"
 
 namespace {
 

@@ -1,7 +1,9 @@
 // Views and foreign iterators, as inputs and outputs of each engine.
 #include "support/checks.hpp"
 #include "support/reference.hpp"
-#include "waveprim/waveprim.hpp"
+#include "waveprim/device/reduce.hpp"
+#include "waveprim/device/scan.hpp"
+#include "waveprim/device/select.hpp"
 
 namespace {
 

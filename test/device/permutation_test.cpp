@@ -4,7 +4,14 @@
 
 #include "support/checks.hpp"
 #include "support/merging.hpp"
-#include "waveprim/waveprim.hpp"
+#include "waveprim/block/merge_sort.hpp"
+#include "waveprim/device/merge.hpp"
+#include "waveprim/device/merge_sort.hpp"
+#include "waveprim/device/nth_element.hpp"
+#include "waveprim/device/run_length.hpp"
+#include "waveprim/device/segmented_sort.hpp"
+#include "waveprim/device/sort.hpp"
+#include "waveprim/warp/sort.hpp"
 
 namespace {
 

@@ -3,7 +3,14 @@
 #include <limits>
 
 #include "support/segmenting.hpp"
-#include "waveprim/waveprim.hpp"
+#include "waveprim/block/reduce.hpp"
+#include "waveprim/block/scan.hpp"
+#include "waveprim/device/reduce.hpp"
+#include "waveprim/device/scan.hpp"
+#include "waveprim/device/segmented_reduce.hpp"
+#include "waveprim/device/segmented_scan.hpp"
+#include "waveprim/warp/reduce.hpp"
+#include "waveprim/warp/scan.hpp"
 
 namespace {
 

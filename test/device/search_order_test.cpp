@@ -3,7 +3,9 @@
 
 #include "support/checks.hpp"
 #include "support/keys.hpp"
-#include "waveprim/waveprim.hpp"
+#include "waveprim/device/bounds.hpp"
+#include "waveprim/device/merge_sort.hpp"
+#include "waveprim/device/segmented_bounds.hpp"
 
 namespace {
 

@@ -6,7 +6,19 @@
 #include "runtime/lowered_limits.hpp"
 #include "support/runs.hpp"
 #include "support/segmenting.hpp"
-#include "waveprim/waveprim.hpp"
+#include "waveprim/device/find.hpp"
+#include "waveprim/device/merge_sort.hpp"
+#include "waveprim/device/partition.hpp"
+#include "waveprim/device/radix_sort.hpp"
+#include "waveprim/device/reduce.hpp"
+#include "waveprim/device/reduce_by_key.hpp"
+#include "waveprim/device/scan.hpp"
+#include "waveprim/device/scan_by_key.hpp"
+#include "waveprim/device/segmented_reduce.hpp"
+#include "waveprim/device/segmented_scan.hpp"
+#include "waveprim/device/segmented_sort.hpp"
+#include "waveprim/device/select.hpp"
+#include "waveprim/device/top_k.hpp"
 
 namespace {
 

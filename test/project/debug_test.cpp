@@ -2,7 +2,22 @@
 #include <numeric>
 
 #include "support/checks.hpp"
-#include "waveprim/waveprim.hpp"
+#include "waveprim/device/bounds.hpp"
+#include "waveprim/device/histogram.hpp"
+#include "waveprim/device/merge_sort.hpp"
+#include "waveprim/device/radix_sort.hpp"
+#include "waveprim/device/reduce.hpp"
+#include "waveprim/device/run_length.hpp"
+#include "waveprim/device/scan.hpp"
+#include "waveprim/device/segmented_reduce.hpp"
+#include "waveprim/device/select.hpp"
+#include "waveprim/device/top_k.hpp"
+#include "waveprim/device/transform.hpp"
+#include "waveprim/tensor/copy.hpp"
+#include "waveprim/tensor/operations.hpp"
+#include "waveprim/tensor/reduce.hpp"
+#include "waveprim/tensor/sort.hpp"
+#include "waveprim/warp/sort.hpp"
 
 namespace {
 

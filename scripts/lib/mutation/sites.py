@@ -11,7 +11,7 @@ LIBRARY = ROOT / "library/include/waveprim"
 
 # A call has a qualifier or an object before its name, which a definition lacks.
 CALL = re.compile(
-    r"(?P<barrier>(?:\w+::)+\w+_barrier|\w+(?:<[^<>]*>)?(?:\{\})?(?:\.|::)barrier)\("
+    r"(?P<barrier>(?:\w+::)+\w+_barrier|(?:\w+::)*\w+(?:<[^<>]*>)?(?:\{\})?(?:\.|::)barrier)\("
     r"|(?:detail::)?platform::(?P<atomic>\w+_(?:relaxed|shared)(?:<\w+>)?)\("
 )
 FUNCTION = re.compile(r"WAVEPRIM_DEVICE[^(;]*?(\w+|operator\(\))\(")
