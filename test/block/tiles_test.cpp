@@ -7,6 +7,7 @@
 #include "waveprim/block/exchange.hpp"
 #include "waveprim/block/load.hpp"
 #include "waveprim/block/store.hpp"
+#include "waveprim/core/views.hpp"
 
 namespace {
 
@@ -173,6 +174,30 @@ TEST(BlockTransfer, ConvertsNarrowerAndWiderItems) {
   EXPECT_TRUE(holds(double_output, std::vector<double>(bytes.begin(), bytes.end())));
 }
 
+/// The arrays of a zip pass through the same storage, one after the other.
+template <class Zip>
+__global__ void copy_pairs(Zip input, Zip output) {
+  using pair = wp::tuple<int, int>;
+  using load = wp::block_load<pair, 64, 12>;
+  using store = wp::block_store<pair, 64, 12>;
+  __shared__ typename load::storage loading;
+  __shared__ typename store::storage storing;
+  wp::blocked<pair, 12> pairs;
+  load{loading}.load(input.begin(), pairs);
+  store{storing}.store(pairs, output.begin());
+}
+
+TEST(BlockTransfer, KeepsTheArraysOfAZipApart) {
+  const device_array<int> inputs[] = {device_array{random_items<int>(768, 1)},
+                                      device_array{random_items<int>(768, 2)}};
+  const device_array<int> outputs[] = {device_array<int>{768}, device_array<int>{768}};
+  const auto input = wp::zip(inputs[0].span(), inputs[1].span());
+  const auto output = wp::zip(outputs[0].span(), outputs[1].span());
+  run(copy_pairs<std::remove_const_t<decltype(input)>>, 1, 64, input, output);
+  EXPECT_TRUE(holds(outputs[0], inputs[0].read()));
+  EXPECT_TRUE(holds(outputs[1], inputs[1].read()));
+}
+
 template <class T, int Threads, int Items>
 __global__ void exchange(const T* input, const int* all_ranks, const std::uint8_t* all_flags,
                          int valid, T* outputs) {
@@ -189,6 +214,11 @@ __global__ void exchange(const T* input, const int* all_ranks, const std::uint8_
   read_registers<Items>(flags, all_flags);
   int step = 0;
   const auto rearrange = [&](const auto& from, auto& to) {
+    // What the last step left in the storage would hide a read that comes too early.
+    for (unsigned byte = threadIdx.x; byte < sizeof storage; byte += Threads) {
+      reinterpret_cast<unsigned char*>(&storage)[byte] = 0;
+    }
+    __syncthreads();
     read_registers<Items>(to, outputs + step * size);
     exchanger{storage}.rearrange(from, to);
     write_registers<Items>(to, outputs + step++ * size);

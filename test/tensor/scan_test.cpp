@@ -185,6 +185,14 @@ TEST(ScanAxis, TakesPaddedLinesOfWholePackets) {
   }
 }
 
+TEST(ScanAxis, TakesAlignedRowsThatEndWithinAPacket) {
+  for (const std::int64_t width : {67, 130}) {
+    const std::int64_t pitch = (width + 3) / 4 * 4;
+    const placement padded{{150, width}, {pitch, 1}, 0, 149 * pitch + width};
+    expect_sums({padded, padded, 0});
+  }
+}
+
 TEST(ScanAxis, SumsRandomTensors) { for_random_settings(80, 1, 20'000, expect_sums); }
 
 TEST(ScanAxis, KeepsTheOrderOfOperandsAndShowsOnlyRealItems) {
