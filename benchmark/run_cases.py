@@ -92,7 +92,7 @@ def failure_of(row: Row) -> str:
 
 
 def size_of(items: int) -> str:
-    return f"2^{items.bit_length() - 1}" if items & (items - 1) == 0 else str(items)
+    return f"2^{items.bit_length() - 1}" if bin(items).count("1") == 1 else str(items)
 
 
 def speed_up(row: Row, measure: str) -> float:

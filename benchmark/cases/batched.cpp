@@ -63,7 +63,10 @@ void copy_case(trial& run) {
                                         sizes.data(), peer_size(sizes), stream);
     }
 #else
-    // It takes no pointers to const.
+    // It takes no empty batch, and no pointers to const.
+    if (count == 0) {
+      return hipSuccess;
+    }
     int* const* peer_sources = const_cast<int* const*>(sources.data());
     if constexpr (IsTyped) {
       return rocprim::batch_copy(scratch, bytes, peer_sources, peer_targets.data(), sizes.data(),
