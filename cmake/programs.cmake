@@ -37,7 +37,7 @@ if(HIP_PLATFORM STREQUAL "amd" AND test_device STREQUAL "wavesim")
   if(WAVEPRIM_JEMALLOC)
     list(PREPEND CMAKE_CXX_COMPILER_LAUNCHER env "LD_PRELOAD=${WAVEPRIM_JEMALLOC}" MALLOC_CONF=thp:always)
   endif()
-  # hipcc needs lld anyway, which links a test in a quarter of the time.
+  # hipcc needs lld anyway, and it is the quicker linker.
   add_link_options(-fuse-ld=lld)
 endif()
 
