@@ -1,3 +1,5 @@
+set(WAVEPRIM_CCCL_DIR "" CACHE PATH "A folder with cub/, to compare with instead of nvcc's own CUB")
+
 # Object libraries, because a case adds itself from a static object that nothing refers to.
 function(add_comparison_part name)
   add_library(${name} OBJECT EXCLUDE_FROM_ALL ${ARGN})
@@ -7,6 +9,10 @@ function(add_comparison_part name)
   waveprim_compile_for_gpu(${name} ${host})
   target_include_directories(${name} PUBLIC "${PROJECT_SOURCE_DIR}/benchmark")
   target_link_libraries(${name} PUBLIC waveprim_support waveprim_peer)
+  if(WAVEPRIM_CCCL_DIR)
+    # Not as a system folder, which would come after nvcc's own.
+    target_include_directories(${name} PUBLIC "${WAVEPRIM_CCCL_DIR}")
+  endif()
 endfunction()
 
 function(add_comparison name)

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "peer.hpp"
+
 namespace comparison {
 namespace {
 
@@ -39,5 +41,15 @@ add_cases::add_cases(std::initializer_list<definition> cases) {
 }
 
 const char* peer_name() { return WAVEPRIM_NVIDIA ? "CUB" : "rocPRIM"; }
+
+std::string peer_release() {
+#if WAVEPRIM_NVIDIA
+  constexpr int version = CUB_VERSION;
+#else
+  constexpr int version = ROCPRIM_VERSION;
+#endif
+  return std::string{peer_name()} + " " + std::to_string(version / 100'000) + "." +
+         std::to_string(version / 100 % 1000);
+}
 
 }  // namespace comparison

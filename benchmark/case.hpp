@@ -223,4 +223,7 @@ struct add_cases {
 /// "rocPRIM" or "CUB".
 const char* peer_name();
 
+/// That name with its version, such as "CUB 3.2".
+std::string peer_release();
+
 }  // namespace comparison

@@ -3,7 +3,9 @@
 #include <hip/hip_runtime.h>
 
 #if WITH_PEER
-#include <iostream>  // The rocPRIM of ROCm 5.3 uses it without including it.
+// Some releases of rocPRIM use these two without including them.
+#include <cstring>
+#include <iostream>
 #include <rocprim/rocprim.hpp>
 #else
 #include "waveprim/waveprim.hpp"

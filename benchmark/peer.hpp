@@ -6,19 +6,24 @@
 #include "waveprim/core/options.hpp"
 
 #if WAVEPRIM_NVIDIA
+#include <cub/version.cuh>
 #include <cuda/functional>
 #include <cuda/std/functional>
 #else
-#include <iostream>  // The rocPRIM of ROCm 5.3 uses it without including it.
+// Some releases of rocPRIM use these two without including them.
+#include <cstring>
+#include <iostream>
 #include <rocprim/functional.hpp>
 #include <rocprim/rocprim_version.hpp>
 #endif
 
-// The rocPRIM of ROCm 6.4 has calls for which that of ROCm 5.3 needs a stand-in.
+// Newer peers have calls for which older ones need a stand-in. rocPRIM 3.4 is that of ROCm 6.4.
 #if WAVEPRIM_NVIDIA
-#define HAS_ROCPRIM_6_4 0
+#define HAS_ROCPRIM_3_4 0
+#define HAS_CUB_3_2 (CUB_VERSION >= 300200)
 #else
-#define HAS_ROCPRIM_6_4 (ROCPRIM_VERSION >= 300400)
+#define HAS_ROCPRIM_3_4 (ROCPRIM_VERSION >= 300400)
+#define HAS_CUB_3_2 0
 #endif
 
 namespace comparison {

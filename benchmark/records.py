@@ -12,6 +12,16 @@ from typing import Any, NamedTuple
 
 FOLDER = Path(__file__).with_name("recorded")
 SIZES = (1 << 10, 1 << 16, 1 << 22)
+# The GPUs and compilers whose counts are kept, and the peer that each is recorded beside.
+PEERS = {
+    "gfx942-clang22": "rocPRIM 4.2",
+    "gfx950-clang22": "rocPRIM 4.2",
+    "gfx1100-clang22": "rocPRIM 4.2",
+    "gfx1201-clang22": "rocPRIM 4.2",
+    "sm_90-nvcc13": "CUB 3.2",
+    "gfx90a-clang15": "rocPRIM 2.10",
+    "gfx1030-clang15": "rocPRIM 2.10",
+}
 SIDES = ("ours", "peer", "flat")
 # counts.hpp has the same order, on which recorded.cpp relies.
 COUNTERS = (
@@ -32,7 +42,7 @@ Row = dict[str, Any]
 class Miss(NamedTuple):
     case: str
     limit: str
-    target: str  # A GPU and a compiler, such as gfx942-clang21.
+    target: str  # A GPU and a compiler, such as gfx942-clang22.
 
 
 def read_rows(path: Path) -> list[Row]:
@@ -119,6 +129,9 @@ def fresh_rows(path: Path) -> list[Row]:
 
 def record(rows: list[Row], folder: Path, reason: str, is_complete: bool) -> None:
     target = f"{rows[0]['arch']}-{rows[0]['compiler']}"
+    peer = rows[0]["peer_release"]
+    if rows[0]["match"] is not None and peer != PEERS.get(target, peer):
+        sys.exit(f"record: {target} is recorded beside {PEERS[target]}, and this was {peer}")
     path = folder / f"{target}.csv"
     kept = read_rows(path) if path.exists() and not is_complete else []
     merged = list({(row["case"], row["items"]): row for row in [*kept, *rows]}.values())

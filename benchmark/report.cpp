@@ -130,7 +130,8 @@ std::vector<row> report(const std::vector<definition>& cases, const std::string&
   std::vector<row> rows;
   std::string objects;
   for (const std::size_t items : sizes) {
-    std::printf("waveprim beside %s on %s, %zu items\n", peer_name(), arch.c_str(), items);
+    std::printf("waveprim beside %s on %s, %zu items\n", peer_release().c_str(), arch.c_str(),
+                items);
     print_heading(how);
     for (std::size_t i = 0; i < cases.size(); ++i) {
       std::printf("%3zu/%-3zu %-*s ", i + 1, cases.size(), name_width, cases[i].name.c_str());

@@ -135,6 +135,7 @@ std::string as_json(const row& each, const std::string& arch) {
   text << std::boolalpha << R"({"case": )" << std::quoted(each.name)  //
        << R"(, "arch": )" << std::quoted(arch)                        //
        << R"(, "compiler": )" << std::quoted(compiler_name())         //
+       << R"(, "peer_release": )" << std::quoted(peer_release())      //
        << R"(, "items": )" << each.items                              //
        << R"(, "least_bytes": )" << each.least_bytes                  //
        << R"(, "match": )"

@@ -11,19 +11,12 @@ from statistics import geometric_mean
 
 import chart
 import records
-from records import Row
+from records import PEERS, Row
 
 ROOT = Path(__file__).resolve().parents[1]
 TARGET_ITEMS = records.SIZES[-1]
-PEERS = {
-    "gfx90a-clang15": "rocPRIM 5.3",
-    "gfx1030-clang15": "rocPRIM 5.3",
-    "gfx942-clang21": "rocPRIM 6.4",
-    "gfx1100-clang21": "rocPRIM 6.4",
-    "sm_90-nvcc13": "CUB 3.0",
-}
 # The one for which a table has room to give traffic and launches.
-DETAILED = "gfx942-clang21"
+DETAILED = "gfx942-clang22"
 HEADLINES = {
     "reduce": "reduce/sum/i32",
     "inclusive scan": "inclusive_scan/sum/i32",
@@ -87,7 +80,7 @@ def share_cell(row: Row, side: str = "peer") -> str:
 
 
 def headline_table(full: Counts) -> str:
-    targets = [target for target in PEERS if target != "gfx1030-clang15"]
+    targets = [target for target in PEERS if "clang15" not in target]
     lines = [[label, *(f"{share(full[target][case]):.2f}" for target in targets)]
              for label, case in HEADLINES.items()]
     lines.append(["Geometric mean where the peer has the same call",

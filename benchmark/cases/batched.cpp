@@ -7,7 +7,7 @@
 #if WAVEPRIM_NVIDIA
 #include <cub/device/device_copy.cuh>
 #include <cub/device/device_memcpy.cuh>
-#elif HAS_ROCPRIM_6_4
+#elif HAS_ROCPRIM_3_4
 #include <rocprim/device/device_copy.hpp>
 #include <rocprim/device/device_memcpy.hpp>
 #endif
@@ -47,7 +47,7 @@ void copy_case(trial& run) {
       return wp::batched_memcpy(ctx, sources, targets, sizes);
     }
   };
-#if WAVEPRIM_NVIDIA || HAS_ROCPRIM_6_4
+#if WAVEPRIM_NVIDIA || HAS_ROCPRIM_3_4
   int* spare = run.expecting(expected);
   for (int*& target : to) {
     target = spare + (target - output);

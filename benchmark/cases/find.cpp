@@ -22,7 +22,7 @@
 #include <rocprim/iterator/counting_iterator.hpp>
 #include <rocprim/iterator/transform_iterator.hpp>
 #endif
-#if HAS_ROCPRIM_6_4
+#if HAS_ROCPRIM_3_4
 #include <rocprim/block/block_load.hpp>
 #include <rocprim/block/block_reduce.hpp>
 #include <rocprim/device/detail/ordered_block_id.hpp>
@@ -69,7 +69,7 @@ struct place_of_zero {
   __host__ __device__ unsigned operator()(unsigned i) const { return items[i] == 0 ? i : none; }
 };
 
-#if !HAS_ROCPRIM_6_4
+#if !HAS_ROCPRIM_3_4
 struct place_of_pair {
   const int* items;
   unsigned none;
@@ -115,7 +115,7 @@ void adjacent_find_case(trial& run) {
   const wp::span input{run.input(ending_in_zeros(run.items)), run.items};
   const auto index = run.outputs<unsigned>(1);
   run.ours = [=](wp::context& ctx) { return wp::adjacent_find(ctx, input, index.ours); };
-#if HAS_ROCPRIM_6_4
+#if HAS_ROCPRIM_3_4
   run.peer = [=](auto scratch, std::size_t& bytes, hipStream_t stream) {
     return rocprim::adjacent_find(scratch, bytes, input.data(), index.peer, input.size(),
                                   rocprim::equal_to<int>{}, stream);
@@ -134,7 +134,7 @@ void search_case(trial& run) {
       run.input(std::vector<std::uint8_t>(letters.end() - length, letters.end())), length};
   const auto index = run.outputs<unsigned>(1);
   run.ours = [=](wp::context& ctx) { return wp::search(ctx, text, pattern, index.ours); };
-#if HAS_ROCPRIM_6_4
+#if HAS_ROCPRIM_3_4
   run.peer = [=](auto scratch, std::size_t& bytes, hipStream_t stream) {
     return rocprim::search(scratch, bytes, text.data(), pattern.data(), index.peer, text.size(),
                            pattern.size(), rocprim::equal_to<std::uint8_t>{}, stream);

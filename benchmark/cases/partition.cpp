@@ -86,7 +86,7 @@ void separate_buffers_case(trial& run) {
     }
   };
   if constexpr (Ways == 2) {
-#if HAS_ROCPRIM_6_4
+#if HAS_ROCPRIM_3_4
     support::check_hip(hipMemset(counts.peer + 1, 0, sizeof(unsigned)));
     run.peer = [=](auto scratch, std::size_t& bytes, hipStream_t stream) {
       return rocprim::partition_two_way(scratch, bytes, input.data(), first.peer, rest.peer,

@@ -23,7 +23,7 @@ void inclusive_scan_case(trial& run) {
   };
   constexpr bool is_reproducible = (std::is_same_v<Options, reproducible> || ...);
   if constexpr (is_reproducible) {
-#if HAS_ROCPRIM_6_4
+#if HAS_ROCPRIM_3_4
     run.peer = [=](auto scratch, std::size_t& bytes, hipStream_t stream) {
       return rocprim::deterministic_inclusive_scan(scratch, bytes, input.data(), output.peer,
                                                    input.size(), peer_operator<Operator, T>(),

@@ -131,7 +131,7 @@ struct by_scale_then_value {
   }
 };
 
-#if WAVEPRIM_NVIDIA || HAS_ROCPRIM_6_4
+#if WAVEPRIM_NVIDIA || HAS_ROCPRIM_3_4
 struct peer_decomposer {
   __host__ __device__ auto operator()(support::digits& item) const {
 #if WAVEPRIM_NVIDIA
@@ -154,13 +154,13 @@ void record_case(trial& run) {
                           wp::span{reinterpret_cast<digits*>(output.ours), size},
                           wp::decomposer(by_scale_then_value{}));
   };
-  run.stand_in = WAVEPRIM_NVIDIA || HAS_ROCPRIM_6_4 ? "" : "a sort of integers";
+  run.stand_in = WAVEPRIM_NVIDIA || HAS_ROCPRIM_3_4 ? "" : "a sort of integers";
   run.peer = [=](auto scratch, std::size_t& bytes, hipStream_t stream) {
 #if WAVEPRIM_NVIDIA
     return cub::DeviceRadixSort::SortKeys(scratch, bytes, records,
                                           reinterpret_cast<digits*>(output.peer),
                                           static_cast<int>(size), peer_decomposer{}, stream);
-#elif HAS_ROCPRIM_6_4
+#elif HAS_ROCPRIM_3_4
     return rocprim::radix_sort_keys(scratch, bytes, records, reinterpret_cast<digits*>(output.peer),
                                     static_cast<int>(size), peer_decomposer{}, stream);
 #else

@@ -1,6 +1,9 @@
-// Top-k and nth_element, checked against the host. rocPRIM 6.4 has both for one sequence, the first
-// as a partial sort that gives no indices. Elsewhere a sort stands in.
+// Top-k and nth_element, checked against the host. For one sequence, rocPRIM has both from 3.4 on,
+// the first as a partial sort that gives no indices, and CUB 3.2 has a top-k that leaves its result
+// unsorted. Elsewhere a sort stands in.
 #include "waveprim/device/top_k.hpp"
+
+#include <set>
 
 #include "cases/scores.hpp"
 #include "peer_segments.hpp"
@@ -9,11 +12,18 @@
 
 #if WAVEPRIM_NVIDIA
 #include <cub/device/device_radix_sort.cuh>
-#elif HAS_ROCPRIM_6_4
+#elif HAS_ROCPRIM_3_4
 #include <rocprim/device/device_nth_element.hpp>
 #include <rocprim/device/device_partial_sort.hpp>
 #else
 #include <rocprim/device/device_radix_sort.hpp>
+#endif
+#if HAS_CUB_3_2
+#include <cuda/__execution/determinism.h>
+#include <cuda/__execution/output_ordering.h>
+
+#include <cub/device/device_topk.cuh>
+#include <cuda/iterator>
 #endif
 
 namespace comparison {
@@ -30,7 +40,7 @@ void append_best(const Key* keys, std::size_t size, std::size_t k, std::vector<K
   }
 }
 
-#if !HAS_ROCPRIM_6_4
+#if !HAS_ROCPRIM_3_4
 template <class Key>
 void sort_as_peer(trial& run, wp::span<const Key> input, Key* sorted) {
   run.stand_in = "a sort";
@@ -42,6 +52,40 @@ void sort_as_peer(trial& run, wp::span<const Key> input, Key* sorted) {
     return rocprim::radix_sort_keys(scratch, bytes, input.data(), sorted, peer_size(input), 0,
                                     8 * sizeof(Key), stream);
 #endif
+  };
+}
+#endif
+
+#if HAS_CUB_3_2
+/// CUB gives the best keys in any order, and any of the indices of equal ones.
+template <class Key>
+void top_k_as_peer(trial& run, const std::vector<Key>& keys, const Key* input,
+                   const std::vector<Key>& best) {
+  const support::device_array<Key> found{best.size()};
+  const support::device_array<std::uint32_t> places{best.size()};
+  run.expect([=] {
+    std::vector<Key> given = found.read();
+    const std::vector<std::uint32_t> where = places.read();
+    for (std::size_t i = 0; i < where.size(); ++i) {
+      if (where[i] >= keys.size() || keys[where[i]] != given[i]) {
+        return false;
+      }
+    }
+    std::sort(given.begin(), given.end(), std::greater<>{});
+    return given == best && std::set(where.begin(), where.end()).size() == where.size();
+  });
+  run.peer = [=, size = peer_size(keys)](auto scratch, std::size_t& bytes, hipStream_t stream) {
+    if (size == 0) {
+      bytes = 1;  // CUB would launch an empty grid.
+      return hipSuccess;
+    }
+    namespace execution = cuda::execution;
+    const cuda::std::execution::env asked{cuda::stream_ref{stream},
+                                          execution::require(execution::determinism::not_guaranteed,
+                                                             execution::output_ordering::unsorted)};
+    return cub::DeviceTopK::MaxPairs(scratch, bytes, input, found.data(),
+                                     cuda::counting_iterator<std::uint32_t>{0}, places.data(), size,
+                                     peer_size(found), asked);
   };
 }
 #endif
@@ -62,13 +106,15 @@ void top_k_case(trial& run) {
   const wp::span best_output{run.expecting(best), k};
   const wp::span index_output{run.expecting(indices), k};
   run.ours = [=](wp::context& ctx) { return wp::top_k(ctx, input, best_output, index_output, k); };
-#if HAS_ROCPRIM_6_4
+#if HAS_ROCPRIM_3_4
   run.peer = [=, peer_best = run.expecting(best)](auto scratch, std::size_t& bytes,
                                                   hipStream_t stream) {
     const std::size_t last = std::max<std::size_t>(k, 1) - 1;
     return rocprim::partial_sort_copy(scratch, bytes, input.data(), peer_best, last, input.size(),
                                       rocprim::greater<Key>{}, stream);
   };
+#elif HAS_CUB_3_2
+  top_k_as_peer(run, keys, input.data(), best);
 #else
   sort_as_peer(run, input, run.peer_only<Key>(run.items));
 #endif
@@ -86,7 +132,7 @@ void median_case(trial& run) {
            support::is_split_at(keys, peer.read(), nth, support::least_first);
   });
   run.ours = [=](wp::context& ctx) { return wp::nth_element(ctx, input, ours.span(), nth); };
-#if HAS_ROCPRIM_6_4
+#if HAS_ROCPRIM_3_4
   run.peer = [=](auto scratch, std::size_t& bytes, hipStream_t stream) {
     return rocprim::nth_element(scratch, bytes, input.data(), peer.data(), nth, input.size(),
                                 rocprim::less<float>{}, stream);

@@ -118,13 +118,20 @@ void cast_case(trial& run) {
   set_transform_peer(run, output.peer, converted<To>{}, input.data());
 }
 
+#if !HAS_CUB_3_2
 struct scramble_if_even {
   __host__ __device__ unsigned operator()(unsigned item, unsigned old) const {
     return support::is_even{}(item) ? scramble<unsigned>{}(item) : old;
   }
 };
 
-/// The peer writes the old values back. Any method touches every line of the output.
+struct always {
+  int value;
+  __host__ __device__ int operator()(unsigned /*index*/) const { return value; }
+};
+#endif
+
+/// A peer's transform writes the old values back. Any method touches every line of the output.
 void transform_if_case(trial& run) {
   const wp::span input{run.input(support::random_items<unsigned>(run.items)), run.items};
   const auto output = run.outputs<unsigned>(run.items);
@@ -132,20 +139,30 @@ void transform_if_case(trial& run) {
     return wp::transform_if(ctx, input, wp::span{output.ours, input.size()}, support::is_even{},
                             scramble<unsigned>{});
   };
+#if HAS_CUB_3_2
+  run.peer = [=](auto scratch, std::size_t& bytes, hipStream_t stream) {
+    return cub::DeviceTransform::TransformIf(scratch, bytes, input.data(), output.peer,
+                                             peer_size(input), support::is_even{},
+                                             scramble<unsigned>{}, stream);
+  };
+#else
   set_transform_stand_in(run, output.peer, scramble_if_even{}, input.data(), output.peer);
+#endif
 }
-
-struct always {
-  int value;
-  __host__ __device__ int operator()(unsigned /*index*/) const { return value; }
-};
 
 void fill_case(trial& run) {
   const auto output = run.outputs<int>(run.items);
   run.ours = [=, size = run.items](wp::context& ctx) {
     return wp::fill(ctx, wp::span{output.ours, size}, 7);
   };
+#if HAS_CUB_3_2
+  run.peer = [=, size = static_cast<int>(run.items)](auto scratch, std::size_t& bytes,
+                                                     hipStream_t stream) {
+    return cub::DeviceTransform::Fill(scratch, bytes, output.peer, size, 7, stream);
+  };
+#else
   set_transform_stand_in(run, output.peer, always{7}, peer_counting{0});
+#endif
 }
 
 void generate_case(trial& run) {
@@ -226,9 +243,17 @@ void extents_case(trial& run) {
     return wp::for_each_in_extents(ctx, wp::extents{planes, rows, columns},
                                    store_point{points.ours});
   };
+#if HAS_CUB_3_2
+  run.peer = [=](auto scratch, std::size_t& bytes, hipStream_t stream) {
+    const cuda::std::dextents<unsigned, 3> extents{planes, rows, columns};
+    return cub::DeviceFor::ForEachInExtents(scratch, bytes, extents, store_point{points.peer},
+                                            stream);
+  };
+#else
   // CUB 3.0 has this call, but each of its blocks goes on to the last item, so that its work is
   // quadratic. That would flatter a mean, and stall a run on a GPU.
   set_transform_stand_in(run, points.peer, point_at{rows, columns}, peer_counting{0});
+#endif
 }
 
 struct difference {

@@ -1,11 +1,12 @@
 # shellcheck shell=bash
 # Shared by the commands that build and run the project: which platform, which GPU, which packages.
 
-# shellcheck source=scripts/lib/common.sh
-source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
+# shellcheck source=scripts/lib/fetch.sh
+source "$(dirname "${BASH_SOURCE[0]}")/fetch.sh"
 
 declare -A simulated_archs=([amd]=$(simulated_amd_archs) [nvidia]=sm_90)
 rocm=${ROCM_PATH:-/opt/rocm}
+cccl=$build_root/cccl
 jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
 
 # Each prints the first GPU's architecture, or nothing.
@@ -47,6 +48,31 @@ choose_platform() {
   esac
 }
 
+# simulate ARCH,...: makes programs run on these simulated GPUs, whether or not there is a real one.
+simulate() {
+  local arch named
+  IFS=, read -ra named <<<"$1,"
+  platform=amd gpu=''
+  [[ $1 != *sm_* ]] || platform=nvidia
+  for arch in "${named[@]}"; do
+    require_simulated "$arch"
+  done
+  [[ $platform == amd || $1 == sm_90 ]] || fail "--arch cannot mix sm_90 with another GPU"
+  simulated_archs[$platform]=$(printf '%s\n' "${named[@]}" | sort -uV | xargs)
+}
+
+# choose_arch ARCH: the same for one GPU, unless it is the real one. It shares its build with the GPU
+# of the other wave size that is tested beside it.
+choose_arch() {
+  local pair
+  [[ -n $1 && $1 != "$gpu" ]] || return 0
+  require_simulated "$1"
+  for pair in "${simulated_archs[amd]// /,}" gfx950,gfx1201 "$1"; do
+    [[ ,$pair, != *,$1,* ]] || break
+  done
+  simulate "$pair"
+}
+
 # Says where programs will run, and sets `archs` to those places.
 # shellcheck disable=SC2034 # The commands use archs.
 announce_device() {
@@ -76,18 +102,38 @@ require_tools() {
   require "${packages[@]}"
 }
 
+# On NVIDIA, puts CUB 3.2 where `configure` finds it. Without it the comparison takes nvcc's own.
+fetch_cub() (
+  [[ $platform == nvidia && ! -d $cccl ]] || exit 0
+  mkdir -p "$build_root"
+  work=$(mktemp -d "$cccl.XXXXXX")
+  trap 'rm -rf "$work"' EXIT
+  if ! command -v micromamba >/dev/null; then
+    say "Comparing with nvcc's own CUB: fetching CUB 3.2 from conda-forge needs micromamba."
+  elif fetch_conda "$work/env" --no-deps cccl=3.2 >"$work/log" 2>&1; then
+    mv --no-target-directory "$work/env/include/cccl" "$cccl"
+  else
+    say "Comparing with nvcc's own CUB, since CUB 3.2 could not be fetched: $(tail -n 1 "$work/log")"
+  fi
+)
+
 # configure [PARENT [CMAKE_OPTION...]]
-# Sets `build_dir`, of which the PARENT folder has one per platform and real GPU.
+# Sets `build_dir`, of which the PARENT folder has one per platform and choice of GPUs.
 # shellcheck disable=SC2120 # Most commands give no arguments.
 configure() {
   local options=(-DWAVEPRIM_TEST_ON=gpu)
   build_dir=${1:-$build_root}/$platform${gpu:+-$gpu}
   case $platform:$gpu in
-    amd:) options=(-DWAVEPRIM_TEST_ON=wavesim "-DAMDGPU_TARGETS=${simulated_archs[amd]// /;}") ;;
+    amd:)
+      options=(-DWAVEPRIM_TEST_ON=wavesim "-DAMDGPU_TARGETS=${simulated_archs[amd]// /;}")
+      [[ ${simulated_archs[amd]} == "$(simulated_amd_archs)" ]] ||
+        build_dir+=-wavesim-${simulated_archs[amd]// /-}
+      ;;
     nvidia:) options=(-DWAVEPRIM_TEST_ON=wavesim) ;;
     amd:*) options+=("-DAMDGPU_TARGETS=$gpu") ;;
     nvidia:sm_*) options+=("-DCMAKE_CUDA_ARCHITECTURES=${gpu#sm_}") ;;
   esac
+  [[ $platform != nvidia || ! -d $cccl ]] || options+=("-DWAVEPRIM_CCCL_DIR=$(realpath -- "$cccl")")
   command -v ninja >/dev/null || options+=(-G "Unix Makefiles")
   quietly cmake -S "$root" -B "$build_dir" --preset "$platform" "${options[@]}" "${@:2}" ||
     fail "could not configure $build_dir"

@@ -26,14 +26,26 @@ hip_major() {
   echo 5
 }
 
-# Prints the newest AMD GPUs that both hipcc and the simulator know: a wave64 and a wave32 one.
+# The AMD GPUs that the simulator knows, each with the first HIP whose compiler does.
+declare -A first_hip_of=([gfx90a]=5 [gfx1030]=5 [gfx942]=6 [gfx1100]=6 [gfx950]=7 [gfx1151]=7 [gfx1201]=7)
+
+# Prints the AMD GPUs that are simulated unless others are named: a wave64 and a wave32 one.
 simulated_amd_archs() {
   if (($(hip_major) < 6)); then echo gfx90a gfx1030; else echo gfx942 gfx1100; fi
 }
 
-# register_options HIPCC TARGET...: prints what the headers demand of clang 21 for RDNA 3, if anything.
+# require_simulated ARCH: fails unless the simulator can be that GPU, with this machine's HIP.
+require_simulated() {
+  [[ $1 != sm_90 ]] || return 0
+  [[ $1 =~ ^gfx[0-9a-f]+$ && -n ${first_hip_of[$1]:-} ]] ||
+    fail "--arch must be one of $(printf '%s, ' "${!first_hip_of[@]}" | xargs -n 1 | sort | xargs) sm_90, not '$1'"
+  (($(hip_major) >= ${first_hip_of[$1]})) ||
+    fail "$1 needs HIP ${first_hip_of[$1]}, and this is HIP $(hip_major): put scripts/with-rocm first"
+}
+
+# register_options HIPCC TARGET...: prints what the headers demand of some clangs for RDNA 3.
 register_options() {
-  if [[ "${*:2}" == *gfx110[0-3]* && $("$1" --offload-arch=gfx906 -dumpversion) == 21.* ]]; then
+  if [[ "${*:2}" == *gfx11* && $("$1" --offload-arch=gfx906 -dumpversion) =~ ^(21|22\.0)\. ]]; then
     echo -Xarch_device -Wp,-target-feature,-real-true16 -DWAVEPRIM_WHOLE_REGISTERS
   fi
 }

@@ -40,16 +40,23 @@ fetch_debian() (
   mkdir -p "$1" && cp "$state"/files/* "$1"
 )
 
-# bootstrap_debian FOLDER RELEASE PACKAGE...: makes FOLDER the root of that Debian release.
+# bootstrap_debian FOLDER SUITES PACKAGES PACKAGE...
+# Makes FOLDER the root of a Debian with PACKAGES from the first of SUITES, and then installs each
+# PACKAGE from the last.
 bootstrap_debian() {
-  local sources options
+  local suite suites sources='' options install
   require mmdebstrap=mmdebstrap
-  sources=$(debian_sources "deb \$(REPO_URI) $2 main") || return
+  read -ra suites <<<"$2"
+  for suite in "${suites[@]}"; do
+    sources+=$(debian_sources "deb \$(REPO_URI) $suite main")$'\n' || return
+  done
   # mmdebstrap reads none of the machine's settings, such as its proxy.
   mapfile -t options < <(apt-config dump --no-empty Acquire | grep -Ev '::(IndexTargets|Changelogs)')
+  install="apt-get install -y --no-install-recommends -t ${suites[-1]} $(printf '%q ' "${@:4}")"
   # Its mounts end with the namespace, however it ends.
   quietly unshare --mount --propagation private mmdebstrap --mode=root --variant=apt \
-    "${options[@]/#/--aptopt=}" --dpkgopt=force-unsafe-io "--include=${*:3}" "$2" "$1" - <<<"$sources"
+    "${options[@]/#/--aptopt=}" --dpkgopt=force-unsafe-io "--include=$3" \
+    "--chrooted-customize-hook=$install" "${suites[0]}" "$1" - <<<"$sources"
 }
 
 # fetch_conda FOLDER MICROMAMBA_ARGUMENT...: makes FOLDER an environment of conda-forge's packages.

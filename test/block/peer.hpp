@@ -14,7 +14,9 @@
 #include <cub/warp/warp_scan.cuh>
 #include <cuda/ptx>
 #else
-#include <iostream>  // The rocPRIM of ROCm 5.3 uses it without including it.
+// Some releases of rocPRIM use these two without including them.
+#include <cstring>
+#include <iostream>
 #include <rocprim/block/block_shuffle.hpp>
 #include <rocprim/rocprim.hpp>
 #endif

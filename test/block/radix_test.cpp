@@ -9,7 +9,9 @@
 #if WAVEPRIM_NVIDIA
 #include <cub/block/block_radix_sort.cuh>
 #else
-#include <iostream>  // The rocPRIM of ROCm 5.3 uses it without including it.
+// Some releases of rocPRIM use these two without including them.
+#include <cstring>
+#include <iostream>
 #include <rocprim/rocprim.hpp>
 #endif
 

@@ -1,4 +1,5 @@
 // Every case of the comparison: its output equals the peer's, and it meets its targets.
+#include "peer.hpp"
 #include "support/cases.hpp"
 #include "waveprim/device/radix_sort.hpp"
 #include "waveprim/device/reduce.hpp"
@@ -29,6 +30,9 @@ void expect_targets_met(const comparison::definition& which, std::size_t items) 
   EXPECT_TRUE(counted.match.value_or(false));
   if (!comparison::has_records()) {
     GTEST_SKIP() << "nothing is recorded for this GPU and compiler: see scripts/compare --record";
+  }
+  if (WAVEPRIM_NVIDIA && !HAS_CUB_3_2) {
+    GTEST_SKIP() << "the targets are set against CUB 3.2, which scripts/test --slow fetches";
   }
   EXPECT_EQ(comparison::new_misses(which, counted), std::vector<std::string>{});
 }

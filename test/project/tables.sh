@@ -15,7 +15,7 @@ expect_caught() {
   sed -i "$3" "copy/$2"
   expect_failure "$1" "${check[@]}" --root copy
 }
-record=benchmark/recorded/gfx942-clang21.csv
+record=benchmark/recorded/gfx942-clang22.csv
 expect_caught "README.md is out of date" README.md 's/^| radix sort | /&1/'
 expect_caught "performance.md is out of date" "$record" 's/^minmax.i32,4194304,ours,[0-9]*,/&1/'
 expect_caught "has no record of fill/i32" "$record" '/^fill.i32,/d'

@@ -29,6 +29,7 @@ using hipStreamCaptureStatus = cudaStreamCaptureStatus;
 #define hipErrorInvalidValue cudaErrorInvalidValue
 #define hipErrorOutOfMemory cudaErrorMemoryAllocation
 #define hipErrorNoDevice cudaErrorNoDevice
+#define hipErrorInvalidPitchValue cudaErrorInvalidPitchValue
 #define hipErrorInvalidDevice cudaErrorInvalidDevice
 #define hipErrorInvalidConfiguration cudaErrorInvalidConfiguration
 #define hipErrorInvalidHandle cudaErrorInvalidResourceHandle
@@ -69,6 +70,7 @@ using hipStreamCaptureStatus = cudaStreamCaptureStatus;
 
 #define hipMalloc cudaMalloc
 #define hipMallocAsync cudaMallocAsync
+#define hipMallocPitch cudaMallocPitch
 #define hipMallocManaged cudaMallocManaged
 #define hipHostMalloc cudaMallocHost
 #define hipFree cudaFree
@@ -82,8 +84,12 @@ using hipStreamCaptureStatus = cudaStreamCaptureStatus;
 #define hipMemGetInfo cudaMemGetInfo
 #define hipMemset cudaMemset
 #define hipMemsetAsync cudaMemsetAsync
+#define hipMemset2D cudaMemset2D
+#define hipMemset2DAsync cudaMemset2DAsync
 #define hipMemcpy cudaMemcpy
 #define hipMemcpyAsync cudaMemcpyAsync
+#define hipMemcpy2D cudaMemcpy2D
+#define hipMemcpy2DAsync cudaMemcpy2DAsync
 #define hipMemcpyPeer cudaMemcpyPeer
 #define hipMemcpyPeerAsync cudaMemcpyPeerAsync
 #define hipMemcpyToSymbol cudaMemcpyToSymbol

@@ -1,5 +1,8 @@
 #include "amdgpu/access.hpp"
 
+#include <utility>
+
+#include "amdgpu/host_calls.hpp"
 #include "amdgpu/ordering.hpp"
 #include "core/counters.hpp"
 
@@ -12,17 +15,18 @@ access_kind kind_of(const instruction& decoded) {
           decoded.is_coherent};
 }
 
-void refuse_host_call(u64 address) {
-  if (address >> 32 == host_call_address >> 32) {
-    throw wave_fault{host_call_message};
+void watch_for_host_call(wave& state, u64 address) {
+  if (address >> 32 == unsimulated_address >> 32) {
+    throw wave_fault{"malloc and buffered printf in device code are not simulated"};
   }
+  state.context->host.before_access(address);
 }
 
 }  // namespace
 
 void resolve_global(wave& state, const instruction& decoded, lane_addresses& access) {
   if (access.count != 0) {
-    refuse_host_call(access.address[0]);
+    watch_for_host_call(state, access.address[0]);
   }
   access_checks& checks = state.context->checks;
   checks.resolve_global(kind_of(decoded), access);
@@ -37,6 +41,16 @@ void resolve_lds(wave& state, const instruction& decoded, lane_addresses& access
       decoded.width > 8 && !decoded.writes && state.context->chip.generation == 9;
   state.context->checks.resolve_lds(kind_of(decoded), access, state.lds, state.lds_bytes,
                                     pairs_lanes);
+  if (state.has_signalled && state.context->checks.turn.history != nullptr) {
+    state.lds_since_signal.emplace_back(kind_of(decoded), access);
+  }
+}
+
+void note_lds_after_barrier(wave& state) {
+  const turn_setting& turn = state.context->checks.turn;
+  for (const auto& [kind, access] : std::exchange(state.lds_since_signal, {})) {
+    turn.history->note(turn.wave, kind, access);
+  }
 }
 
 void resolve_private(wave& state, const instruction& decoded, lane_addresses& access) {
@@ -50,9 +64,10 @@ void resolve_private(wave& state, const instruction& decoded, lane_addresses& ac
 const std::byte* resolve_scalar_load(wave& state, const instruction& decoded, u64 address,
                                      unsigned bytes) {
   // Scalar loads move whole words, in powers of two. The compiler rounds an aligned load of a byte
-  // up to one word, and of three words up to four, knowing that the hardware will not object.
+  // up to one word, and of three words up to four, knowing that the hardware will not object. Only
+  // gfx12 has loads of those sizes themselves.
   const unsigned needed = bytes == 4 ? 1 : bytes == 16 ? 12 : bytes;
-  refuse_host_call(address);
+  watch_for_host_call(state, address);
   access_checks& checks = state.context->checks;
   const allocation* block = checks.find_allocation(address);
   if (block == nullptr || !block->contains(address, needed)) {

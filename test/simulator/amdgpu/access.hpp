@@ -11,6 +11,9 @@ void resolve_global(wave& state, const instruction& decoded, lane_addresses& acc
 void resolve_lds(wave& state, const instruction& decoded, lane_addresses& access);
 void resolve_private(wave& state, const instruction& decoded, lane_addresses& access);
 
+// For a wave that has just passed a barrier: enters `lds_since_signal` in the new history too.
+void note_lds_after_barrier(wave& state);
+
 const std::byte* resolve_scalar_load(wave& state, const instruction& decoded, u64 address,
                                      unsigned bytes);
 

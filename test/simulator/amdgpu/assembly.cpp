@@ -65,7 +65,8 @@ assembly::assembly(const target& processor, std::string_view line, const std::by
 
   // Operands follow the mnemonic or a comma; modifiers follow a bare space. Cache controls have
   // modifiers alone.
-  bool expects_operand = name != "buffer_wbl2" && name != "buffer_inv";
+  bool expects_operand = name != "buffer_wbl2" && name != "buffer_inv" && name != "global_inv" &&
+                         !starts_with(name, "global_wb");
   std::string token;
   int depth = 0;
   for (const char letter : std::string(line) + ' ') {
@@ -124,6 +125,11 @@ void assembly::parse_value(std::string_view text, operand& result) const {
       return;
     }
   }
+  if (strip_prefix(text, "ttmp")) {
+    parse_value("s" + std::string(text), result);
+    result.index += trap_temporaries;
+    return;
+  }
   unsigned first = 0;
   unsigned last = 0;
   const bool is_range = std::sscanf(whole.c_str() + 1, "[%u:%u]", &first, &last) == 2;
@@ -161,6 +167,7 @@ operand assembly::take_operand(value_type type) {
     result.field_bits = result.field_offset = 16;
   }
   strip_suffix(text, ".l");
+  strip_around(text, "lit(", ")");  // A literal that could have been an inline constant.
   parse_value(text, result);
   return result;
 }

@@ -1,4 +1,7 @@
 // Branches, calls, barriers, waits and hardware registers.
+#include <utility>
+
+#include "amdgpu/host_calls.hpp"
 #include "amdgpu/opcodes.hpp"
 
 namespace wavesim::amdgpu {
@@ -66,8 +69,9 @@ void bind_get_register(assembly& text, instruction& decoded) {
   const u32 word = text.words[0];
   // Rounds to nearest, keeps denormals, clamps NaN and follows IEEE rules.
   constexpr u32 default_mode = 0x3f0;
-  u32 value = default_mode;
-  if ((word & 63) == apertures_register) {
+  constexpr u32 gfx12_mode_bits = 0xff;
+  u32 value = text.chip.generation < 12 ? default_mode : default_mode & gfx12_mode_bits;
+  if ((word & 63) == apertures_register && text.chip.generation < 12) {
     value = lds_aperture | private_aperture >> 16;
   } else if ((word & 63) != mode_register) {
     text.unknown(format("hardware register %u", word & 63));
@@ -90,16 +94,38 @@ void bind_set_register(assembly& text, instruction& decoded) {
   text.take_rest();
 }
 
-// A gfx11 wave may give up its registers as it ends. With any other message, device libraries ring
-// the host, after using a buffer that is refused first.
+// Device libraries interrupt the host once they have queued a call. From gfx11 on, a wave may give
+// up its registers as it ends.
 void bind_message(assembly& text, instruction& decoded) {
+  constexpr u32 interrupt = 1;
   constexpr u32 release_registers = 3;
-  const handler refuse = [](wave&, const instruction&) {
-    throw wave_fault{"messages to the host are not simulated"};
-  };
-  const bool releases = text.chip.generation >= 11 && (text.words[0] & 255) == release_registers;
-  decoded.execute = releases ? do_nothing : refuse;
+  const u32 message = text.words[0] & 255;
+  if (message == interrupt) {
+    decoded.execute = [](wave& state, const instruction&) { state.context->host.serve(); };
+  } else if (message == release_registers && text.chip.generation >= 11) {
+    decoded.execute = do_nothing;
+  } else {
+    text.unknown(format("message %u", message));
+  }
   text.take_rest();
+}
+
+// gfx12 splits a barrier in two. Here all waves meet at the wait, which is one of the orders that
+// the hardware allows. The check for races allows for the others.
+template <bool Signals>
+void bind_split_barrier(assembly& text, instruction& decoded) {
+  constexpr u16 block_barrier = 0xffff;
+  const operand number = text.take_operand(value_type::b32);
+  if (number.kind != operand_kind::constant || static_cast<u16>(number.constant) != block_barrier) {
+    text.unknown("barrier in " + text.mnemonic);
+  }
+  decoded.execute = [](wave& state, const instruction&) {
+    if (std::exchange(state.has_signalled, Signals) == Signals) {
+      throw wave_fault{Signals ? "the wave signals a barrier twice before it waits"
+                               : "the wave waits at a barrier that it has not signalled"};
+    }
+    state.state = Signals ? state.state : wave_state::at_barrier;
+  };
 }
 
 // gfx9 indexes vector registers through M0: the index in bits 0-7, and in bits 12-15 which of the
@@ -136,17 +162,24 @@ void define_register_indexing() {
 void define_control_opcodes() {
   // LDS and scalar accesses complete at once, and the scalar cache goes with the vector one.
   define_bare(
-      "s_nop s_waitcnt_expcnt s_waitcnt_lgkmcnt s_waitcnt_depctr s_wait_idle s_clause "
+      "s_nop s_waitcnt_expcnt s_waitcnt_lgkmcnt s_waitcnt_depctr s_clause "
       "s_inst_prefetch s_setprio s_wakeup s_icache_inv s_dcache_inv s_dcache_inv_vol s_dcache_wb "
       "s_dcache_wb_vol s_gl1_inv s_incperflevel s_decperflevel v_nop",
+      do_nothing);
+  define_bare(
+      "s_wait_dscnt s_wait_kmcnt s_wait_expcnt s_wait_samplecnt s_wait_bvhcnt s_wait_alu "
+      "s_prefetch_inst s_prefetch_inst_pc_rel s_prefetch_data s_prefetch_data_pc_rel",
       do_nothing);
   define_bare("s_endpgm",
               [](wave& state, const instruction&) { state.state = wave_state::finished; });
   define_bare("s_barrier",
               [](wave& state, const instruction&) { state.state = wave_state::at_barrier; });
-  define_bare("s_sleep",
+  define_opcode("s_barrier_signal", instruction_class::control, bind_split_barrier<true>);
+  define_opcode("s_barrier_wait", instruction_class::control, bind_split_barrier<false>);
+  define_bare("s_sleep s_sleep_var",
               [](wave& state, const instruction&) { state.state = wave_state::polling; });
-  define_bare("s_trap", [](wave&, const instruction&) { throw wave_fault{"the kernel trapped"}; });
+  define_bare("s_trap v_illegal",
+              [](wave&, const instruction&) { throw wave_fault{"the kernel trapped"}; });
   define_bare("s_delay_alu", do_nothing);  // Only a hint: the hardware stalls by itself.
   define_opcode("s_sendmsg", instruction_class::control, bind_message);
 

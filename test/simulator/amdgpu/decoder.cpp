@@ -32,6 +32,7 @@ void define_all_opcodes() {
   define_conversion_opcodes();
   define_compare_opcodes();
   define_packed_opcodes();
+  define_scalar_float_opcodes();
   define_lane_opcodes();
   define_lds_opcodes();
   define_memory_opcodes();

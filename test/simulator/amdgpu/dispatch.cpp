@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
-#include "amdgpu/wave.hpp"
+#include "amdgpu/access.hpp"
+#include "amdgpu/host_calls.hpp"
 
 namespace wavesim::amdgpu {
 namespace {
@@ -53,10 +54,11 @@ class amdgpu_dispatch final : public dispatch {
   launch_context context;
 
  private:
-  u64 hidden_value(const std::string& kind) const;
+  u64 hidden_value(const std::string& kind);
   void write_packet(std::byte* packet) const;
   void set_scalars(wave& state, unsigned index, const extent& block_index) const;
 
+  host_calls host_;
   allocation arguments_;  // The dispatch packet, then the kernel's arguments.
   std::array<std::vector<u32>, 3> thread_ids_;
 };
@@ -81,6 +83,7 @@ class amdgpu_slot final : public block_slot {
       }
       wave& state = *waves_.back();
       state.context = &owner.context;
+      owner.context.host.add_wave();
       state.lanes = owner.program.wave_size;
       state.all_lanes = low_bits(state.lanes);
       state.lds = lds_.data();
@@ -111,6 +114,9 @@ class amdgpu_slot final : public block_slot {
     const bool is_profiled = profile_path() != nullptr;
     state.state = wave_state::running;
     state.last_pc = state.pc;
+    if (!state.has_signalled && !state.lds_since_signal.empty()) {
+      note_lds_after_barrier(state);
+    }
     for (const instruction* current = &code.instruction_at(state.pc);;) {
       const u64 fall_through = state.pc += current->size;
       __builtin_prefetch(current->following);
@@ -173,7 +179,7 @@ amdgpu_kernel::amdgpu_kernel(code_object& owner, const kernel_metadata& metadata
   // From code object version 5, the runtime provides the stack for recursion and indirect calls.
   private_bytes =
       std::max(setup.private_bytes, number(".uses_dynamic_stack") != 0 ? default_stack_bytes : 0);
-  max_dynamic_lds_bytes = max_lds_bytes - lds_bytes;
+  max_dynamic_lds_bytes = code.chip().lds_bytes - lds_bytes;
   // From gfx10, a block may span the two compute units of a work-group processor.
   waves_share_cache = code.chip().generation < 10 || (setup.resources_1 >> 29 & 1) == 0;
   for (const kernel_metadata::argument& argument : metadata.arguments) {
@@ -188,10 +194,11 @@ amdgpu_kernel::amdgpu_kernel(code_object& owner, const kernel_metadata& metadata
     fault(format("wave%u on %s is not simulated\n  in kernel %s", wave_size, code.chip().name,
                  name.c_str()));
   }
-  // Round to nearest, keep denormals, clamp NaN to zero, and follow IEEE rules for NaN.
-  constexpr u32 float_mode_bits = 0x00aff000;
+  // Round to nearest, keep denormals, clamp NaN to zero, and follow IEEE rules for NaN. On gfx12
+  // the last two are no choice.
+  const u32 float_mode_bits = code.chip().generation < 12 ? 0x00aff000 : 0x000ff000;
   constexpr u32 default_float_mode = 0x00af0000;
-  if ((setup.resources_1 & float_mode_bits) != default_float_mode) {
+  if (((setup.resources_1 ^ default_float_mode) & float_mode_bits) != 0) {
     fault("only the default floating-point mode is simulated\n  in kernel " + name);
   }
 }
@@ -217,7 +224,8 @@ amdgpu_dispatch::amdgpu_dispatch(const amdgpu_kernel& launched, const launch& wh
                                  access_checks& checks)
     : program(launched),
       work(what),
-      context{launched.code.chip(), checks},
+      context{launched.code.chip(), checks, host_},
+      host_(checks),
       arguments_(
           checks.memory.allocate(packet_bytes + round_up(what.arguments.size(), argument_granule),
                                  memory_kind::arguments, 0)) {
@@ -238,7 +246,7 @@ amdgpu_dispatch::amdgpu_dispatch(const amdgpu_kernel& launched, const launch& wh
   }
 }
 
-u64 amdgpu_dispatch::hidden_value(const std::string& kind) const {
+u64 amdgpu_dispatch::hidden_value(const std::string& kind) {
   const auto starts_with = [&](const char* prefix) { return kind.rfind(prefix, 0) == 0; };
   if (starts_with("hidden_block_count_")) {
     return work.grid[kind.back() - 'x'];
@@ -252,9 +260,11 @@ u64 amdgpu_dispatch::hidden_value(const std::string& kind) const {
   if (kind == "hidden_dynamic_lds_size") {
     return work.dynamic_lds_bytes;
   }
-  if (kind == "hidden_hostcall_buffer" || kind == "hidden_printf_buffer" ||
-      kind == "hidden_heap_v1") {
-    return host_call_address;
+  if (kind == "hidden_hostcall_buffer") {
+    return host_.open();
+  }
+  if (kind == "hidden_printf_buffer" || kind == "hidden_heap_v1") {
+    return unsimulated_address;
   }
   for (const char* zero :
        {"hidden_none", "hidden_global_offset_", "hidden_remainder_", "hidden_multigrid_sync_arg",
@@ -302,8 +312,16 @@ void amdgpu_dispatch::set_scalars(wave& state, unsigned index, const extent& blo
 
   const u32 system = program.setup.resources_2;
   next = state.scalars + (system >> 1 & 31);
-  for (unsigned axis = 0; axis < 3; ++axis) {
-    give_if(system >> (7 + axis), block_index[axis], 1);
+  if (context.chip.generation < 12) {
+    for (unsigned axis = 0; axis < 3; ++axis) {
+      give_if(system >> (7 + axis), block_index[axis], 1);
+    }
+  } else {
+    // gfx12 has fixed registers for the block's index, and for the wave's in its block.
+    u32* temporaries = state.scalars + trap_temporaries;
+    temporaries[7] = block_index[1] | ((system >> 9 & 1) != 0 ? block_index[2] << 16 : 0);
+    temporaries[8] = index << 25;
+    temporaries[9] = block_index[0];
   }
   give_if(system >> 10, u32{index == 0} << 31 | thread_ids_[0].size() / state.lanes, 1);
   give_if(system, 0, 1);  // The wave's offset in scratch: each has its own.
@@ -311,7 +329,8 @@ void amdgpu_dispatch::set_scalars(wave& state, unsigned index, const extent& blo
 
 void amdgpu_dispatch::start_wave(wave& state, unsigned index, const extent& block_index) const {
   state.pc = state.last_pc = program.entry;
-  state.indexes_registers = false;
+  state.indexes_registers = state.has_signalled = false;
+  state.lds_since_signal.clear();
   state.in_flight.clear();
   state.scratch.assign(std::size_t{state.private_bytes} * state.lanes, std::byte{memory_poison});
   set_scalars(state, index, block_index);

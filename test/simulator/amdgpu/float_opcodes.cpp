@@ -44,6 +44,40 @@ T median(T a, T b, T c) {
   return extreme<true>(extreme<false>(a, b), extreme<false>(extreme<true>(a, b), c));
 }
 
+// IEEE 754-2019's minimumNumber and maximumNumber: any NaN loses.
+template <bool Largest, class T>
+T extreme_number(T a, T b) {
+  if (is_nan(a) || is_nan(b)) {
+    return !is_nan(a) ? a : !is_nan(b) ? b : quieted(a);
+  }
+  return extreme<Largest>(a, b);
+}
+
+// Its minimum and maximum: any NaN wins.
+template <bool Largest, class T>
+T extreme_or_nan(T a, T b) {
+  if (!is_signalling(a) && !is_signalling(b) && (is_nan(a) || is_nan(b))) {
+    return is_nan(a) ? a : b;
+  }
+  return extreme<Largest>(a, b);
+}
+
+// The extremes by one rule for NaNs, whose opcodes are named with `least`, `most` and `ending`.
+template <class T, T (*Least)(T, T), T (*Most)(T, T)>
+void define_extremes(const std::string& least, const std::string& most, const std::string& ending) {
+  define_vector("v_" + least + ending, [](T a, T b) { return Least(a, b); });
+  define_vector("v_" + most + ending, [](T a, T b) { return Most(a, b); });
+  if constexpr (sizeof(T) < 8) {
+    define_vector(
+        "v_" + least + "3" + ending, [](T a, T b, T c) { return Least(Least(a, b), c); },
+        keeps_high);
+    define_vector(
+        "v_" + most + "3" + ending, [](T a, T b, T c) { return Most(Most(a, b), c); }, keeps_high);
+    define_vector("v_" + least + most + ending, [](T a, T b, T c) { return Most(Least(a, b), c); });
+    define_vector("v_" + most + least + ending, [](T a, T b, T c) { return Least(Most(a, b), c); });
+  }
+}
+
 // The last step of a division: settles the special cases, and gives the quotient its sign.
 template <class T>
 T fix_quotient(T quotient, T divisor, T dividend) {
@@ -141,8 +175,9 @@ void define_common(const std::string& type) {
   const vector_operation fma = per_lane([](T a, T b, T c) { return fused(a, b, c); });
   define_vector("v_fma" + type + " v_fmaak" + type + " v_fmamk" + type, fma, keeps_high);
   define_vector("v_fmac" + type, fma, accumulates | keeps_high);
-  define_vector("v_min" + type, [](T a, T b) { return extreme<false>(a, b); });
-  define_vector("v_max" + type, [](T a, T b) { return extreme<true>(a, b); });
+  define_extremes<T, extreme<false>, extreme<true>>("min", "max", type);
+  define_extremes<T, extreme_number<false>, extreme_number<true>>("min", "max", "_num" + type);
+  define_extremes<T, extreme_or_nan<false>, extreme_or_nan<true>>("minimum", "maximum", type);
   define_vector("v_trunc" + type, [](T a) -> T { return std::trunc(real{a}); });
   define_vector("v_ceil" + type, [](T a) -> T { return std::ceil(real{a}); });
   define_vector("v_floor" + type, [](T a) -> T { return std::floor(real{a}); });
@@ -183,17 +218,11 @@ void define_up_to_32_bits(const std::string& type) {
   const vector_operation mad = per_lane([](T a, T b, T c) { return unfused(a, b, c); });
   define_vector("v_mad" + type + " v_madak" + type + " v_madmk" + type, mad, keeps_high);
   define_vector("v_mac" + type, mad, accumulates | keeps_high);
-  define_vector(
-      "v_min3" + type, [](T a, T b, T c) { return extreme<false>(extreme<false>(a, b), c); },
-      keeps_high);
-  define_vector(
-      "v_max3" + type, [](T a, T b, T c) { return extreme<true>(extreme<true>(a, b), c); },
-      keeps_high);
-  define_vector("v_minmax" + type,
-                [](T a, T b, T c) { return extreme<true>(extreme<false>(a, b), c); });
-  define_vector("v_maxmin" + type,
-                [](T a, T b, T c) { return extreme<false>(extreme<true>(a, b), c); });
   define_vector("v_med3" + type, [](T a, T b, T c) { return median(a, b, c); }, keeps_high);
+  define_vector("v_med3_num" + type, [](T a, T b, T c) {
+    const bool has_nan = is_nan(a) || is_nan(b) || is_nan(c);
+    return has_nan ? extreme_number<false>(extreme_number<false>(a, b), c) : median(a, b, c);
+  });
   define_vector("v_exp" + type, approximation<T>([](double a) { return std::exp2(a); }));
   define_vector("v_log" + type, approximation<T>([](double a) { return std::log2(a); }));
   define_vector("v_sin" + type, approximation<T>([](double a) { return sine_of_turns(a); }));

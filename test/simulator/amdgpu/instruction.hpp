@@ -20,6 +20,7 @@ using transfer_function = void (*)(wave&, const instruction&, const lane_address
 enum scalar_register : u16 {
   flat_scratch = 102,
   vcc = 106,
+  trap_temporaries = 108,  // ttmp0 to ttmp15.
   m0 = 124,
   exec = 126,
   discarded = 128,  // Where writes to "null" go.

@@ -163,6 +163,17 @@ void define_logic(const std::string& type) {
   define_vector("v_and" + type, [](T a, T b) -> T { return a & b; });
   define_vector("v_or" + type, [](T a, T b) -> T { return a | b; });
   define_vector("v_xor" + type, [](T a, T b) -> T { return a ^ b; });
+  // Bit 4 a + 2 b + c of the table is the result for those bits of the sources.
+  define_vector(
+      "v_bitop3" + type,
+      [](T a, T b, T c, u32 table) -> T {
+        const auto choose = [](u32 by, u32 zero, u32 one) { return (zero & ~by) | (one & by); };
+        const auto by_c = [=](unsigned row) {
+          return choose(c, -(table >> row & 1), -(table >> (row + 1) & 1));
+        };
+        return choose(a, choose(b, by_c(0), by_c(2)), choose(b, by_c(4), by_c(6)));
+      },
+      reads_truth_table | keeps_high);
 }
 
 void define_bit_operations() {

@@ -86,21 +86,37 @@ unsigned chosen_lane(const wave& state, const instruction& decoded) {
   return state.read<u32>(decoded.sources[1]) % state.lanes;
 }
 
-// Each lane picks one of 16 lanes, from its own row or from the other row of its pair.
+// Each lane picks one of 16 lanes, from its own row or from the other row of its pair. Its choice
+// is in a vector register, or is its nibble of two scalars.
 template <unsigned OtherRow>
 void permute_rows(wave& state, const instruction& decoded) {
-  const u64 choices = state.read<u32>(decoded.sources[1]) | u64{state.read<u32>(decoded.sources[2])}
-                                                                << 32;
+  const auto choice_of = [&](unsigned lane) {
+    return decoded.source_count == 2
+               ? state.vector(decoded.sources[1].index)[lane]
+               : state.read<u32>(decoded.sources[1 + (lane >> 3 & 1)]) >> 4 * (lane & 7);
+  };
   const u64 readable = decoded.routing.reads_inactive ? state.all_lanes : state.active();
   u32 values[max_lanes];
   std::memcpy(values, state.vector(decoded.sources[0].index), sizeof values);
   for_each_lane(state.active(), [&](unsigned lane) {
-    const unsigned from = ((lane & ~15u) ^ OtherRow) | (choices >> 4 * (lane & 15) & 15);
+    const unsigned from = ((lane & ~15u) ^ OtherRow) | (choice_of(lane) & 15);
     const bool valid = (readable >> from & 1) != 0;
     if (valid || decoded.routing.zero_fills) {
       state.vector(decoded.result.index)[lane] = valid ? values[from] : 0;
     }
   });
+}
+
+// Trades the odd groups of `Width` lanes in the first register for the even ones in the second.
+template <unsigned Width>
+void swap_groups(wave& state, const instruction& decoded) {
+  if (state.active() != state.all_lanes) {
+    throw wave_fault{"a swap of rows with inactive lanes is not simulated"};
+  }
+  for (unsigned first = 0; first < state.lanes; first += 2 * Width) {
+    u32* even = state.vector(decoded.sources[0].index) + first;
+    std::swap_ranges(even, even + Width, state.vector(decoded.result.index) + first + Width);
+  }
 }
 
 void define_row_permute(std::string_view name, handler execute) {
@@ -165,8 +181,10 @@ void define_lane_opcodes() {
         state.read<u32>(decoded.sources[0]);
   });
 
-  define_row_permute("v_permlane16_b32", permute_rows<0>);
-  define_row_permute("v_permlanex16_b32", permute_rows<row_size>);
+  define_row_permute("v_permlane16_b32 v_permlane16_var_b32", permute_rows<0>);
+  define_row_permute("v_permlanex16_b32 v_permlanex16_var_b32", permute_rows<row_size>);
+  define("v_permlane16_swap_b32", swap_groups<row_size>);
+  define("v_permlane32_swap_b32", swap_groups<2 * row_size>);
 
   // It trades the halves of a wave64, which no chip that has it is simulated with.
   define("v_permlane64_b32", [](wave&, const instruction&) {});

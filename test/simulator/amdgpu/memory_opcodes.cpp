@@ -167,19 +167,24 @@ void load_scalars_from_buffer(wave& state, const instruction& decoded) {
   }
 }
 
-void define_scalar_loads(const std::string& stem, handler execute) {
-  for (const char* size : {"", "x2", "x4", "x8", "x16"}) {
-    define_opcode(stem + size, instruction_class::memory,
-                  [=](assembly& text, instruction& decoded) {
-                    decoded.execute = execute;
-                    decoded.result = text.take_result(value_type::b32);
-                    decoded.width = 4 * decoded.result.words;
-                    decoded.sources[base_source] = text.take_operand(value_type::b64);
-                    decoded.sources[address_source] = text.take_operand(value_type::b32);
-                    decoded.offset = text.take_number("offset");
-                    take_cache_policy(text, decoded);
-                  });
-  }
+template <class T>
+void load_narrow_scalar(wave& state, const instruction& decoded) {
+  const u64 address =
+      state.read<u64>(decoded.sources[base_source]) + scalar_load_offset(state, decoded);
+  const std::byte* data = resolve_scalar_load(state, decoded, address & -sizeof(T), sizeof(T));
+  state.write<u32>(decoded.result, load<T>(data));
+}
+
+void define_scalar_load(const std::string& name, handler execute) {
+  define_opcode(name, instruction_class::memory, [=](assembly& text, instruction& decoded) {
+    decoded.execute = execute;
+    decoded.result = text.take_result(value_type::b32);
+    decoded.width = 4 * decoded.result.words;
+    decoded.sources[base_source] = text.take_operand(value_type::b64);
+    decoded.sources[address_source] = text.take_operand(value_type::b32);
+    decoded.offset = text.take_number("offset");
+    take_cache_policy(text, decoded);
+  });
 }
 
 }  // namespace
@@ -203,8 +208,14 @@ void define_memory_opcodes() {
         "buffer_" + name, instruction_class::memory,
         [&kind](assembly& text, instruction& decoded) { bind_buffer(text, decoded, kind); });
   }
-  define_scalar_loads("s_load_dword", load_scalars);
-  define_scalar_loads("s_buffer_load_dword", load_scalars_from_buffer);
+  for (const std::string size : {"dword", "dwordx2", "b96", "dwordx4", "dwordx8", "dwordx16"}) {
+    define_scalar_load("s_load_" + size, load_scalars);
+    define_scalar_load("s_buffer_load_" + size, load_scalars_from_buffer);
+  }
+  define_scalar_load("s_load_u8", load_narrow_scalar<u8>);
+  define_scalar_load("s_load_i8", load_narrow_scalar<i8>);
+  define_scalar_load("s_load_u16", load_narrow_scalar<u16>);
+  define_scalar_load("s_load_i16", load_narrow_scalar<i16>);
 }
 
 }  // namespace wavesim::amdgpu

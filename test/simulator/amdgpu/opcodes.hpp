@@ -27,6 +27,7 @@ void define_float_opcodes();
 void define_conversion_opcodes();
 void define_compare_opcodes();
 void define_packed_opcodes();
+void define_scalar_float_opcodes();
 void define_lane_opcodes();
 void define_lds_opcodes();
 void define_memory_opcodes();

@@ -38,6 +38,11 @@ void wait_for_stores(wave& state, const instruction& decoded) {
   }
 }
 
+void wait_for_all(wave& state, const instruction& /*decoded*/) {
+  wait_for_loads(state, 0);
+  state.context->checks.finish_stores();
+}
+
 void write_back(wave& state, const instruction& /*decoded*/) {
   wait_for_loads(state, 0);
   state.context->checks.write_back();
@@ -51,7 +56,9 @@ void invalidate(wave& state, const instruction& /*decoded*/) {
 template <class Count>
 void define_wait(std::string_view names, handler execute, Count count_of) {
   define_opcode(names, instruction_class::control, [=](assembly& text, instruction& decoded) {
-    decoded.execute = execute;
+    // gfx12 keeps s_waitcnt only as another name for s_wait_idle.
+    const bool is_idle = text.chip.generation >= 12 && text.mnemonic == "s_waitcnt";
+    decoded.execute = is_idle ? wait_for_all : execute;
     decoded.offset = count_of(text.words[0] & 0xffff, text.chip);
     text.take_rest();
   });
@@ -66,9 +73,31 @@ void define_cache_control(std::string_view names, handler execute) {
   });
 }
 
+// On gfx12, an operation with no scope stays in the compute unit's own cache. With any other it
+// goes to the L2 cache, since the L1 in between is only a buffer.
+bool take_scope(assembly& text) { return text.take_modifier("scope").has_value(); }
+
+void define_scoped_cache_control(std::string_view name, handler execute) {
+  define_opcode(name, instruction_class::control, [=](assembly& text, instruction& decoded) {
+    decoded.execute = take_scope(text) ? execute : [](wave&, const instruction&) {};
+  });
+}
+
+// The temporal hint also says whether an atomic returns.
+bool take_scope_and_hint(assembly& text, instruction& decoded) {
+  const bool returns = text.take_modifier("th").value_or("").find("RETURN") != std::string::npos;
+  const bool leaves_unit = take_scope(text);
+  decoded.is_coherent = leaves_unit || decoded.writes;
+  decoded.polls = decoded.reads && (decoded.writes ? returns : leaves_unit);
+  return returns;
+}
+
 }  // namespace
 
 bool take_cache_policy(assembly& text, instruction& decoded) {
+  if (text.chip.generation >= 12) {
+    return take_scope_and_hint(text, decoded);
+  }
   for (const char* hint : {"slc", "dlc", "scc", "nt"}) {
     text.take_flag(hint);
   }
@@ -103,8 +132,18 @@ void define_ordering_opcodes() {
   define_wait("s_waitcnt", wait_for_vector_memory, [](u32 bits, const target& chip) {
     return chip.generation >= 11 ? bits >> 10 : (bits & 15) | bits >> 14 << 4;
   });
-  define_wait("s_waitcnt_vmcnt", wait_for_vector_memory, whole);
-  define_wait("s_waitcnt_vscnt", wait_for_stores, whole);
+  define_wait("s_waitcnt_vmcnt s_wait_loadcnt", wait_for_vector_memory, whole);
+  define_wait("s_waitcnt_vscnt s_wait_storecnt", wait_for_stores, whole);
+  const auto upper_byte = [](u32 bits, const target&) { return bits >> 8 & 63; };
+  define_wait("s_wait_loadcnt_dscnt", wait_for_vector_memory, upper_byte);
+  define_wait("s_wait_storecnt_dscnt", wait_for_stores, upper_byte);
+  define_wait("s_wait_idle", wait_for_all, whole);
+  define_scoped_cache_control("global_wb", write_back);
+  define_scoped_cache_control("global_inv", invalidate);
+  define_scoped_cache_control("global_wbinv", [](wave& state, const instruction& decoded) {
+    write_back(state, decoded);
+    invalidate(state, decoded);
+  });
   define_cache_control("buffer_wbl2", write_back);
   define_cache_control(
       "buffer_wbinvl1 buffer_wbinvl1_vol buffer_invl2 buffer_inv buffer_gl0_inv buffer_gl1_inv",

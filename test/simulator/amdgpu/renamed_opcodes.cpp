@@ -1,4 +1,4 @@
-// The opcodes that gfx11 only renamed. Each takes the meaning of its older name.
+// The opcodes that gfx11 and gfx12 only renamed. Each takes the meaning of its older name.
 #include "amdgpu/opcodes.hpp"
 
 namespace wavesim::amdgpu {
@@ -23,6 +23,8 @@ void rename_scalar_opcodes() {
   rename("s_", "ctz_i32_b ff1_i32_b clz_i32_u flbit_i32_b", "32 64");
   rename("s_", "cls_i32 flbit_i32 cls_i32_i64 flbit_i32_i64");
   rename("s_", "set_inst_prefetch_distance inst_prefetch");
+  rename("s_", "add_co add sub_co sub", "_u32 _i32");
+  rename("s_", "add_co_ci_u32 addc_u32 sub_co_ci_u32 subb_u32 addk_co_i32 addk_i32");
   for (const char* load : {"s_load_", "s_buffer_load_"}) {
     rename(load, "b32 dword b64 dwordx2 b128 dwordx4 b256 dwordx8 b512 dwordx16");
   }
@@ -32,6 +34,7 @@ void rename_vector_opcodes() {
   rename("v_", "ctz_i32_b32 ffbl_b32 clz_i32_u32 ffbh_u32 cls_i32 ffbh_i32");
   rename("v_", "cmp_t cmp_tru cmpx_t cmpx_tru", "_f16 _f32 _f64");
   rename("v_", "mul_dx9_zero mul_legacy fma_dx9_zero fma_legacy fmac_dx9_zero fmac_legacy", "_f32");
+  rename("v_mad_", "co_u64_u32 u64_u32 co_i64_i32 i64_i32");
   rename("v_", "dot2acc dot2c", "_f32_f16");
   rename("v_cvt_", "floor_i32 flr_i32 nearest_i32 rpi_i32 pk_rtz_f16 pkrtz_f16", "_f32");
   rename("v_cvt_", "pk_norm pknorm", "_i16_f16 _u16_f16 _i16_f32 _u16_f32");
@@ -56,6 +59,7 @@ void rename_memory_opcodes(const std::string& space) {
     define_alias(atomic + stems[i] + "64", atomic + stems[i + 1] + "_x2");
   }
   rename(atomic, "csub_u32 csub cmpswap_f32 fcmpswap min_f32 fmin max_f32 fmax");
+  rename(atomic, "sub_clamp_u32 csub min_num_f32 fmin max_num_f32 fmax");
 }
 
 void rename_lds_opcodes() {
@@ -67,6 +71,7 @@ void rename_lds_opcodes() {
          "load_2addr read2 load_2addr_stride64 read2st64 store_2addr write2 "
          "store_2addr_stride64 write2st64 storexchg_rtn wrxchg_rtn",
          "_b32 _b64");
+  rename("ds_", "min_num min max_num max min_num_rtn min_rtn max_num_rtn max_rtn", "_f32 _f64");
   // These also changed the order of their data operands, which their binder knows.
   rename("ds_", "cmpstore cmpst cmpstore_rtn cmpst_rtn", "_b32 _b64 _f32 _f64");
 }

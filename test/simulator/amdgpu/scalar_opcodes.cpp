@@ -238,6 +238,9 @@ void define_scalar_opcodes() {
   define_shifted_add<2>();
   define_shifted_add<3>();
   define_shifted_add<4>();
+  define("s_add_nc_u64", [](u64 a, u64 b) { return a + b; });
+  define("s_sub_nc_u64", [](u64 a, u64 b) { return a - b; });
+  define("s_mul_u64", [](u64 a, u64 b) { return a * b; });
   define("s_mul_i32", [](u32 a, u32 b) { return a * b; });
   define<tests_result>("s_abs_i32", [](u32 a) { return magnitude(a); });
   define<tests_result>("s_absdiff_i32", [](u32 a, u32 b) { return magnitude(a - b); });

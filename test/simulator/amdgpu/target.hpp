@@ -7,8 +7,6 @@
 
 namespace wavesim::amdgpu {
 
-inline constexpr unsigned max_lds_bytes = 65536;
-
 struct target {
   const char* name;
   const char* family;  // The generic target whose code it runs too, if it has one.
@@ -24,13 +22,18 @@ struct target {
   unsigned l2_bytes;
   bool has_several_l2_caches = false;  // Which keep stores from each other, as on MI300.
   bool completes_all_atomics = false;  // Also in fine-grained memory, as MI300 does.
+  unsigned lds_bytes = 64 << 10;       // The most that a block can have.
 };
 
 inline constexpr target targets[] = {
     {"gfx90a", nullptr, 910, 9, 64, true, 104, 4, 8, 512, 8, 8 << 20},
     {"gfx942", "gfx9-4-generic", 942, 9, 64, true, 304, 4, 8, 512, 8, 4 << 20, true, true},
+    {"gfx950", "gfx9-4-generic", 950, 9, 64, true, 256, 4, 8, 512, 8, 4 << 20, true, true,
+     160 << 10},
     {"gfx1030", "gfx10-3-generic", 1030, 10, 32, false, 40, 4, 16, 1024, 16, 4 << 20},
     {"gfx1100", "gfx11-generic", 1100, 11, 32, true, 48, 4, 16, 1536, 24, 6 << 20},
+    {"gfx1151", "gfx11-generic", 1151, 11, 32, true, 20, 4, 16, 1536, 24, 2 << 20},
+    {"gfx1201", "gfx12-generic", 1201, 12, 32, true, 32, 4, 16, 1536, 24, 8 << 20, false, true},
 };
 
 inline const target& find_target(const std::string& name) {

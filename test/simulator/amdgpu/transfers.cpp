@@ -134,6 +134,13 @@ constexpr auto add_halves = [](u32 old, u32 value, u32) {
   return sum(old, value) | sum(old >> 16, value >> 16) << 16;
 };
 
+constexpr auto add_bfloats = [](u32 old, u32 value, u32) {
+  const auto sum = [](u32 a, u32 b) -> u32 {
+    return nearest_bfloat(from_bits<float>(a << 16) + from_bits<float>(b << 16));
+  };
+  return sum(old, value) | sum(old >> 16, value >> 16) << 16;
+};
+
 }  // namespace
 
 const std::vector<transfer>& all_transfers() {
@@ -199,6 +206,7 @@ const std::vector<transfer>& all_transfers() {
       atomic<float>("atomic_add_f32", "add_f32", add),
       atomic<double>("atomic_add_f64", "add_f64", add),
       reaching(atomic_reach::cache, atomic<u32>("atomic_pk_add_f16", "pk_add_f16", add_halves)),
+      reaching(atomic_reach::cache, atomic<u32>("atomic_pk_add_bf16", "pk_add_bf16", add_bfloats)),
       atomic<float>("atomic_fmin", "min_f32", float_minimum),
       atomic<double>("atomic_fmin_x2", "min_f64", float_minimum),
       atomic<double>("atomic_min_f64", nullptr, float_minimum),

@@ -34,6 +34,7 @@ enum vector_trait : unsigned {
   sums_halves = 32,         // A dot product, whose first two sources are packed.
   updates_exec = 64,        // v_cmpx.
   reads_lane_number = 128,  // As its last source.
+  reads_truth_table = 256,  // As its last source, from the modifier bitop3.
 };
 
 struct vector_operation {
@@ -130,7 +131,13 @@ void define_vector(std::string_view names, Operation operation, unsigned traits 
 // each.
 void define_by_signs(std::string_view name, const std::array<vector_operation, 4>& operations);
 
+// Defines an opcode that does on scalar registers what a vector opcode does in a lane. A compare
+// writes SCC.
+void define_on_scalars(const std::string& name, const std::string& vector_opcode,
+                       instruction_class counted_as, unsigned traits = no_traits);
+
 handler choose_vector_handler(const instruction& decoded, unsigned lanes);
+void execute_on_scalars(wave& state, const instruction& decoded);
 void execute_packed(wave& state, const instruction& decoded);
 void execute_half_dot(wave& state, const instruction& decoded);
 

@@ -78,7 +78,10 @@ void take_sources(assembly& text, instruction& decoded, const vector_operation& 
       source.kind = operand_kind::vector;
       source.type = value_type::b32;
       source.index = lane_number_register;
-
+    } else if (is_last && (traits & reads_truth_table) != 0) {
+      source.kind = operand_kind::constant;
+      source.type = value_type::b32;
+      source.constant = text.take_number("bitop3");
     } else {
       source = text.take_operand(operation.sources[i]);
     }
@@ -89,13 +92,14 @@ void take_fields(assembly& text, instruction& decoded, unsigned traits) {
   take_selection(text, "src0_sel", decoded.sources[0]);
   take_selection(text, "src1_sel", decoded.sources[1]);
   const u32 halves = text.take_list("op_sel");
-  for (unsigned i = 0; i < decoded.source_count; ++i) {
+  const unsigned operands = decoded.source_count - ((traits & reads_truth_table) != 0 ? 1 : 0);
+  for (unsigned i = 0; i < operands; ++i) {
     if (bit(halves, i)) {
       select_half(decoded.sources[i], true);
     }
   }
-  const bool high = bit(halves, decoded.source_count) || decoded.result.field_offset == 16 ||
-                    (traits & writes_high) != 0;
+  const bool high =
+      bit(halves, operands) || decoded.result.field_offset == 16 || (traits & writes_high) != 0;
   if (take_selection(text, "dst_sel", decoded.result)) {
     const std::string unused = text.take_modifier("dst_unused").value_or("UNUSED_PAD");
     decoded.keeps_other_bits = unused == "UNUSED_PRESERVE";
@@ -221,6 +225,19 @@ void define_vector(std::string_view names, const vector_operation& operation, un
   });
 }
 
+void define_on_scalars(const std::string& name, const std::string& vector_opcode,
+                       instruction_class counted_as, unsigned traits) {
+  const vector_operation operation = defined_operations().at(vector_opcode);
+  define_opcode(name, counted_as, [=](assembly& text, instruction& decoded) {
+    decoded.execute = execute_on_scalars;
+    if (operation.result != value_type::none) {
+      decoded.result = text.take_result(operation.result);
+    }
+    take_sources(text, decoded, operation, traits);
+    take_output_modifiers(text, decoded, operation);
+  });
+}
+
 void define_by_signs(std::string_view name, const std::array<vector_operation, 4>& operations) {
   define_opcode(name, instruction_class::vector, [=](assembly& text, instruction& decoded) {
     const u32 signs = text.take_list("neg_lo");
@@ -235,7 +252,8 @@ void define_packed_opcodes() {
   for (const std::string& name :
        split_names("mad_i16 mad_u16 mul_lo_u16 add_i16 add_u16 sub_i16 sub_u16 lshlrev_b16 "
                    "lshrrev_b16 ashrrev_i16 max_i16 max_u16 min_i16 min_u16 fma_f16 add_f16 "
-                   "mul_f16 min_f16 max_f16 fma_f32 add_f32 mul_f32")) {
+                   "mul_f16 min_f16 max_f16 fma_f32 add_f32 mul_f32 min_num_f16 max_num_f16 "
+                   "minimum_f16 maximum_f16 minimum3_f16 maximum3_f16")) {
     define_packed("v_pk_" + name, "v_" + name);
   }
   define_packed("v_pk_fmac_f16", "v_fma_f16", accumulates);

@@ -302,6 +302,22 @@ handler choose_vector_handler(const instruction& decoded, unsigned lanes) {
   return lanes == 64 ? choose_plain_handler<64>(decoded) : choose_plain_handler<32>(decoded);
 }
 
+void execute_on_scalars(wave& state, const instruction& decoded) {
+  alignas(64) lane_buffer buffers[3];
+  alignas(64) u32 values[row];
+  lane_arrays arrays{{}, values, values, row};
+  for (unsigned i = 0; i < decoded.source_count; ++i) {
+    arrays.sources[i] = prepare(state, decoded.sources[i], buffers[i]);
+  }
+  decoded.compute(arrays);
+  if (decoded.result.kind == operand_kind::none) {
+    state.scalars[scc] = values[0] & 1;
+  } else {
+    apply_output_modifiers(decoded, values, 1);
+    state.write(decoded.result, values[0]);
+  }
+}
+
 void execute_half_dot(wave& state, const instruction& decoded) {
   alignas(64) lane_buffer buffers[3];
   alignas(64) lane_buffer values;

@@ -16,13 +16,16 @@ inline constexpr unsigned vector_register_count = lane_number_register + 1;
 // The upper halves of flat addresses that lead to LDS and to a lane's private memory.
 inline constexpr u32 lds_aperture = 0x1'0000;
 inline constexpr u32 private_aperture = 0x2'0000;
-// Given to kernels in place of the buffer through which they would call the host.
-inline constexpr u64 host_call_address = u64{0x3'0000} << 32;
+// Given to kernels in place of the device's heap, and of the buffer for buffered printf.
+inline constexpr u64 unsimulated_address = u64{0x3'0000} << 32;
+
+class host_calls;
 
 // What all waves of a launch share.
 struct launch_context {
   const target& chip;
   access_checks& checks;
+  host_calls& host;
 };
 
 // A vector memory instruction that the wave has not waited for.
@@ -64,6 +67,7 @@ struct wave {
   unsigned lanes = 0;
   u64 all_lanes = 0;
   bool indexes_registers = false;  // Between s_set_gpr_idx_on and s_set_gpr_idx_off.
+  bool has_signalled = false;      // Between s_barrier_signal and s_barrier_wait.
   u32 scalars[scalar_register_count] = {};
 
   launch_context* context = nullptr;
@@ -72,6 +76,8 @@ struct wave {
   u32 private_bytes = 0;                // For each lane.
   std::vector<std::byte> scratch;       // One lane after another.
   std::deque<issued_access> in_flight;  // Only kept when memory is weak.
+  // Only kept when races are checked. These may happen on either side of the barrier.
+  std::vector<std::pair<access_kind, lane_addresses>> lds_since_signal;
 
   alignas(64) u32 vectors[vector_register_count * max_lanes];
 };

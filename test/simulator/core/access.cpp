@@ -153,7 +153,7 @@ const allocation* access_checks::find_allocation(u64 address) {
 }
 
 void access_checks::fill_lds(std::vector<std::byte>& lds) const {
-  if (twin != nullptr && twin->is_on_twin()) {
+  if (is_on_twin()) {
     fill_with_garbage(lds.data(), lds.size(), counts.blocks << 32);
   } else {
     std::fill(lds.begin(), lds.end(), lds_poison);

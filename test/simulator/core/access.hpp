@@ -51,6 +51,8 @@ class access_checks {
   void finish_stores() const { order(&weak_memory::finish_stores); }
   void invalidate() const { order(&weak_memory::invalidate); }
 
+  // Whether this is the first of a launch's two runs. See core/twin.hpp.
+  bool is_on_twin() const { return twin != nullptr && twin->is_on_twin(); }
   bool turn_is_over() const { return turn.global_accesses_left == 0; }
 
   memory_map& memory;

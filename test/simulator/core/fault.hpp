@@ -22,13 +22,11 @@ struct wave_fault {
   int lane = no_lane;
 };
 
-inline constexpr char host_call_message[] =
-    "printf, malloc or a failed assert in device code; host calls are not simulated";
-
 // Thrown where a real runtime returns an error. The entry points turn it into their own code.
 enum class refusal {
   invalid_value,
   invalid_configuration,
+  invalid_pitch,
   invalid_device,
   invalid_function,
   invalid_symbol,

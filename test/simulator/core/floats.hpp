@@ -63,6 +63,12 @@ T flush_denormal(T value) {
   return biased_exponent(value) == 0 ? from_bits<T>(to_bits(value) & float_format<T>::sign) : value;
 }
 
+// The bits of the nearest bfloat, with ties to even.
+inline u16 nearest_bfloat(float value) {
+  const u32 bits = to_bits(value);
+  return (is_nan(value) ? to_bits(quieted(value)) : bits + 0x7fff + (bits >> 16 & 1)) >> 16;
+}
+
 // A signalling NaN wins, a quiet NaN loses, and -0 is less than +0.
 template <bool Largest, class T>
 T extreme(T a, T b) {

@@ -47,6 +47,10 @@ scheduling initial_rules() {
   return rules;
 }
 
+const std::byte* row_at(const void* first, std::uint64_t offset) {
+  return static_cast<const std::byte*>(first) + offset;
+}
+
 }  // namespace
 
 bool failure_countdown::fails_now() {
@@ -131,11 +135,15 @@ void machine::launch_kernel(stream& queue, launch work, void* const* arguments) 
 }
 
 // Pageable host memory is the one kind whose bounds are unknown.
-void machine::check_range(const void* pointer, std::uint64_t bytes) const {
-  const std::uint64_t address = address_of(pointer);
+void machine::check_rows(const void* first, std::uint64_t bytes, std::uint64_t rows,
+                         std::uint64_t pitch) const {
+  std::uint64_t reach = 0;
+  require(!__builtin_mul_overflow(rows - 1, pitch, &reach) &&
+          !__builtin_add_overflow(reach, bytes, &reach));
+  const std::uint64_t address = address_of(first);
   const allocation* block = memory.find(address);
-  require(block != nullptr ? block->contains(address, bytes)
-                           : pointer != nullptr && !memory_map::is_device_address(address));
+  require(block != nullptr ? block->contains(address, reach)
+                           : first != nullptr && !memory_map::is_device_address(address));
 }
 
 // Looks again when the work runs, since the memory may have been freed meanwhile.
@@ -168,62 +176,76 @@ void machine::on_memory_and_twin(const std::function<void()>& action) {
 }
 
 void machine::fill(stream& queue, void* target, std::uint32_t value, unsigned width,
-                   std::uint64_t count) {
-  if (count == 0) {
+                   std::uint64_t count, pitched_rows rows) {
+  if (count == 0 || rows.count == 0) {
     return;
   }
   require(count <= device_capacity && memory.find(address_of(target)) != nullptr);
   const std::uint64_t bytes = count * width;
-  check_range(target, bytes);
+  check_rows(target, bytes, rows.count, rows.target_pitch);
   streams.submit(queue, work_kind::memset, [=] {
-    on_memory_and_twin([&] {
-      std::byte* data = resolve(target, bytes, "memset");
-      if (width == 1) {
-        std::memset(data, static_cast<int>(value), bytes);
-      } else {
-        for (std::uint64_t at = 0; at < bytes; at += width) {
-          std::memcpy(data + at, &value, width);
-        }
-      }
-    });
     counters cost;
     cost.memsets = 1;
-    cost.line_bytes = device_line_bytes(target, bytes);
+    for (std::uint64_t row = 0; row < rows.count; ++row) {
+      const void* start = row_at(target, row * rows.target_pitch);
+      on_memory_and_twin([&] {
+        std::byte* data = resolve(start, bytes, "memset");
+        if (width == 1) {
+          std::memset(data, static_cast<int>(value), bytes);
+        } else {
+          for (std::uint64_t at = 0; at < bytes; at += width) {
+            std::memcpy(data + at, &value, width);
+          }
+        }
+      });
+      cost.line_bytes += device_line_bytes(start, bytes);
+    }
     this->count(cost);
   });
 }
 
-bool machine::copy(stream& queue, void* target, const void* source, std::uint64_t bytes) {
-  if (bytes == 0) {
+void machine::copy_row(const void* target, const void* source, std::uint64_t bytes) {
+  const auto move = [&] {
+    std::memmove(resolve(target, bytes, "copy"), resolve(source, bytes, "copy"), bytes);
+  };
+  const allocation* from = memory.find(address_of(source));
+  const allocation* to = memory.find(address_of(target));
+  if (to != nullptr && to->twin != nullptr) {
+    on_memory_and_twin(move);
+  } else {
+    move();
+    if (from != nullptr) {
+      check_against_twin(*from, address_of(source), bytes);
+    }
+  }
+}
+
+bool machine::copy(stream& queue, void* target, const void* source, std::uint64_t bytes,
+                   pitched_rows rows) {
+  if (bytes == 0 || rows.count == 0) {
     return false;
   }
-  check_range(target, bytes);
-  check_range(source, bytes);
+  check_rows(target, bytes, rows.count, rows.target_pitch);
+  check_rows(source, bytes, rows.count, rows.source_pitch);
   const bool captured = queue.capturing != nullptr;
   const bool pageable_target = memory.find(address_of(target)) == nullptr;
   // The caller may reuse a pageable source as soon as the call returns.
+  const bool stages = !captured && !pageable_target && memory.find(address_of(source)) == nullptr;
   std::vector<std::byte> staged;
-  if (!captured && !pageable_target && memory.find(address_of(source)) == nullptr) {
-    const auto* first = static_cast<const std::byte*>(source);
-    staged.assign(first, first + bytes);
-  }
   counters cost;
   cost.copies = 1;
-  cost.line_bytes = device_line_bytes(target, bytes) + device_line_bytes(source, bytes);
+  for (std::uint64_t row = 0; row < rows.count; ++row) {
+    const std::byte* start = row_at(source, row * rows.source_pitch);
+    cost.line_bytes += device_line_bytes(row_at(target, row * rows.target_pitch), bytes) +
+                       device_line_bytes(start, bytes);
+    if (stages) {
+      staged.insert(staged.end(), start, start + bytes);
+    }
+  }
   streams.submit(queue, work_kind::copy, [=, staged = std::move(staged)] {
-    const auto move = [&] {
-      std::memmove(resolve(target, bytes, "copy"),
-                   staged.empty() ? resolve(source, bytes, "copy") : staged.data(), bytes);
-    };
-    const allocation* from = memory.find(address_of(source));
-    const allocation* to = memory.find(address_of(target));
-    if (to != nullptr && to->twin != nullptr) {
-      on_memory_and_twin(move);
-    } else {
-      move();
-      if (from != nullptr) {
-        check_against_twin(*from, address_of(source), bytes);
-      }
+    for (std::uint64_t row = 0; row < rows.count; ++row) {
+      copy_row(row_at(target, row * rows.target_pitch),
+               stages ? &staged[row * bytes] : row_at(source, row * rows.source_pitch), bytes);
     }
     count(cost);
   });

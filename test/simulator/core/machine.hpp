@@ -23,6 +23,13 @@ class failure_countdown {
   std::optional<unsigned> remaining_;
 };
 
+// The rows of a two-dimensional memset or copy, and the bytes from each to the next.
+struct pitched_rows {
+  std::uint64_t count = 1;
+  std::uint64_t target_pitch = 0;
+  std::uint64_t source_pitch = 0;
+};
+
 class machine {
  public:
   // Made on first use from the WAVESIM_* environment variables, and never destroyed: programs
@@ -34,9 +41,11 @@ class machine {
 
   // Each checks its arguments as a real runtime does, then queues the work.
   void launch_kernel(stream& queue, launch work, void* const* arguments);
-  void fill(stream& queue, void* target, std::uint32_t value, unsigned width, std::uint64_t count);
+  void fill(stream& queue, void* target, std::uint32_t value, unsigned width, std::uint64_t count,
+            pitched_rows rows = {});
   // Returns true if the host must wait for the copy, because it writes pageable memory.
-  bool copy(stream& queue, void* target, const void* source, std::uint64_t bytes);
+  bool copy(stream& queue, void* target, const void* source, std::uint64_t bytes,
+            pitched_rows rows = {});
 
   // Adds to the counters that tests read, and to those printed at exit.
   void count(const counters& part);
@@ -56,7 +65,9 @@ class machine {
   machine();
   void finish_at_exit();
   void on_memory_and_twin(const std::function<void()>& action);
-  void check_range(const void* pointer, std::uint64_t bytes) const;
+  void check_rows(const void* first, std::uint64_t bytes, std::uint64_t rows,
+                  std::uint64_t pitch) const;
+  void copy_row(const void* target, const void* source, std::uint64_t bytes);
   std::byte* resolve(const void* pointer, std::uint64_t bytes, const char* operation) const;
   std::uint64_t device_line_bytes(const void* pointer, std::uint64_t bytes) const;
 

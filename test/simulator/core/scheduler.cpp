@@ -68,7 +68,7 @@ class grid_run {
     for (resident_block& block : resident_) {
       block.slot = dispatch_->make_slot();
       // Once is enough, and the twin runs first.
-      if (is_on_twin()) {
+      if (checks_.is_on_twin()) {
         block.history.emplace(work_.code->lds_bytes + work_.dynamic_lds_bytes);
       }
       start_next(block);
@@ -87,8 +87,6 @@ class grid_run {
   }
 
  private:
-  bool is_on_twin() const { return checks_.twin != nullptr && checks_.twin->is_on_twin(); }
-
   void start_next(resident_block& block) {
     std::uint64_t number = counts_.blocks++;
     if (plan_.order == block_order::reverse) {

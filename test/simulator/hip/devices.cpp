@@ -23,12 +23,12 @@ hipDeviceProp_t describe(const machine& state, int device) {
 #if HIP_VERSION_MAJOR < 6
   result.gcnArch = chip.number;
 #else
-  result.sharedMemPerBlockOptin = result.sharedMemPerMultiprocessor = amdgpu::max_lds_bytes;
+  result.sharedMemPerBlockOptin = result.sharedMemPerMultiprocessor = chip.lds_bytes;
 #endif
   result.major = chip.number / 100;
   result.minor = chip.name[std::strlen(chip.name) - 2] - '0';
   result.totalGlobalMem = result.totalConstMem = device_capacity;
-  result.sharedMemPerBlock = result.maxSharedMemoryPerMultiProcessor = amdgpu::max_lds_bytes;
+  result.sharedMemPerBlock = result.maxSharedMemoryPerMultiProcessor = chip.lds_bytes;
   result.regsPerBlock = 65536;
   result.warpSize = chip.wave_size;
   result.maxThreadsPerBlock = max_block_threads;
@@ -60,7 +60,7 @@ int read_attribute(const hipDeviceProp_t& device, hipDeviceAttribute_t attribute
     case hipDeviceAttributeSharedMemPerBlockOptin:
     case hipDeviceAttributeSharedMemPerMultiprocessor:
     case hipDeviceAttributeMaxSharedMemoryPerMultiprocessor:
-      return amdgpu::max_lds_bytes;
+      return device.sharedMemPerBlock;
     case hipDeviceAttributeMaxThreadsPerBlock:
     case hipDeviceAttributeMaxBlockDimX:
     case hipDeviceAttributeMaxBlockDimY:

@@ -18,7 +18,7 @@ struct fat_binary_wrapper {
 
 int blocks_per_unit(const amdgpu::target& chip, const kernel& code, unsigned threads,
                     size_t dynamic_lds_bytes) {
-  if (threads > code.max_threads || dynamic_lds_bytes > amdgpu::max_lds_bytes) {
+  if (threads > code.max_threads || dynamic_lds_bytes > chip.lds_bytes) {
     return 0;
   }
   const unsigned registers = round_up(std::max(code.vector_registers, 1u), chip.register_granule);
@@ -26,7 +26,7 @@ int blocks_per_unit(const amdgpu::target& chip, const kernel& code, unsigned thr
       chip.simds * std::min<unsigned>(chip.waves_per_simd, chip.registers_per_simd / registers);
   const unsigned by_waves = waves / ((threads + chip.wave_size - 1) / chip.wave_size);
   const unsigned lds_bytes = code.lds_bytes + dynamic_lds_bytes;
-  return lds_bytes == 0 ? by_waves : std::min(by_waves, amdgpu::max_lds_bytes / lds_bytes);
+  return lds_bytes == 0 ? by_waves : std::min(by_waves, chip.lds_bytes / lds_bytes);
 }
 
 }  // namespace

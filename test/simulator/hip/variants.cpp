@@ -7,6 +7,8 @@
 using namespace wavesim;
 using namespace wavesim::runtime;
 
+using host_source = std::conditional_t<HIP_VERSION_MAJOR >= 7, const void*, void*>;
+
 hipError_t hipExtMallocWithFlags(void** pointer, size_t size, unsigned flags) {
   return allocate(pointer, size, memory_kind::device, flags);
 }
@@ -80,7 +82,7 @@ hipError_t hipMemcpyWithStream(void* target, const void* source, size_t bytes,
   return copy(target, source, bytes, handle, then::wait);
 }
 
-hipError_t hipMemcpyHtoD(hipDeviceptr_t target, void* source, size_t bytes) {
+hipError_t hipMemcpyHtoD(hipDeviceptr_t target, host_source source, size_t bytes) {
   return copy(target, source, bytes, nullptr, then::wait);
 }
 
@@ -92,7 +94,7 @@ hipError_t hipMemcpyDtoD(hipDeviceptr_t target, hipDeviceptr_t source, size_t by
   return copy(target, source, bytes, nullptr, then::wait);
 }
 
-hipError_t hipMemcpyHtoDAsync(hipDeviceptr_t target, void* source, size_t bytes,
+hipError_t hipMemcpyHtoDAsync(hipDeviceptr_t target, host_source source, size_t bytes,
                               hipStream_t handle) {
   return copy(target, source, bytes, handle, then::go_on);
 }

@@ -39,7 +39,9 @@ void decoder::decode() {
     guard_ = translation.look_up(line.guard->name).held.planes[0];
   }
   if (opcode_ == "call") {
-    translation.call(line);
+    if (!decode_host_call(*this)) {
+      translation.call(line);
+    }
     return;
   }
   const opcode_table& table = all_opcodes();

@@ -47,8 +47,7 @@ To round_to(From exact, rounding direction) {
     // The float on the way keeps a trace of what it lost, so that only the last step decides a tie.
     const float cut = round_to<float>(exact, rounding::toward_zero);
     const u32 bits = to_bits(cut) | (cut != exact);
-    nearest = {
-        static_cast<u16>(std::isnan(cut) ? 0x7fff : (bits + 0x7fff + (bits >> 16 & 1)) >> 16)};
+    nearest = {std::isnan(cut) ? u16{0x7fff} : nearest_bfloat(from_bits<float>(bits))};
   } else {
     nearest = static_cast<To>(exact);
   }

@@ -27,6 +27,8 @@ void add_memory_opcodes(opcode_table& table);
 
 // It shares its opcode with the barriers of a block.
 void decode_warp_barrier(decoder& in);
+// Takes a call of printf or of a failed assert, and returns false for any other call.
+bool decode_host_call(decoder& in);
 
 template <class T>
 struct pair_of {

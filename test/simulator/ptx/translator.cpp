@@ -212,8 +212,8 @@ void translator::call(const statement& source) {
   const bool has_results = operands.at(0).shape == operand::form::group;
   const std::string_view name = operands.at(has_results).name;
   const function* callee = file_.find_function(name);
-  if (name == "vprintf" || name == "__assertfail" || name == "malloc" || name == "free") {
-    throw wave_fault{host_call_message};
+  if (name == "malloc" || name == "free") {
+    throw wave_fault{"malloc in device code is not simulated"};
   }
   const auto is_open = [&](const open_call& open) { return open.callee == callee; };
   if (callee == nullptr || source.guard || std::any_of(calls_.begin(), calls_.end(), is_open)) {

@@ -6,6 +6,7 @@
 
 #if defined(__HIP_PLATFORM_AMD__)
 #include <hip/hip_runtime_api.h>
+#include <hip/hip_version.h>
 #else
 #include <hip/hip_runtime.h>
 #endif
@@ -27,9 +28,9 @@ inline thread_local thread_state this_thread;
 
 hipError_t to_error(refusal reason);
 
-// In HIP 5 and 6 every call replaces the last error, even with success. CUDA keeps it until it is
-// read.
-#if defined(__HIP_PLATFORM_AMD__)
+// In HIP 5 and 6 every call replaces the last error, even with success. HIP 7 and CUDA keep it
+// until it is read.
+#if defined(__HIP_PLATFORM_AMD__) && HIP_VERSION_MAJOR < 7
 inline constexpr bool success_clears_error = true;
 #else
 inline constexpr bool success_clears_error = false;

@@ -19,6 +19,7 @@ struct error_entry {
 constexpr error_entry errors[] = {
     WAVESIM_ERROR(invalid_value, hipErrorInvalidValue),
     WAVESIM_ERROR(invalid_configuration, hipErrorInvalidConfiguration),
+    WAVESIM_ERROR(invalid_pitch, hipErrorInvalidPitchValue),
     WAVESIM_ERROR(invalid_device, hipErrorInvalidDevice),
     WAVESIM_ERROR(invalid_function, hipErrorInvalidDeviceFunction),
     WAVESIM_ERROR(invalid_symbol, hipErrorInvalidSymbol),

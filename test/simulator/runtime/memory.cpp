@@ -1,18 +1,16 @@
 // Allocation, memset and copy entry points.
 #include "runtime/memory.hpp"
 
+#include <algorithm>
 #include <cinttypes>
-
-#if defined(__HIP_PLATFORM_AMD__)
-#include <hip/hip_version.h>
-#endif
 
 namespace wavesim::runtime {
 namespace {
 
-// HIP 6.4 leaves the pattern of a captured memset in a ring of kernel arguments, which later
-// launches reuse (ROCm/rocm-systems pull request 1068). Here the ring has always come round.
-#if defined(__HIP_PLATFORM_AMD__) && HIP_VERSION_MAJOR >= 6
+// HIP 6.4 and 7.0 leave the pattern of a captured memset in a ring of kernel arguments, which later
+// launches reuse. Here the ring has always come round. HIP 7.2 has the fix, ROCm/rocm-systems pull
+// request 1068.
+#if defined(__HIP_PLATFORM_AMD__) && HIP_VERSION >= 60000000 && HIP_VERSION < 70200000
 constexpr bool loses_captured_patterns = true;
 #else
 constexpr bool loses_captured_patterns = false;
@@ -36,7 +34,7 @@ const allocation& find_allocation(machine& state, const void* pointer) {
 }
 
 hipError_t fill(void* target, std::uint32_t value, unsigned width, size_t count, hipStream_t handle,
-                then next) {
+                then next, pitched_rows rows) {
   return entry_point([&](machine& state) {
     if (next == then::wait) {
       state.streams.forbid_during_capture(this_thread.capture_rule);
@@ -45,7 +43,7 @@ hipError_t fill(void* target, std::uint32_t value, unsigned width, size_t count,
     // A GPU fills memory with a kernel, so a queued memset can fail as a launch does.
     require(next == then::wait || !state.launch_failure.fails_now(), refusal::launch_failure);
     const bool is_lost = loses_captured_patterns && queue.capturing != nullptr;
-    state.fill(queue, target, is_lost ? value ^ overwritten_pattern : value, width, count);
+    state.fill(queue, target, is_lost ? value ^ overwritten_pattern : value, width, count, rows);
     if (next == then::wait) {
       wait_for_stream(state, queue);
     }
@@ -53,14 +51,15 @@ hipError_t fill(void* target, std::uint32_t value, unsigned width, size_t count,
 }
 
 // The direction follows from the pointers, as it does in the real runtime.
-hipError_t copy(void* target, const void* source, size_t bytes, hipStream_t handle, then next) {
+hipError_t copy(void* target, const void* source, size_t bytes, hipStream_t handle, then next,
+                pitched_rows rows) {
   return entry_point([&](machine& state) {
     stream& queue = find_stream(state, handle);
     if (next == then::wait) {
       state.streams.forbid_during_capture(this_thread.capture_rule);
       state.streams.forbid_if_capturing(queue);
     }
-    if (state.copy(queue, target, source, bytes) || next == then::wait) {
+    if (state.copy(queue, target, source, bytes, rows) || next == then::wait) {
       wait_for_stream(state, queue);
     }
   });
@@ -79,10 +78,39 @@ void require_freeable(machine& state, const void* pointer) {
           block.kind != memory_kind::registered);
 }
 
+hipError_t refuse(refusal reason) {
+  return entry_point([&](machine&) { throw reason; });
+}
+
+hipError_t fill_rows(void* target, size_t pitch, int value, size_t bytes, size_t rows,
+                     hipStream_t handle, then next) {
+  return bytes > pitch ? refuse(refusal::invalid_value)
+                       : fill(target, value, 1, bytes, handle, next, {rows, pitch});
+}
+
+hipError_t copy_rows(void* target, const void* source, size_t bytes, pitched_rows rows,
+                     hipStream_t handle, then next) {
+  return bytes > rows.target_pitch || bytes > rows.source_pitch
+             ? refuse(refusal::invalid_pitch)
+             : copy(target, source, bytes, handle, next, rows);
+}
+
 }  // namespace
 
 hipError_t hipMalloc(void** pointer, size_t size) {
   return allocate(pointer, size, memory_kind::device, 0);
+}
+
+hipError_t hipMallocPitch(void** pointer, size_t* pitch, size_t bytes, size_t rows) {
+  constexpr size_t row_alignment = 256;
+  if (pitch == nullptr) {
+    return refuse(refusal::invalid_value);
+  }
+  if (bytes > device_capacity || rows > device_capacity / std::max(bytes, size_t{1})) {
+    return refuse(refusal::out_of_memory);
+  }
+  *pitch = round_up(bytes, row_alignment);
+  return allocate(pointer, *pitch * rows, memory_kind::device, 0);
 }
 
 hipError_t hipMallocManaged(void** pointer, size_t size, unsigned flags) {
@@ -177,6 +205,26 @@ hipError_t hipMemcpy(void* target, const void* source, size_t bytes, hipMemcpyKi
 hipError_t hipMemcpyAsync(void* target, const void* source, size_t bytes, hipMemcpyKind /*kind*/,
                           hipStream_t handle) {
   return copy(target, source, bytes, handle, then::go_on);
+}
+
+hipError_t hipMemset2D(void* target, size_t pitch, int value, size_t bytes, size_t rows) {
+  return fill_rows(target, pitch, value, bytes, rows, nullptr, then::wait);
+}
+
+hipError_t hipMemset2DAsync(void* target, size_t pitch, int value, size_t bytes, size_t rows,
+                            hipStream_t handle) {
+  return fill_rows(target, pitch, value, bytes, rows, handle, then::go_on);
+}
+
+hipError_t hipMemcpy2D(void* target, size_t target_pitch, const void* source, size_t source_pitch,
+                       size_t bytes, size_t rows, hipMemcpyKind /*kind*/) {
+  return copy_rows(target, source, bytes, {rows, target_pitch, source_pitch}, nullptr, then::wait);
+}
+
+hipError_t hipMemcpy2DAsync(void* target, size_t target_pitch, const void* source,
+                            size_t source_pitch, size_t bytes, size_t rows, hipMemcpyKind /*kind*/,
+                            hipStream_t handle) {
+  return copy_rows(target, source, bytes, {rows, target_pitch, source_pitch}, handle, then::go_on);
 }
 
 hipError_t hipMemcpyPeer(void* target, int /*target_device*/, const void* source,

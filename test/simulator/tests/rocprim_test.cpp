@@ -2,6 +2,7 @@
 // that an independent interpreter gave for the same binaries.
 #include <algorithm>
 #include <cstdio>
+#include <cstring>
 #include <numeric>
 #include <rocprim/rocprim.hpp>
 

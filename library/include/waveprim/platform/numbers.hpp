@@ -188,11 +188,13 @@ WAVEPRIM_HOST_DEVICE Float rounded_product(Float a, Float b) {
   return a * b;
 }
 
-/// The sum of two unsigned integers. On RDNA, clang 21 crashes once it has fused a lane move into
-/// the carry chain of a 128-bit sum, so the halves are added apart.
+/// The sum of two unsigned integers. On RDNA, a clang between 15 and 22.1 may crash once it has
+/// fused a lane move into the carry chain of a 128-bit sum, so there the halves are added apart.
 template <class Unsigned>
 WAVEPRIM_HOST_DEVICE Unsigned wrapping_sum(Unsigned a, Unsigned b) {
-  if constexpr (sizeof(Unsigned) == 16 && !WAVEPRIM_NVIDIA) {
+  constexpr bool may_crash =
+      moves == lane_moves::rdna && WAVEPRIM_CLANG >= 1600 && WAVEPRIM_CLANG < 2201;
+  if constexpr (sizeof(Unsigned) == 16 && may_crash) {
     const std::uint64_t low = static_cast<std::uint64_t>(a) + static_cast<std::uint64_t>(b);
     const std::uint64_t carry = low < static_cast<std::uint64_t>(a) ? 1 : 0;
     const std::uint64_t high =

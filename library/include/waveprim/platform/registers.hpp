@@ -41,7 +41,7 @@ WAVEPRIM_DEVICE void start_arbitrary([[maybe_unused]] T& item) {
 
 /// How to return a local struct that a reference or a lambda has been bound to. Returned by name,
 /// it would be built in the caller's place, and if it has over 16 words, clang 21 then stores only
-/// half of its address (LLVM pull request 154380).
+/// half of its address. Clang 22.1 has the fix, LLVM pull request 154380.
 template <class T>
 WAVEPRIM_DEVICE T copy_of(const T& local) {
   return local;
@@ -74,11 +74,11 @@ WAVEPRIM_DEVICE bool settled(bool condition) { return condition; }
 #endif
 
 /// The same number, though a NaN may change. AMD's extremes of doubles need such a copy of each
-/// operand, and a caller that goes on with the copy frees the original's registers. Not on RDNA 3,
-/// where clang then takes half again as many.
+/// operand, and a caller that goes on with the copy frees the original's registers. Not from RDNA 3
+/// on, where clang then takes half again as many.
 template <class Number>
 WAVEPRIM_DEVICE Number comparable(Number number) {
-#if !WAVEPRIM_NVIDIA && WAVEPRIM_DEVICE_PASS && !defined(__GFX11__)
+#if !WAVEPRIM_NVIDIA && WAVEPRIM_DEVICE_PASS && !defined(__GFX11__) && !defined(__GFX12__)
   if constexpr (std::is_same_v<Number, double>) {
     return __builtin_canonicalize(number);
   }

@@ -22,6 +22,13 @@
 
 #include "waveprim/platform/restore_macros.hpp"
 
+// The version of the clang behind hipcc, such as 2201 for 22.1, and 0 with nvcc.
+#if WAVEPRIM_NVIDIA
+#define WAVEPRIM_CLANG 0
+#else
+#define WAVEPRIM_CLANG (__clang_major__ * 100 + __clang_minor__)
+#endif
+
 // The compute capability in nvcc's device pass, else 0. Ported programs define CUDA's own macro on
 // AMD too, so nothing else may ask that.
 #if WAVEPRIM_NVIDIA && defined(__CUDA_ARCH__)
@@ -77,12 +84,16 @@
 #define WAVEPRIM_COLD __attribute__((cold, noinline, minsize))
 #endif
 
-// The CMake targets pass these options themselves.
-#if (defined(__gfx1100__) || defined(__gfx1101__) || defined(__gfx1102__) || \
-     defined(__gfx1103__)) &&                                                \
-    __clang_major__ == 21 && !defined(WAVEPRIM_WHOLE_REGISTERS)
+// Clang 21 and the snapshots that call themselves 22.0, as AMD's ROCm 7.2 does, may pack the wrong
+// half of a register (LLVM pull requests 148715 and 149861). Clang 21 uses halves only for gfx1100
+// to gfx1103. The CMake targets pass these options themselves.
+#if defined(__GFX11__) && !defined(WAVEPRIM_WHOLE_REGISTERS)
+#if WAVEPRIM_CLANG == 2200 ||                                                  \
+    (__clang_major__ == 21 && (defined(__gfx1100__) || defined(__gfx1101__) || \
+                               defined(__gfx1102__) || defined(__gfx1103__)))
 #error \
-    "waveprim: clang 21 may take the wrong half of a register for 16-bit values on this GPU. Add -Xarch_device -Wp,-target-feature,-real-true16 -DWAVEPRIM_WHOLE_REGISTERS"
+    "waveprim: this clang may take the wrong half of a register for 16-bit values on this GPU. Add -Xarch_device -Wp,-target-feature,-real-true16 -DWAVEPRIM_WHOLE_REGISTERS"
+#endif
 #endif
 
 // Marks every host function from which a kernel is reached. Shared libraries may be built for

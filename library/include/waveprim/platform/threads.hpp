@@ -33,7 +33,7 @@ WAVEPRIM_DEVICE void assume_block_is_row() {
 
 /// Ends the kernel with an error that the host gets, where going on would give a wrong result.
 WAVEPRIM_DEVICE void trap_if([[maybe_unused]] bool is_wrong) {
-#if defined(__GFX9__) || defined(__GFX10__) || defined(__GFX11__)
+#if defined(__GFX9__) || defined(__GFX10__) || defined(__GFX11__) || defined(__GFX12__)
   if (__builtin_constant_p(is_wrong) && !is_wrong) {
     return;
   }
@@ -65,9 +65,13 @@ WAVEPRIM_DEVICE void full_barrier() { __syncthreads(); }
 
 /// Orders a block's LDS accesses. Global ones may stay in flight.
 WAVEPRIM_DEVICE void block_barrier() {
-#if defined(__GFX9__) || defined(__GFX10__) || defined(__GFX11__)
+#if defined(__GFX9__) || defined(__GFX10__) || defined(__GFX11__) || defined(__GFX12__)
   __builtin_amdgcn_fence(__ATOMIC_RELEASE, "wavefront");
+#if defined(__GFX12__)
+  asm volatile("s_wait_dscnt 0" : : : "memory");
+#else
   asm volatile("s_waitcnt lgkmcnt(0)" : : : "memory");
+#endif
   __builtin_amdgcn_s_barrier();
   __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront");
 #else
