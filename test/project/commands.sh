@@ -15,6 +15,8 @@ expect_failure "name an algorithm" "$root/scripts/sweep"
 expect_failure "needs 1, 2, 4 or 8" "$root/scripts/sweep" --bytes 3 scan
 expect_failure "whole number" "$root/scripts/sweep" --size many scan
 expect_failure "--arch must be" "$root/scripts/compare" --arch gfx9999
+expect_failure "--arch must be" "$root/scripts/test" --arch gfx90a,
+expect_failure "cannot mix" "$root/scripts/test" --arch gfx90a,sm_90
 expect_failure "cannot write" "$root/scripts/compare" --json missing/rows.json
 expect_failure "amd or nvidia" env HIP_PLATFORM=intel "$root/scripts/compare"
 expect_failure "unknown stage" "$root/scripts/gpu-check" everything
@@ -26,6 +28,7 @@ expect_failure "needs 17 or 20" "$root/scripts/check-targets" --std 11
 expect_failure "not an AMD target" "$root/scripts/check-targets" sm_90
 expect_failure "no command to run" "$root/scripts/with-rocm"
 expect_failure "unknown option" "$root/scripts/with-rocm" --fast
+expect_failure "must be 7 or 6" "$root/scripts/with-rocm" --release 5 true
 expect_failure "takes no command" "$root/scripts/with-rocm" --set-up true
 expect_failure "the lane is AMD's" env HIP_PLATFORM=nvidia "$root/scripts/with-rocm" true
 expect_failure "no such program" "$root/scripts/wavesim" ./missing

@@ -25,6 +25,7 @@ class code_object final : public code_module {
   const allocation& image() const { return image_; }
   const std::map<std::string, symbol>& symbols() const { return symbols_; }
   const symbol& find_symbol(const std::string& name) override;
+  bool has_kernel(const std::string& name) const { return metadata_.count(name) != 0; }
   kernel& find_kernel(const std::string& name) override;
 
   // Decodes each address once. Throws a wave_fault for anything unknown.

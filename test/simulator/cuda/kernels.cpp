@@ -85,7 +85,7 @@ extern "C" cudaError_t __cudaLaunchKernel(const void* handle, dim3 grid, dim3 bl
 cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* settings, const void* function,
                                 void** arguments) {
   if (settings == nullptr) {
-    return entry_point([](machine&) { throw refusal::invalid_value; });
+    return refuse(refusal::invalid_value);
   }
   for (unsigned i = 0; i < settings->numAttrs; ++i) {
     // That one only permits a kernel to start early.

@@ -38,6 +38,7 @@ cudaError_t cudaGraphInstantiate(cudaGraphExec_t* result, cudaGraph_t handle,
   return cudaGraphInstantiateWithFlags(result, handle, flags);
 }
 
+#if CUDART_VERSION >= 12080
 // CUDA does not answer this for a stream that is being captured.
 cudaError_t cudaStreamGetDevice(cudaStream_t handle, int* device) {
   return entry_point([&](machine& state) {
@@ -46,12 +47,16 @@ cudaError_t cudaStreamGetDevice(cudaStream_t handle, int* device) {
     output(device) = queue.device;
   });
 }
+#endif
 
 cudaError_t cudaStreamGetCaptureInfo(cudaStream_t handle, cudaStreamCaptureStatus* status,
                                      unsigned long long* id, cudaGraph_t* recorded,
                                      const cudaGraphNode_t** dependencies,
-                                     const cudaGraphEdgeData** edges, size_t* count) {
-  if (dependencies != nullptr || edges != nullptr || count != nullptr) {
+#if CUDART_VERSION >= 13000
+                                     const cudaGraphEdgeData** /*edges*/,
+#endif
+                                     size_t* count) {
+  if (dependencies != nullptr || count != nullptr) {
     fault("the dependencies of a capture are not simulated");
   }
   return describe_capture(handle, status, id, recorded);

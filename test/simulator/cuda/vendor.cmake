@@ -4,7 +4,7 @@ if(DEFINED ENV{CUDACXX})
   get_filename_component(compiler_folder "$ENV{CUDACXX}" DIRECTORY)
   set(CUDAToolkit_ROOT "${compiler_folder}/..")
 endif()
-find_package(CUDAToolkit 13 REQUIRED)
+find_package(CUDAToolkit 12 REQUIRED)
 find_file(WAVESIM_CUDA_HEADER cuda_runtime_api.h HINTS ${CUDAToolkit_INCLUDE_DIRS} REQUIRED)
 
 file(GLOB engine_sources CONFIGURE_DEPENDS ptx/*.cpp)

@@ -29,11 +29,11 @@ inline thread_local thread_state this_thread;
 hipError_t to_error(refusal reason);
 
 // In HIP 5 and 6 every call replaces the last error, even with success. HIP 7 and CUDA keep it
-// until it is read.
+// until it is read, and do not count "not ready" as one.
 #if defined(__HIP_PLATFORM_AMD__) && HIP_VERSION_MAJOR < 7
-inline constexpr bool success_clears_error = true;
+inline constexpr bool every_call_replaces_error = true;
 #else
-inline constexpr bool success_clears_error = false;
+inline constexpr bool every_call_replaces_error = false;
 #endif
 
 // Runs an entry point's body.
@@ -41,15 +41,20 @@ template <class Body>
 hipError_t entry_point(Body body) {
   machine& state = machine::instance();
   const std::lock_guard lock(state.mutex);
+  hipError_t result = hipSuccess;
   try {
     body(state);
-    if (success_clears_error) {
-      this_thread.last_error = hipSuccess;
-    }
-    return hipSuccess;
   } catch (refusal reason) {
-    return this_thread.last_error = to_error(reason);
+    result = to_error(reason);
   }
+  if (every_call_replaces_error || (result != hipSuccess && result != hipErrorNotReady)) {
+    this_thread.last_error = result;
+  }
+  return result;
+}
+
+inline hipError_t refuse(refusal reason) {
+  return entry_point([&](machine&) { throw reason; });
 }
 
 // The place where an entry point puts a result.

@@ -25,6 +25,12 @@ constexpr error_entry errors[] = {
     WAVESIM_ERROR(invalid_symbol, hipErrorInvalidSymbol),
     WAVESIM_ERROR(invalid_stream, hipErrorContextIsDestroyed),
     WAVESIM_ERROR(invalid_handle, hipErrorInvalidHandle),
+#if defined(__HIP_PLATFORM_AMD__)
+    WAVESIM_ERROR(invalid_image, hipErrorInvalidImage),
+    WAVESIM_ERROR(no_code_for_gpu, hipErrorNoBinaryForGpu),
+    WAVESIM_ERROR(file_not_found, hipErrorFileNotFound),
+    WAVESIM_ERROR(not_found, hipErrorNotFound),
+#endif
     WAVESIM_ERROR(out_of_memory, hipErrorOutOfMemory),
     WAVESIM_ERROR(launch_failure, hipErrorLaunchFailure),
     WAVESIM_ERROR(not_ready, hipErrorNotReady),

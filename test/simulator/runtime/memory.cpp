@@ -78,10 +78,6 @@ void require_freeable(machine& state, const void* pointer) {
           block.kind != memory_kind::registered);
 }
 
-hipError_t refuse(refusal reason) {
-  return entry_point([&](machine&) { throw reason; });
-}
-
 hipError_t fill_rows(void* target, size_t pitch, int value, size_t bytes, size_t rows,
                      hipStream_t handle, then next) {
   return bytes > pitch ? refuse(refusal::invalid_value)

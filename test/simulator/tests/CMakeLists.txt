@@ -18,6 +18,8 @@ if(test_device STREQUAL "wavesim")
   endforeach()
 endif()
 
+waveprim_add_test(wavesim_programs SOURCES programs_test.cpp SIMULATOR_ONLY)
+
 if(HIP_PLATFORM STREQUAL "nvidia")
   add_simulator_test(opcodes ptx/float_test.cpp ptx/integer_test.cpp)
   add_simulator_test(runtime ptx/lanes_test.cpp ptx/runtime_test.cpp ptx/other_file.cpp)
@@ -27,7 +29,7 @@ else()
     generations_test.cpp)
   set_target_properties(wavesim_opcodes_test PROPERTIES _WAVEPRIM_ASSEMBLES_HALVES ON)
   add_simulator_test(runtime faults_test.cpp runtime_test.cpp)
-  # The look-back of rocPRIM 6.4 trusts blocks to start in order, so --hostile rightly finds a hang.
+  # The look-back of rocPRIM 3 and later trusts blocks to start in order, so --hostile rightly finds a hang.
   if(rocprim_VERSION VERSION_GREATER_EQUAL 3)
     set(rocprim_modes NO_MODES)
   endif()

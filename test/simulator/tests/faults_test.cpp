@@ -175,10 +175,12 @@ TEST(faults, hang) {
 
 __global__ void use_graphics_opcode() { asm volatile("v_cubeid_f32 v0, v0, v0, v0" : : : "v0"); }
 
-// gfx942 has no global data share.
+// The newer GPUs have no global data share.
 __global__ void use_unknown_modifier() {
-#if defined(__gfx942__)
+#if defined(__gfx942__) || defined(__gfx950__)
   asm volatile("buffer_load_dword v0, v0, s[0:3], 0 idxen" : : : "v0");
+#elif defined(__GFX12__)
+  asm volatile("buffer_load_b32 v0, v0, s[0:3], null idxen" : : : "v0");
 #else
   asm volatile("ds_write_b32 v0, v0 gds");
 #endif
@@ -186,14 +188,15 @@ __global__ void use_unknown_modifier() {
 
 __global__ void trap() { __builtin_trap(); }
 
-__global__ void print() { printf("%d", 1); }
+__global__ void allocate(void** result) { *result = malloc(4); }
 
 TEST(faults, whatever_is_not_simulated_is_named) {
   expect_fault("unknown opcode v_cubeid_f32", [] { use_graphics_opcode<<<1, 1>>>(); });
   expect_fault("unknown modifier (gds|idxen)", [] { use_unknown_modifier<<<1, 1>>>(); });
   expect_fault("unknown entry point hipMipmappedArrayDestroy",
                [] { check(hipMipmappedArrayDestroy(nullptr)); });
-  expect_fault("printf", [] { print<<<1, 1>>>(); });
+  const device_array<void*> pointer(1);
+  expect_fault("(malloc|host service)", [&] { allocate<<<1, 1>>>(pointer.data()); });
 }
 
 TEST(faults, trap) {

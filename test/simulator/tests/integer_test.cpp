@@ -113,8 +113,8 @@ u32 pick_bytes(u32 high, u32 low, u32 selectors) {
   return bit_cast<u32>(result);
 }
 
-// gfx11 has one dot product of bytes for both signs, and none of shorts.
-#if defined(__GFX11__)
+// From gfx11 on, there is one dot product of bytes for both signs, and none of shorts.
+#if defined(__GFX11__) || defined(__GFX12__)
 __device__ u32 signed_byte_dot(u32 a, u32 b, u32 c) {
   return __builtin_amdgcn_sudot4(true, a, true, b, c, false);
 }

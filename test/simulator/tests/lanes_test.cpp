@@ -110,7 +110,7 @@ enum class rdna_move { within_row, across_rows, across_rows_fetching_inactive, e
 
 template <rdna_move Move>
 __device__ int move([[maybe_unused]] int value) {
-#if defined(__GFX10__) || defined(__GFX11__)
+#if defined(__GFX10__) || defined(__GFX11__) || defined(__GFX12__)
   constexpr unsigned low = 0x89abcdef;
   constexpr unsigned high = 0x01234567;
   switch (Move) {

@@ -40,6 +40,45 @@ TEST(polite, misses_a_race_that_changes_no_value) {
   EXPECT_EQ(results_of(mirror_ones<false, false>), std::vector<unsigned>(threads, 1));
 }
 
+#if defined(__HIP_PLATFORM_AMD__)
+enum class place { before_signal, before_wait, after_wait };
+
+// One wave writes a word and another reads it, around the two halves of gfx12's barrier.
+template <place Write, place Read>
+__global__ void pass_through_halves(unsigned* results) {
+  __shared__ volatile unsigned word;
+  const auto act = [&](place here) {
+    if (here == Write && threadIdx.x == 0) {
+      word = 1;
+    } else if (here == Read && threadIdx.x == threads - 1) {
+      results[0] = word;
+    }
+  };
+  act(place::before_signal);
+#if defined(__GFX12__)
+  asm volatile("s_wait_dscnt 0\n s_barrier_signal -1" : : : "memory");
+  act(place::before_wait);
+  asm volatile("s_barrier_wait -1" : : : "memory");
+#endif
+  act(place::after_wait);
+}
+
+TEST(check_races, nothing_between_the_halves_of_a_barrier_is_ordered) {
+  if (arch_name() != "gfx1201") {
+    GTEST_SKIP() << "only gfx12 splits its barrier";
+  }
+  const auto pass = [](auto kernel) {
+    const device_array<unsigned> result(1);
+    kernel<<<1, threads>>>(result.data());
+    return result.read()[0];
+  };
+  EXPECT_EQ(pass(pass_through_halves<place::before_signal, place::after_wait>), 1U);
+  expect_fault("race", [&] { pass(pass_through_halves<place::before_wait, place::after_wait>); });
+  expect_fault("race",
+               [&] { pass(pass_through_halves<place::before_signal, place::before_wait>); });
+}
+#endif
+
 // The threads of different waves share each word.
 template <unsigned Places>
 __global__ void write_bytes(unsigned* results) {

@@ -38,6 +38,7 @@ class runtime : public ::testing::Test {
   }
 
   hipError_t append(int digit, hipStream_t stream) {
+    static_cast<void>(hipGetLastError());  // HIP 7 keeps an earlier call's.
     append_digit<<<1, 1, 0, stream>>>(number, digit);
     return hipGetLastError();
   }
@@ -142,7 +143,7 @@ TEST_F(runtime, graphs_record_and_replay) {
   EXPECT_EQ(hipGraphLaunch(replay, second), hipErrorInvalidValue);
 }
 
-TEST_F(runtime, hip_6_loses_the_pattern_of_a_captured_memset) {
+TEST_F(runtime, only_hip_6_loses_the_pattern_of_a_captured_memset) {
   check(hipStreamBeginCapture(first, hipStreamCaptureModeGlobal));
   check(hipMemsetD32Async(number, 7, 1, first));
   hipGraph_t graph = nullptr;
@@ -152,7 +153,7 @@ TEST_F(runtime, hip_6_loses_the_pattern_of_a_captured_memset) {
   check(hipGraphLaunch(replay, first));
   check(hipStreamSynchronize(first));
   EXPECT_NE(*number, 0);
-  EXPECT_EQ(*number == 7, HIP_VERSION_MAJOR < 6);
+  EXPECT_EQ(*number == 7, HIP_VERSION_MAJOR != 6);
   check(hipGraphExecDestroy(replay));
   check(hipGraphDestroy(graph));
 }
@@ -187,7 +188,8 @@ __global__ void add_and_or(int* sum, int* bits) {
 }
 
 TEST_F(runtime, only_some_atomics_reach_fine_grained_memory) {
-  const bool all_arrive = arch_name().rfind("gfx942", 0) == 0;
+  const bool all_arrive =
+      arch_name() == "gfx942" || arch_name() == "gfx950" || arch_name() == "gfx1201";
   for (const unsigned flags :
        {unsigned{hipHostMallocDefault}, unsigned{hipHostMallocNonCoherent}}) {
     int* cells = nullptr;
@@ -234,8 +236,9 @@ TEST_F(runtime, launch_limits) {
     return hipLaunchKernel(reinterpret_cast<const void*>(bounded), grid, block, nullptr, lds_bytes,
                            nullptr);
   };
-  EXPECT_EQ(launch(1, 128, 65536), hipSuccess);
-  EXPECT_EQ(launch(1, 128, 65537), hipErrorInvalidValue);
+  const std::size_t lds_bytes = (arch_name() == "gfx950" ? 160 : 64) * 1024UL;
+  EXPECT_EQ(launch(1, 128, lds_bytes), hipSuccess);
+  EXPECT_EQ(launch(1, 128, lds_bytes + 1), hipErrorInvalidValue);
   EXPECT_EQ(launch(1, 129, 0), hipErrorLaunchFailure);
   EXPECT_EQ(launch(1, dim3(64, 17), 0), hipErrorInvalidConfiguration);
   EXPECT_EQ(launch(0, 64, 0), hipErrorInvalidConfiguration);
@@ -246,18 +249,21 @@ TEST_F(runtime, launch_limits) {
   check(hipFuncGetAttributes(&attributes, reinterpret_cast<const void*>(bounded)));
   EXPECT_EQ(attributes.maxThreadsPerBlock, 128);
   int blocks = 0;
-  check(hipOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, bounded, 128, 20000));
+  check(hipOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, bounded, 128, lds_bytes * 3 / 10));
   EXPECT_EQ(blocks, 3);
 }
 
-TEST_F(runtime, the_last_error_is_that_of_the_last_call) {
+TEST_F(runtime, the_last_error_outlives_a_success_from_hip_7_on) {
   EXPECT_EQ(hipSetDevice(2), hipErrorInvalidDevice);
   EXPECT_EQ(hipPeekAtLastError(), hipErrorInvalidDevice);
   EXPECT_STREQ(hipGetErrorName(hipGetLastError()), "hipErrorInvalidDevice");
   EXPECT_EQ(hipGetLastError(), hipSuccess);
   EXPECT_EQ(hipSetDevice(2), hipErrorInvalidDevice);
   check(hipSetDevice(0));
-  EXPECT_EQ(hipGetLastError(), hipSuccess);
+  EXPECT_EQ(hipGetLastError(), HIP_VERSION_MAJOR < 7 ? hipSuccess : hipErrorInvalidDevice);
+  check(append(1, first));
+  EXPECT_EQ(hipStreamQuery(first), hipErrorNotReady);
+  EXPECT_EQ(hipGetLastError(), HIP_VERSION_MAJOR < 7 ? hipErrorNotReady : hipSuccess);
 }
 
 TEST_F(runtime, planted_failures_happen_once) {

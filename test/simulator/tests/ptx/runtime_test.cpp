@@ -196,7 +196,7 @@ __global__ void use_unknown_modifier(int* result) {
   asm("prmt.b32.f4e %0, %0, %0, %0;" : "+r"(*result));
 }
 __global__ void read_clock(int* result) { *result = clock(); }
-__global__ void print() { printf("%d", 1); }
+__global__ void allocate(int* result) { *result = malloc(4) != nullptr; }
 
 __global__ void wait_for_ever(int* flag) {
   while (atomicAdd(flag, 0) != 1) {
@@ -223,7 +223,7 @@ TEST(faults, whatever_is_not_simulated_is_named) {
   expect_fault("unknown opcode dp4a", [&] { use_unknown_opcode<<<1, 1>>>(word.data()); });
   expect_fault("unknown modifier .f4e", [&] { use_unknown_modifier<<<1, 1>>>(word.data()); });
   expect_fault("unknown operand %clock", [&] { read_clock<<<1, 1>>>(word.data()); });
-  expect_fault("printf", [] { print<<<1, 1>>>(); });
+  expect_fault("malloc", [&] { allocate<<<1, 1>>>(word.data()); });
   expect_fault("unknown entry point cudaFreeArray", [] { check(cudaFreeArray(nullptr)); });
 }
 

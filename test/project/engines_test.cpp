@@ -1,4 +1,4 @@
-// One call into each engine, in a build without optimisation.
+// One call into each engine: a quick check of a toolchain, or of a build without optimisation.
 #include <numeric>
 
 #include "support/checks.hpp"
@@ -43,7 +43,7 @@ numbers tabulated(int count, const std::function<int(int)>& make) {
 /// Each number below `size` once.
 int shuffled(int i) { return i * 1237 % size; }
 
-class DebugBuild : public testing::Test {
+class EachEngine : public testing::Test {
  protected:
   /// Whether the output starts with `make(0)`, `make(1)` and so on, and holds no more.
   testing::AssertionResult wrote(int count, const std::function<int(int)>& make) const {
@@ -58,23 +58,23 @@ class DebugBuild : public testing::Test {
   device_array<int> result{1};
 };
 
-TEST_F(DebugBuild, Reduces) {
+TEST_F(EachEngine, Reduces) {
   wp::sum(ctx, unsorted.span(), result.data(), tile).check();
   EXPECT_EQ(result.front(), size * (size - 1) / 2);
 }
 
-TEST_F(DebugBuild, Scans) {
+TEST_F(EachEngine, Scans) {
   wp::inclusive_scan(ctx, sorted.span(), output.span(), wp::plus{}, tile).check();
   EXPECT_TRUE(wrote(size, [](int i) { return i * (i + 1) / 2; }));
 }
 
-TEST_F(DebugBuild, Selects) {
+TEST_F(EachEngine, Selects) {
   wp::select_if(ctx, sorted.span(), output.span(), result.data(), is_even{}, tile).check();
   EXPECT_TRUE(wrote(result.front(), [](int i) { return 2 * i; }));
   EXPECT_EQ(result.front(), size / 2);
 }
 
-TEST_F(DebugBuild, ReducesSegments) {
+TEST_F(EachEngine, ReducesSegments) {
   const device_array<int> bounds{numbers{0, 3, 3, size}};
   wp::segmented_reduce(ctx, sorted.span(), wp::offsets(bounds.span()), output.span(), -1,
                        wp::maximum{}, tile)
@@ -82,32 +82,32 @@ TEST_F(DebugBuild, ReducesSegments) {
   EXPECT_TRUE(holds(output, then_untouched<int>({2, -1, size - 1}, size)));
 }
 
-TEST_F(DebugBuild, Searches) {
+TEST_F(EachEngine, Searches) {
   wp::lower_bound(ctx, sorted.span(), unsorted.span(), output.span(), tile).check();
   EXPECT_TRUE(wrote(size, shuffled));
 }
 
-TEST_F(DebugBuild, CountsBins) {
+TEST_F(EachEngine, CountsBins) {
   wp::histogram_even(ctx, unsorted.span(), wp::span{output.data(), rows}, 0, size, tile).check();
   EXPECT_TRUE(wrote(rows, [](int) { return columns; }));
 }
 
-TEST_F(DebugBuild, SortsByRadix) {
+TEST_F(EachEngine, SortsByRadix) {
   wp::radix_sort(ctx, unsorted.span(), output.span(), tile).check();
   EXPECT_TRUE(holds(output, ascending));
 }
 
-TEST_F(DebugBuild, SortsByMerging) {
+TEST_F(EachEngine, SortsByMerging) {
   wp::merge_sort(ctx, unsorted.span(), output.span(), tile).check();
   EXPECT_TRUE(holds(output, ascending));
 }
 
-TEST_F(DebugBuild, SelectsTheBest) {
+TEST_F(EachEngine, SelectsTheBest) {
   wp::top_k(ctx, unsorted.span(), output.span(), wp::discard, 5, tile).check();
   EXPECT_TRUE(wrote(5, [](int i) { return size - 1 - i; }));
 }
 
-/// With every call inlined, this would need more stack than a thread may have.
+/// Unoptimised and with every call inlined, this would need more stack than a thread may have.
 __global__ void sort_in_a_warp(const int* input, int* output) {
   int keys[8];
   for (int i = 0; i < 8; ++i) {
@@ -119,27 +119,27 @@ __global__ void sort_in_a_warp(const int* input, int* output) {
   }
 }
 
-TEST_F(DebugBuild, SortsInAWarp) {
+TEST_F(EachEngine, SortsInAWarp) {
   const device_array<int> keys{tabulated(256, [](int i) { return i * 77 % 256; })};
   run(sort_in_a_warp, 1, 32, keys.data(), output.data());
   EXPECT_TRUE(wrote(256, [](int i) { return i; }));
 }
 
-TEST_F(DebugBuild, CopiesATensor) {
+TEST_F(EachEngine, CopiesATensor) {
   const wp::tensor_view matrix{sorted.data(), {rows, columns}};
   wp::copy(ctx, wp::permute(matrix, {1, 0}), wp::tensor_view{output.data(), {columns, rows}})
       .check();
   EXPECT_TRUE(wrote(size, [](int i) { return i % rows * columns + i / rows; }));
 }
 
-TEST_F(DebugBuild, ReducesAnAxis) {
+TEST_F(EachEngine, ReducesAnAxis) {
   wp::reduce_axis(ctx, wp::tensor_view{sorted.data(), {rows, columns}},
                   wp::tensor_view{output.data(), {rows, 1}}, 1, wp::op::max{})
       .check();
   EXPECT_TRUE(wrote(rows, [](int i) { return (i + 1) * columns - 1; }));
 }
 
-TEST_F(DebugBuild, SortsAnAxis) {
+TEST_F(EachEngine, SortsAnAxis) {
   wp::sort_axis(ctx, wp::tensor_view{sorted.data(), {rows, columns}},
                 wp::tensor_view{output.data(), {rows, columns}}, 0, wp::descending, tile)
       .check();
