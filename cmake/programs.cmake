@@ -59,7 +59,7 @@ add_library(waveprim_peer INTERFACE)
 if(HIP_PLATFORM STREQUAL "amd" AND (WAVEPRIM_BUILD_TESTS OR WAVEPRIM_BUILD_BENCHMARKS))
   find_package(rocprim REQUIRED CONFIG PATHS "$ENV{ROCM_PATH}" /opt/rocm)
   target_link_libraries(waveprim_peer INTERFACE roc::rocprim)
-  # rocPRIM 6.4 deprecates the type behind its own collectives' `storage_type`.
+  # rocPRIM 3.4 deprecates the type behind its own collectives' `storage_type`.
   target_compile_options(waveprim_peer INTERFACE -Wno-deprecated-declarations)
 endif()
 

@@ -1,4 +1,4 @@
-// Batched copies, which rocPRIM 5.3 lacks, and run-length decoding, which no peer has.
+// Batched copies, which rocPRIM 2.10 lacks, and run-length decoding, which no peer has.
 #include "cases/segments.hpp"
 #include "peer.hpp"
 #include "waveprim/device/batched_copy.hpp"

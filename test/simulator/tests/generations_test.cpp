@@ -257,7 +257,8 @@ __global__ void swap_groups(u64* results) {
 }
 
 TEST_F(gfx950, swaps_of_rows) {
-  for (const auto& [width, kernel] : {std::pair{16U, swap_groups<16>}, {32U, swap_groups<32>}}) {
+  for (const unsigned width : {16, 32}) {
+    const auto kernel = width == 16 ? &swap_groups<16> : &swap_groups<32>;
     const device_array<u64> results(64);
     kernel<<<1, 64>>>(results.data());
     std::vector<u64> expected(64);

@@ -77,7 +77,9 @@ struct difference_kernel {
         return zeroed<item>();
       }
       if (grid.may_alias && index == detail::border_of<Ahead>(part)) {
-        return borders[platform::block_rank()];
+        // This must be a vector load. From version 20 on, clang may run a scalar one even if no
+        // lane takes the branch, and a lone portion has no borders.
+        return borders[detail::opaque(platform::block_rank())];
       }
       return detail::read(input.begin(), index);
     };
