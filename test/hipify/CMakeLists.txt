@@ -7,8 +7,9 @@ waveprim_add_test(hipcub_collectives SOURCES ${collectives} LIBRARIES waveprim::
 waveprim_add_test(hipcub_device SOURCES ${device} LIBRARIES waveprim::hipcub SLOW)
 
 if(HIP_PLATFORM STREQUAL "amd")
-  find_package(hipcub QUIET CONFIG PATHS "$ENV{ROCM_PATH}" /opt/rocm)
+  # The facade has the interface of this release, part of which hipCUB 4 has dropped.
+  find_package(hipcub 3.4 QUIET CONFIG PATHS "$ENV{ROCM_PATH}" /opt/rocm)
 endif()
-if(hipcub_FOUND AND hipcub_VERSION VERSION_GREATER_EQUAL 3.4)
+if(hipcub_FOUND)
   waveprim_add_test(real_hipcub SOURCES ${collectives} ${device} LIBRARIES hip::hipcub PEER SLOW)
 endif()
