@@ -29,6 +29,10 @@ add_comparison_part(comparison_main main.cpp)
 # Each file of cases/ is a family. It is compiled with the peer's kernels and without, and has a
 # program of its own, which scripts/gpu-check can run even if another family does not build.
 file(GLOB sources CONFIGURE_DEPENDS cases/*.cpp)
+# A kernel that several files have is taken from the first. Where one file sorts a type in two
+# ways, clang no longer inlines rocPRIM's onesweep, so the file with one sort leads.
+list(PREPEND sources "${CMAKE_CURRENT_SOURCE_DIR}/cases/headline.cpp")
+list(REMOVE_DUPLICATES sources)
 foreach(source IN LISTS sources)
   get_filename_component(family "${source}" NAME_WE)
   add_comparison_part(cases_${family} "${source}")

@@ -15,6 +15,8 @@ from records import PEERS, Row
 
 ROOT = Path(__file__).resolve().parents[1]
 TARGET_ITEMS = records.SIZES[-1]
+# Those with the newest toolchains, which the README and the chart show.
+CURRENT = [target for target in PEERS if "clang15" not in target]
 # The one for which a table has room to give traffic and launches.
 DETAILED = "gfx942-clang22"
 HEADLINES = {
@@ -80,13 +82,12 @@ def share_cell(row: Row, side: str = "peer") -> str:
 
 
 def headline_table(full: Counts) -> str:
-    targets = [target for target in PEERS if "clang15" not in target]
-    lines = [[label, *(f"{share(full[target][case]):.2f}" for target in targets)]
+    lines = [[label, *(f"{share(full[target][case]):.2f}" for target in CURRENT)]
              for label, case in HEADLINES.items()]
     lines.append(["Geometric mean where the peer has the same call",
                   *(f"{mean(full[target])} of {len(comparable(full[target]))} cases"
-                    for target in targets)])
-    return markdown(["", *(f"{arch_of(target)}, {PEERS[target]}" for target in targets)], lines)
+                    for target in CURRENT)])
+    return markdown(["", *(f"{arch_of(target)}, {PEERS[target]}" for target in CURRENT)], lines)
 
 
 def means_table(by_size: dict[int, Counts]) -> str:
@@ -175,7 +176,7 @@ def wanted_files(root: Path) -> dict[Path, str]:
     files = {page: MARKED.sub(fill, page.read_text()) for page in pages}
     for name in tables:
         sys.exit(f"tables: no page has a place for the table '{name}'")
-    files[root / "docs/counts.svg"] = chart.draw([list(rows.values()) for rows in full.values()])
+    files[root / "docs/counts.svg"] = chart.draw([list(full[each].values()) for each in CURRENT])
     return files
 
 

@@ -91,10 +91,10 @@ function(waveprim_set_up_nvidia target mapping_directory)
   endif()
 endfunction()
 
-# For RDNA 3, clang 21 and 22.0 may take the lower half of a register where the upper is meant,
+# From RDNA 3 on, clang 21 to 23 may take the lower half of a register where the upper is meant,
 # unless they keep 16-bit values in whole registers, as they do for all other GPUs anyway.
 function(waveprim_guard_register_halves target language)
-  if(CMAKE_${language}_COMPILER_VERSION MATCHES "^(21|22\\.0)\\.")
+  if(CMAKE_${language}_COMPILER_VERSION MATCHES "^2[1-3]\\.")
     # -Xarch passes on no -Xclang, and ccache silently drops an -Xarch that names one GPU.
     set(option "SHELL:-Xarch_device -Wp$<COMMA>-target-feature$<COMMA>-real-true16")
     # The simulator's own test of those instructions opts out.

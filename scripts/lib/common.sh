@@ -43,9 +43,9 @@ require_simulated() {
     fail "$1 needs HIP ${first_hip_of[$1]}, and this is HIP $(hip_major): put scripts/with-rocm first"
 }
 
-# register_options HIPCC TARGET...: prints what the headers demand of some clangs for RDNA 3.
+# register_options HIPCC TARGET...: prints what the headers demand of some clangs from RDNA 3 on.
 register_options() {
-  if [[ "${*:2}" == *gfx11* && $("$1" --offload-arch=gfx906 -dumpversion) =~ ^(21|22\.0)\. ]]; then
+  if [[ "${*:2}" == *gfx1[12]* && $("$1" --offload-arch=gfx906 -dumpversion) =~ ^2[1-3]\. ]]; then
     echo -Xarch_device -Wp,-target-feature,-real-true16 -DWAVEPRIM_WHOLE_REGISTERS
   fi
 }

@@ -76,16 +76,17 @@ expect_failure "leave out -mwavefrontsize64" compile_for gfx1030 "${device_pass[
   -mwavefrontsize64 lanes.cpp
 quietly compile_for gfx90a "${device_pass[@]}" -fsyntax-only -mwavefrontsize64 lanes.cpp
 
-# as_clang MAJOR MINOR TARGET OPTION...: the headers go by the version that the compiler claims.
+# as_clang VERSION TARGET OPTION...: the headers go by the version that the compiler claims.
 as_clang() {
-  "$COMPILER" -std=c++17 "--offload-arch=$3" -w "${device_pass[@]}" "-I$root/library/include" "${@:4}" \
-    -U__clang_major__ "-D__clang_major__=$1" -U__clang_minor__ "-D__clang_minor__=$2" -E lanes.cpp -o lanes.ii
+  "$COMPILER" -std=c++17 "--offload-arch=$2" -w "${device_pass[@]}" "-I$root/library/include" "${@:3}" \
+    -U__clang_major__ "-D__clang_major__=$1" -E lanes.cpp -o lanes.ii
 }
 if (($(hip_major) >= 6)); then
-  expect_failure "wrong half of a register" as_clang 21 1 gfx1100
-  expect_failure "wrong half of a register" as_clang 22 0 gfx1151
-  quietly as_clang 22 0 gfx1151 -DWAVEPRIM_WHOLE_REGISTERS
-  quietly as_clang 21 1 gfx1151
-  quietly as_clang 22 1 gfx1100
+  expect_failure "wrong half of a register" as_clang 21 gfx1100
+  expect_failure "wrong half of a register" as_clang 22 gfx1151
+  expect_failure "wrong half of a register" as_clang 23 gfx1201
+  quietly as_clang 22 gfx1151 -DWAVEPRIM_WHOLE_REGISTERS
+  quietly as_clang 21 gfx1151
+  quietly as_clang 22 gfx1201
   quietly compile_for gfx1100 "${device_pass[@]}" -fsyntax-only lanes.cpp
 fi

@@ -1,5 +1,7 @@
 #include "runtime/modules.hpp"
 
+#include <map>
+
 namespace wavesim::runtime {
 namespace {
 
@@ -13,15 +15,16 @@ struct registration {
   std::string name;
 };
 
-// A template kernel is registered by every translation unit that instantiates it.
+// A template kernel is registered by every translation unit that instantiates it. As in the real
+// runtime, the first one's code runs.
 auto& registrations() {
-  static auto* const table = new std::unordered_multimap<const void*, registration>;
+  static auto* const table = new std::multimap<const void*, registration>;
   return *table;
 }
 
 const registration& find_loaded(machine& state, const void* host_address, refusal unknown) {
-  const auto found = registrations().find(host_address);
-  require(found != registrations().end(), unknown);
+  const auto [found, end] = registrations().equal_range(host_address);
+  require(found != end, unknown);
   fat_binary& binary = *found->second.owner;
   if (binary.loaded == nullptr) {
     binary.loaded = binary.load(state);

@@ -84,16 +84,15 @@
 #define WAVEPRIM_COLD __attribute__((cold, noinline, minsize))
 #endif
 
-// Clang 21 and the snapshots that call themselves 22.0, as AMD's ROCm 7.2 does, may pack the wrong
-// half of a register (LLVM pull requests 148715 and 149861). Clang 21 uses halves only for gfx1100
-// to gfx1103. The CMake targets pass these options themselves.
-#if defined(__GFX11__) && !defined(WAVEPRIM_WHOLE_REGISTERS)
-#if WAVEPRIM_CLANG == 2200 ||                                                  \
-    (__clang_major__ == 21 && (defined(__gfx1100__) || defined(__gfx1101__) || \
-                               defined(__gfx1102__) || defined(__gfx1103__)))
+// Where clang 21 to 23 keep 16-bit values in halves of registers, they may take the wrong half.
+// docs/support.md has the evidence. The CMake targets pass these options themselves.
+#if !defined(WAVEPRIM_WHOLE_REGISTERS) &&                                         \
+    ((__clang_major__ == 21 && (defined(__gfx1100__) || defined(__gfx1101__) ||   \
+                                defined(__gfx1102__) || defined(__gfx1103__))) || \
+     (__clang_major__ == 22 && defined(__GFX11__)) ||                             \
+     (__clang_major__ == 23 && (defined(__GFX11__) || defined(__GFX12__))))
 #error \
     "waveprim: this clang may take the wrong half of a register for 16-bit values on this GPU. Add -Xarch_device -Wp,-target-feature,-real-true16 -DWAVEPRIM_WHOLE_REGISTERS"
-#endif
 #endif
 
 // Marks every host function from which a kernel is reached. Shared libraries may be built for
