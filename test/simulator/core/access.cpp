@@ -161,7 +161,8 @@ void access_checks::fill_lds(std::vector<std::byte>& lds) const {
 }
 
 void access_checks::note_use(access_kind kind, const allocation& block) const {
-  if (twin != nullptr && kind.writes) {
+  // Each run has its own arguments, and its own buffer for calling the host.
+  if (twin != nullptr && kind.writes && block.kind != memory_kind::arguments) {
     twin->before_write(block);
   }
 }
