@@ -1,4 +1,5 @@
 // Vector conversions between number types.
+#include <algorithm>
 #include <cmath>
 
 #include "amdgpu/vector.hpp"
@@ -33,9 +34,11 @@ void define_both_ways(const std::string& real, const std::string& whole) {
   define_vector("v_cvt" + whole + real, [](Float a) { return to_integer<Integer>(a); });
 }
 
-template <class Integer>
+template <i32 Least>
 void define_shifted_packing(std::string_view name) {
-  const auto narrow = [](i32 a, u32 n) -> u8 { return saturate<Integer>(a >> (n & 31)); };
+  const auto narrow = [](i32 a, u32 n) -> u8 {
+    return std::clamp(a >> (n & 31), Least, Least + 255);
+  };
   define_vector(
       name, [=](i32 a, i32 b, u32 n) -> u16 { return narrow(a, n) | narrow(b, n) << 8; },
       keeps_high);
@@ -99,8 +102,8 @@ void define_conversion_opcodes() {
   define_vector("v_cvt_pk_bf16_f32",
                 [](float a, float b) { return pack(nearest_bfloat(a), nearest_bfloat(b)); });
   define_vector("v_cvt_f32_bf16", [](u16 a) { return from_bits<float>(u32{a} << 16); });
-  define_shifted_packing<i8>("v_ashr_pk_i8_i32");
-  define_shifted_packing<u8>("v_ashr_pk_u8_i32");
+  define_shifted_packing<-128>("v_ashr_pk_i8_i32");
+  define_shifted_packing<0>("v_ashr_pk_u8_i32");
   define_vector("v_cvt_pk_u8_f32", [](float a, u32 byte, u32 word) {
     const unsigned shift = 8 * (byte & 3);
     return (word & ~(255u << shift)) | u32{to_integer<u8>(std::nearbyint(a))} << shift;

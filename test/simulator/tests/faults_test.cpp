@@ -196,7 +196,9 @@ TEST(faults, whatever_is_not_simulated_is_named) {
   expect_fault("unknown entry point hipMipmappedArrayDestroy",
                [] { check(hipMipmappedArrayDestroy(nullptr)); });
   const device_array<void*> pointer(1);
-  expect_fault("(malloc|host service)", [&] { allocate<<<1, 1>>>(pointer.data()); });
+  // HIP 5's malloc reads the clock first.
+  expect_fault("(malloc|host service|unknown opcode s_memrealtime)",
+               [&] { allocate<<<1, 1>>>(pointer.data()); });
 }
 
 TEST(faults, trap) {

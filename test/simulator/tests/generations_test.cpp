@@ -18,11 +18,13 @@ TEST(generations, what_the_compiler_chooses) {
 }
 
 // Each ON_ macro assembles its text only for the GPUs that have those instructions.
+// NOLINTBEGIN(bugprone-macro-parentheses): asm takes a bare string.
 #define ASSEMBLE(text)                              \
   asm volatile(text                                 \
                : "+{v0}"(a), "+{v1}"(b), "+{v2}"(c) \
                :                                    \
                : "vcc", "scc", "s20", "s21", "s22", "s23")
+// NOLINTEND(bugprone-macro-parentheses)
 #define SKIP(text) static_cast<void>(c)
 
 #if defined(__GFX11__) || defined(__GFX12__)
@@ -248,7 +250,7 @@ __global__ void swap_groups(u64* results) {
   u32 a = threadIdx.x;
   u32 b = 100 + threadIdx.x;
   u32 c = 0;
-  if constexpr (Width == 16) {
+  if constexpr (Width == 16) {  // NOLINT(bugprone-branch-clone): they differ on gfx950.
     ON_GFX950("v_permlane16_swap_b32 v0, v1");
   } else {
     ON_GFX950("v_permlane32_swap_b32 v0, v1");
