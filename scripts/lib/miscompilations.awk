@@ -6,6 +6,8 @@
 />:$/ || $1 ~ /^s_(cmp|bitcmp|add|sub|n?and|n?or|xn?or|not|lsh|ashr|min|max|bfe|abs|bcnt|branch|endpgm)/ {
   has_compared = is_stale = 0
 }
+# The comparison and the branch of `trap_if` are inline assembly, across which SCC rightly lives.
+$1 == "s_trap" { has_compared = is_stale = 0 }
 $1 ~ /^v_cmp/ && $2 ~ /^vcc/ { has_compared = 1 }
 $1 ~ /^s_cbranch_vcc/ && has_compared { is_stale = 1 }
 is_stale && $1 ~ /^s_(cselect|cmov|cbranch_scc)/ { print $1, "in", kernel }

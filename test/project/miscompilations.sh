@@ -20,6 +20,7 @@ unrelated='s_mul_i32 s62, s0, 0x180'
 expect_equal "$(found_with "$unrelated" "$unrelated")" 's_cselect_b32 in <placing>:' "a stale condition"
 expect_equal "$(found_with 's_and_b64 vcc, exec, vcc' "$unrelated")" '' "one set before the branch"
 expect_equal "$(found_with "$unrelated" 's_and_b64 s[0:1], vcc, exec')" '' "one set after the branch"
+expect_equal "$(found_with "$unrelated" 's_trap 2')" '' "one that lives across a trap"
 
 # found_around BRANCH BASE: what is found where a divergent block begins so, and loads from there.
 found_around() {
