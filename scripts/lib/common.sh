@@ -26,12 +26,21 @@ hip_major() {
   echo 5
 }
 
-# The AMD GPUs that the simulator knows, each with the first HIP whose compiler does.
+# The AMD GPUs that the simulator knows, each with the first HIP that it is simulated with.
 declare -A first_hip_of=([gfx90a]=5 [gfx1030]=5 [gfx942]=6 [gfx1100]=6 [gfx950]=7 [gfx1151]=7 [gfx1201]=7)
 
 # Prints the AMD GPUs that are simulated unless others are named: a wave64 and a wave32 one.
 simulated_amd_archs() {
   if (($(hip_major) < 6)); then echo gfx90a gfx1030; else echo gfx942 gfx1100; fi
+}
+
+# Prints the newest AMD targets that this HIP compiles for and that have no simulated suite.
+newest_compiled_targets() {
+  case $(hip_major) in
+    5) echo gfx906 gfx908 gfx1036 ;;
+    6) echo gfx950 gfx1201 gfx11-generic ;;
+    *) echo gfx9-4-generic gfx11-generic gfx12-generic ;;
+  esac
 }
 
 # require_simulated ARCH: fails unless the simulator can be that GPU, with this machine's HIP.

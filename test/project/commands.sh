@@ -72,19 +72,15 @@ CMAKE
 expect_equal "$(cmake -P check.cmake 2>&1)" "reduce/sum/i32 1000 ON 1 NUMBER ON NULL" "the JSON"
 
 export WAVEPRIM_RECORDED_DIR=$work/recorded
-# On some GPUs the sum misses its target for instructions, which is not what is tested here.
-compare_sum() {
-  on "$last" "$BINARIES/test/project/compare_planted" "$last" 1024,4194304 "$1" rows.json |
-    sed -E 's/(misses:|,) instructions$//'
-  sed -i -E 's/("misses": \[)"instructions"(, )?/\1/' rows.json
-}
+# The sum must miss nothing here, which holds on CDNA and NVIDIA but not on gfx1201.
+compare_sum() { on "$first" "$BINARIES/test/project/compare_planted" "$first" 1024,4194304 "$1" rows.json; }
 quietly compare_sum reduce/sum
 python3 "$root/benchmark/chart.py" chart.svg rows.json
 expect_equal "$(grep -c '<circle' chart.svg)" 1 "the chart's dots"
 
 record() { python3 "$root/benchmark/records.py" --folder recorded "$@"; }
 quietly record rows.json
-file=$(echo recorded/"$last"-*.csv)
+file=$(echo recorded/"$first"-*.csv)
 cp "$file" exact
 # misses_with SHARE FILTER: what is missed when that share of the true traffic is on record.
 misses_with() {

@@ -41,9 +41,7 @@ END
 fi
 
 # scripts/check-targets compiles every algorithm for all of these.
-targets=(gfx906 gfx908 gfx1036)
-(($(hip_major) < 6)) || targets=(gfx950 gfx1201 gfx11-generic)
-(($(hip_major) < 7)) || targets=(gfx9-4-generic gfx11-generic gfx12-generic)
+read -ra targets < <(newest_compiled_targets)
 for target in "${targets[@]}"; do
   quietly compile_for "$target" --cuda-device-only -Wall -Wextra -Werror \
     -Wno-unused-command-line-argument -c "$here/one_of_each.cpp"
