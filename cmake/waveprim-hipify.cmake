@@ -53,7 +53,7 @@ function(waveprim_hipify target)
       VERBATIM)
     list(APPEND results "${ported}${source}")
     target_include_directories(${target} PRIVATE "${folder}") # For its neighbours that stay.
-    if(source MATCHES "\\.(cu|cpp|cc|cxx)$")
+    if(source MATCHES "\\.(cu|hip|cpp|cc|cxx|c\\+\\+)$")
       set_source_files_properties("${ported}${source}" TARGET_DIRECTORY ${target}
                                   PROPERTIES LANGUAGE ${language} INCLUDE_DIRECTORIES "${twins}")
     endif()

@@ -48,6 +48,7 @@ foreach(name find segmented_sort)
   waveprim_add_test(${name} SOURCES device/${name}_test.cpp SLOW_PART QUICK_WAVE 32)
 endforeach()
 
+waveprim_add_test(copied_items SOURCES device/copied_items_test.cpp NO_MODES)
 waveprim_add_test(thrust SOURCES device/thrust_test.cpp PEER NO_MODES)
 waveprim_add_test(reproducible SOURCES device/reproducible_test.cpp)
 set(rules rules_test elementwise keyed reductions searches segments selections sorted_sides sorts tensors)

@@ -8,11 +8,9 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from . import Refusal, files
-from .conversion import convert, find_hipify_perl
-from .facade import Facade
-from .findings import Finding, find
-from .text import words_of
-from .widths import spell_out_widths
+from .check import check, find_compiler
+from .conversion import find_hipify_perl
+from .porter import Porter
 
 
 def _arguments() -> argparse.Namespace:
@@ -20,7 +18,8 @@ def _arguments() -> argparse.Namespace:
         prog="waveprim-hipify",
         description="Ports CUDA code to HIP with AMD's hipify-perl, and lists by file and line "
         "what still needs a person. Build the result with waveprim::hipcub.",
-        epilog="The exit status is 2 after an error, and with --strict 1 after a finding.",
+        epilog="The exit status is 2 after an error. It is 1 if --check finds a file that does not "
+        "compile, or --strict any finding.",
         allow_abbrev=False,
     )
     parser.add_argument("sources", metavar="SOURCE", nargs="+", type=Path,
@@ -30,31 +29,32 @@ def _arguments() -> argparse.Namespace:
     where.add_argument("--in-place", action="store_true", help="overwrite the sources")
     parser.add_argument("--force", action="store_true", help="replace files in DIR that differ")
     parser.add_argument("--strict", action="store_true", help="fail if anything needs a person")
+    parser.add_argument("--check", action="store_true",
+                        help="compile the results, and list what fails")
+    parser.add_argument("--compiler", metavar="COMMAND",
+                        help="what --check runs, with any options, such as 'hipcc -DNDEBUG'")
     parser.add_argument("--quiet", action="store_true", help="print only the findings")
     parser.add_argument("--hipify-perl", metavar="FILE", help="instead of the one on the PATH")
-    return parser.parse_args()
+    options = parser.parse_args()
+    if options.compiler is not None and not options.check:
+        parser.error("--compiler goes with --check")
+    return options
+
+
+def _print(lines: list[str]) -> None:
+    """A path need not be UTF-8."""
+    sys.stdout.buffer.write(os.fsencode("".join(f"{line}\n" for line in lines)))
+    sys.stdout.flush()
 
 
 def _port(options: argparse.Namespace) -> int:
     jobs = files.plan(options.sources, options.output)
-    hipify_perl = find_hipify_perl(options.hipify_perl)
-    facade = Facade()
-    cuda_names = words_of(Path(hipify_perl).read_text("latin-1"))  # It lists all that CUDA has.
-
-    def port_one(job: files.Job) -> tuple[bytes | None, list[Finding]]:
-        if job.leaves_tree:
-            return None, [Finding(1, "link", "not ported: this link leads out of the folder")]
-        if not job.is_code:
-            return None, []
-        content = job.source.read_bytes()
-        if b"\0" in content:
-            return None, [Finding(1, "encoding", "not ported: save it as UTF-8, not UTF-16")]
-        result = convert(hipify_perl, job.source, spell_out_widths(job.source, content))
-        return result, find(result if options.in_place else content, result, facade, cuda_names)
+    compiler = find_compiler(options.compiler) if options.check else None
+    porter = Porter(jobs, find_hipify_perl(options.hipify_perl), options.in_place)
 
     # Nothing is written until every file is ported and has a place.
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        outcomes = dict(zip(jobs, pool.map(port_one, jobs)))
+        outcomes = dict(zip(jobs, pool.map(porter.port, jobs)))
     pending = [job for job in jobs if not files.is_written(job, outcomes[job][0])]
     for job in pending:
         if job.target.is_dir() and not job.target.is_symlink():
@@ -64,17 +64,22 @@ def _port(options: argparse.Namespace) -> int:
     for job in pending:
         files.write(job, outcomes[job][0])
 
-    report = [
-        f"{job.source}:{finding.line}: warning: {finding.message} [{finding.kind}]\n"
+    ported = [job for job, (result, _) in outcomes.items() if result is not None]
+    warnings = [
+        f"{job.source}:{finding.line}: warning: {finding.message} [{finding.kind}]"
         for job, (_, findings) in outcomes.items()
         for finding in findings
     ]
-    sys.stdout.buffer.write(os.fsencode("".join(report)))  # A path need not be UTF-8 either.
-    sys.stdout.flush()
+    _print(warnings)
+    summary = f"Files ported: {len(ported)}. Places that need a person: {len(warnings)}."
+    errors: list[str] = []
+    if compiler is not None:
+        compiled, errors = check(compiler, ported)
+        _print(errors)
+        summary += f" Files compiled: {compiled}. Errors: {len(errors)}."
     if not options.quiet:
-        ported = sum(result is not None for result, _ in outcomes.values())
-        print(f"Files ported: {ported}. Places that need a person: {len(report)}.", file=sys.stderr)
-    return 1 if report and options.strict else 0
+        print(summary, file=sys.stderr)
+    return 1 if errors or (warnings and options.strict) else 0
 
 
 def main() -> int:

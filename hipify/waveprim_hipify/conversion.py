@@ -1,7 +1,6 @@
 """Runs AMD's hipify-perl on one file's bytes."""
 from __future__ import annotations
 
-import codecs
 import os
 import shutil
 import subprocess
@@ -28,15 +27,8 @@ def find_hipify_perl(given: str | None) -> str:
     return os.path.abspath(found)
 
 
-def convert(hipify_perl: str, source: Path, content: bytes) -> bytes:
-    """The result keeps the byte order mark, the line endings and any other bytes."""
-    # hipify-perl may put an include first, which must follow the mark and end like other lines.
-    mark = codecs.BOM_UTF8 if content.startswith(codecs.BOM_UTF8) else b""
-    text = content[len(mark):]
-    has_crlf = 0 < text.count(b"\r\n") == text.count(b"\n")
-    if has_crlf:
-        text = text.replace(b"\r\n", b"\n")
-
+def convert(hipify_perl: str, source: Path, text: bytes) -> bytes:
+    """It may put an include first. Otherwise every line keeps its number."""
     # It hands file names to a shell, so it gets a plain one. Its warnings take minutes on a tree.
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "source.cu").write_bytes(text)
@@ -49,4 +41,4 @@ def convert(hipify_perl: str, source: Path, content: bytes) -> bytes:
     if run.returncode != 0 or (text and not run.stdout):
         reason = run.stderr.decode(errors="replace").strip() or "it wrote nothing"
         raise Refusal(f"hipify-perl failed on {source}: {reason}")
-    return mark + (run.stdout.replace(b"\n", b"\r\n") if has_crlf else run.stdout)
+    return run.stdout

@@ -5,11 +5,16 @@ import os
 import shutil
 import tempfile
 from pathlib import Path
-from typing import Iterator, NamedTuple
+from typing import Iterable, Iterator, NamedTuple
 
 from . import Refusal
+from .includes import included_by
+from .text import Layout
 
-_SOURCE_SUFFIXES = set(".cu .cuh .c .cc .cpp .cxx .h .hh .hpp .hxx .inl .inc .ipp .tpp".split())
+_CODE_SUFFIXES = set(
+    ".cu .cuh .cuinl .hip .c .cc .cpp .cxx .c++ .h .hh .hpp .hxx .h++ .inl .inc .icc .ipp .tcc .tpp "
+    ".txx".split()
+)
 _REPOSITORY_FOLDERS = {".git", ".hg", ".svn"}
 
 
@@ -19,13 +24,55 @@ class Job(NamedTuple):
     link: str | None = None  # What the target points to, if it is to be a symbolic link.
 
     @property
-    def is_code(self) -> bool:
-        """Anything else is only copied."""
-        return self.link is None and self.source.suffix.lower() in _SOURCE_SUFFIXES
+    def has_code_suffix(self) -> bool:
+        """A template such as `kernel.cu.in` counts too."""
+        name = self.source.with_suffix("") if self.source.suffix == ".in" else self.source
+        return name.suffix.lower() in _CODE_SUFFIXES
 
     @property
     def leaves_tree(self) -> bool:
         return self.link is not None and os.path.isabs(self.link)
+
+
+class Tree:
+    """Files, by the names under which an `#include` could reach them."""
+
+    def __init__(self, paths: Iterable[Path]) -> None:
+        self._by_name: dict[str, list[Path]] = {}
+        for path in paths:
+            self._by_name.setdefault(path.name, []).append(path)
+
+    def find(self, header: str) -> list[Path]:
+        parts = tuple(part for part in Path(header).parts if part != "..")
+        named = self._by_name.get(Path(header).name, [])
+        return [path for path in named if path.absolute().parts[-len(parts):] == parts]
+
+    def include_folders(self, headers: list[str], user: Path) -> list[Path]:
+        """The folders in which `headers` are found, those nearest to `user` first."""
+        folders = {
+            path.absolute().parents[len(Path(header).parts) - 1]
+            for header in headers if ".." not in Path(header).parts
+            for path in self.find(header)
+        }
+        return sorted(folders, key=lambda at: (-len(os.path.commonpath([at, user.absolute()])), at))
+
+
+def code_among(jobs: list[Job]) -> set[Job]:
+    """Files with the ending of code, and whatever those include. The rest are only copied."""
+    files = {job.source: job for job in jobs if job.link is None}
+    tree = Tree(files)
+    code: set[Job] = set()
+    found = {job for job in files.values() if job.has_code_suffix}
+    while found:
+        code |= found
+        headers = {name for job in found for name in included_by(Layout(job.source.read_bytes()).text)}
+        found = {files[path] for name in headers for path in tree.find(name)} - code
+    return code
+
+
+def _real(path: Path) -> Path:
+    """Unlike `resolve`, it bears a link that leads to itself."""
+    return Path(os.path.realpath(path))
 
 
 def _raise(error: OSError) -> None:
@@ -34,9 +81,9 @@ def _raise(error: OSError) -> None:
 
 def _copied_link(link: Path, tree: Path) -> str:
     """A copy points into its own tree, or else to the same place as the original."""
-    place = os.path.realpath(link)
-    is_inside = tree.resolve() in (Path(place), *Path(place).parents)
-    return os.path.relpath(place, link.parent.resolve()) if is_inside else place
+    place = _real(link)
+    is_inside = _real(tree) in (place, *place.parents)
+    return os.path.relpath(place, _real(link.parent)) if is_inside else str(place)
 
 
 def _jobs_in(tree: Path, output: Path | None) -> Iterator[Job]:
@@ -45,7 +92,7 @@ def _jobs_in(tree: Path, output: Path | None) -> Iterator[Job]:
         # The output may lie within the tree.
         folders[:] = sorted(
             name for name in set(folders) - _REPOSITORY_FOLDERS - set(links)
-            if output is None or Path(folder, name).resolve() != output.resolve()
+            if output is None or _real(Path(folder, name)) != _real(output)
         )
         for name in sorted(set(files + links) - _REPOSITORY_FOLDERS):
             source = Path(folder, name)
@@ -58,29 +105,29 @@ def _jobs_in(tree: Path, output: Path | None) -> Iterator[Job]:
 
 def plan(sources: list[Path], output: Path | None) -> list[Job]:
     """Without an output, each file is its own target."""
-    if output is not None and output.exists() and not output.is_dir():
-        raise Refusal(f"-o needs a folder, but {output} is a file")
+    if output is not None and os.path.lexists(output) and not output.is_dir():
+        raise Refusal(f"-o needs a folder, but {output} is none")
     jobs: list[Job] = []
     for source in sources:
         if source.is_dir():
             jobs.extend(_jobs_in(source, output))
         elif source.is_file():
-            target = source.resolve() if output is None else output / source.name
+            target = _real(source) if output is None else output / source.name
             jobs.append(Job(source, target))
         else:
             raise Refusal(f"{source} is not a file or folder")
 
     def place(path: Path) -> Path:
-        return path.parent.resolve() / path.name
+        return _real(path.parent) / path.name
 
     inputs = {place(job.source) for job in jobs}
-    inputs.update(job.source.resolve() for job in jobs if job.link is None)
+    inputs.update(_real(job.source) for job in jobs if job.link is None)
     claimed: dict[Path, Job] = {}
     for job in jobs:
         if output is not None and place(job.target) in inputs:
             raise Refusal(f"{job.target} is an input: choose another -o, or ask for --in-place")
         first = claimed.setdefault(place(job.target), job)
-        if first.source.resolve() != job.source.resolve():
+        if _real(first.source) != _real(job.source):
             raise Refusal(f"{first.source} and {job.source} would both become {job.target}")
     return list(claimed.values())
 

@@ -3,10 +3,12 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
-from typing import Iterator, NamedTuple, Tuple
+from typing import Callable, Iterator, NamedTuple, Tuple
 
 from .facade import Facade
-from .text import code_of, words_of
+from .includes import includes_in, lacks_twin
+from .libraries import uses_in
+from .text import code_of
 
 _Hits = Iterator[Tuple[int, str]]  # A place in the text, and what is wrong there.
 
@@ -17,47 +19,59 @@ class Finding(NamedTuple):
     message: str
 
 
-def _missing_from_facade(code: str, ported_words: set[str], facade: Facade) -> _Hits:
-    for match in re.finditer(r'#\s*include\s*[<"]((?:hip)?cub/[^>"]+)', code):
-        if not facade.has_header(match[1]):
+def _missing_from_facade(code: str, facade: Facade) -> _Hits:
+    for match in includes_in(code):
+        if re.match(r"(hip)?cub/", match[1]) and not facade.has_header(match[1]):
             yield match.start(), f"the facade has no <{match[1]}>"
 
     scope = r"\b(?:hip)?cub\s*::\s*"
     if re.search(r"\busing\s+namespace\s+(?:::)?(?:hip)?cub\b", code):
         # Only the shape of a name tells that it is CUB's.
         shaped = r"Device[A-Z]\w*(?=\s*::)|Dispatch[A-Z]|Agent[A-Z]|Grid(?:Bar|Even|Queue)|Tex[OR]"
-        scope = rf"(?:{scope}|(?<![\w:])(?={shaped}))"
+        scope = rf"(?:{scope}|(?<![\w:.>])(?={shaped}))"
     own_names = set(re.findall(r"\b(?:struct|class|namespace)\s+(\w+)", code))
     for match in re.finditer(scope + r"(\w+)(?:\s*::\s*(\w+))?", code):
         name, member = match.groups()
         if not facade.has(name, member) and not (name in own_names and match[0].startswith(name)):
-            whole = f"{name}::{member}" if facade.has(name) else name
+            whole = f"{name}::{member}" if facade.has(name) or name == "detail" else name
             yield match.start(), f"the facade has no cub::{whole}"
 
     defined = facade.macros.union(re.findall(r"#\s*define\s+(\w+)", code))
     for match in re.finditer(r"\b(?:_*CUB_\w+|_?Cub(?:Debug|Log)\w*)", code):
-        if match[0] in ported_words and match[0] not in defined:
+        if match[0] not in defined:
             yield match.start(), f"the facade has no {match[0]}"
 
-    for match in re.finditer(r"\bnamespace\s+(?:cub\s*\{|\w+\s*=\s*(?:::)?cub\s*;)", code):
-        yield match.start(), "hipify-perl leaves this namespace; name hipcub instead"
+
+def _other_libraries(code: str, is_own: Callable[[str], bool]) -> _Hits:
+    needs = {
+        "thrust": "needs rocThrust on AMD, or one of waveprim's own calls in its place",
+        "cuda": "needs libhipcxx on AMD, or the standard library in its place",
+    }
+    for match in includes_in(code):
+        if re.match(r"thrust/|cuda/(?!.*\.(h|hpp|cuh)$)", match[1]) and not is_own(match[1]):
+            yield match.start(), f"<{match[1]}> {needs[match[1].split('/')[0]]}"
+    for place, name, stand_in in uses_in(code):
+        if stand_in is None and name.split("::")[0] in needs:
+            yield place, f"{name} {needs[name.split('::')[0]]}"
+    for match in re.finditer(r"\busing\s+namespace\s+(thrust|cuda)\s*;", code):
+        yield match.start(), f"namespace {match[1]} {needs[match[1]]}"
 
 
-def _other_libraries(code: str) -> _Hits:
-    for folder, advice in (
-        ("thrust", "Thrust: on AMD use rocThrust, or waveprim's own calls"),
-        ("cuda", "libcu++ is NVIDIA's: use the standard library, or hipcub's functors and tuple"),
-    ):
-        pattern = rf'#\s*include\s*(?:<|"(?=thrust|cuda/std)){folder}/|\bnamespace\s+{folder}\s*;'
-        # A program's own `app::cuda` is not libcu++.
-        for match in re.finditer(rf"{pattern}|(?<!\w::)\b{folder}\s*::", code):
-            yield match.start(), advice
-
-
-def _nvidia_only(code: str, unported: set[str]) -> _Hits:
-    for match in re.finditer(r"\bcuda[A-Z]\w+", code):
-        if match[0] in unported:
+def _nvidia_only(code: str, cuda_names: set[str], is_own: Callable[[str], bool]) -> _Hits:
+    for match in includes_in(code):
+        if lacks_twin(match[1]) and not is_own(match[1]):
+            yield match.start(), f"HIP has no twin of <{match[1]}>"
+    shapes = r"\b(?:cu(?:da|blas|dnn|fft|rand|solver|sparse)?[A-Z]|CU[a-z_]|CUDA_|__nv_|nvrtc)\w+"
+    for match in re.finditer(shapes, code):
+        if match[0] in cuda_names:
             yield match.start(), f"hipify-perl has no HIP name for {match[0]}"
+    for match in re.finditer(r"\b(?:nvcuda|wmma)\s*::|\bnamespace\s+nvcuda\b", code):
+        yield match.start(), "matrix instructions need rocWMMA on AMD"
+    groups = r"\b(?:cg|cooperative_groups)\s*::\s*(reduce|(?:in|ex)clusive_scan|memcpy_async)\b"
+    for match in re.finditer(groups, code):
+        yield match.start(), f"HIP's cooperative groups have no {match[1]}"
+    for match in re.finditer(r"\b__hip_fp8\w*_fnuz\b", code):
+        yield match.start(), f"{match[0]} is another format than CUDA's 8-bit floats"
     for match in re.finditer(r"\b__CUDA_ARCH__\b", code):
         yield match.start(), "__CUDA_ARCH__ is not defined on AMD; see __HIP_DEVICE_COMPILE__"
 
@@ -88,8 +102,9 @@ _LANE_RULES = (
 
 def _lane_assumptions(code: str) -> _Hits:
     # A logical warp of 32 lanes is right on any GPU.
-    code = re.sub(r"\bWarp[A-Z]\w+\s*<[^;{}()]*>", lambda m: m[0].replace("32", "  "), code)
-    for statement in re.finditer(r"#(?:\\\r?\n|[^\n])*|[^;{}#]+", code):
+    warp_class = r"\bWarp[A-Z]\w+\s*<(?:[^;{}()]|\([^;{}]*?\))*>"
+    code = re.sub(warp_class, lambda m: m[0].replace("32", "  "), code)
+    for statement in re.finditer(r"#(?:\\\n|[^\n])*|[^;{}#]+", code):
         for context, pattern, advice in _LANE_RULES:
             match = re.search(pattern, statement[0])
             if match and re.search(context, statement[0]):
@@ -98,14 +113,14 @@ def _lane_assumptions(code: str) -> _Hits:
         yield match.start(), _WIDTH_ADVICE
 
 
-def find(content: bytes, ported: bytes, facade: Facade, cuda_names: set[str]) -> list[Finding]:
-    """The lines are those of `content`, which is either the original or `ported` itself."""
-    code = code_of(content)
-    ported_words = words_of(code_of(ported))
+def find(
+    ported: bytes, facade: Facade, cuda_names: set[str], is_own: Callable[[str], bool]
+) -> list[Finding]:
+    code = code_of(ported)
     kinds = {
-        "cub": _missing_from_facade(code, ported_words, facade),
-        "library": _other_libraries(code),
-        "cuda": _nvidia_only(code, ported_words & cuda_names),
+        "cub": _missing_from_facade(code, facade),
+        "library": _other_libraries(code, is_own),
+        "cuda": _nvidia_only(code, cuda_names, is_own),
         "ptx": _inline_ptx(code),
         "lanes": _lane_assumptions(code),
     }

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from . import Refusal
-from .text import code_of
+from .text import Edit, code_of, edited
 
 # For each class, how many template arguments come before the width.
 _BEFORE_WIDTH = {
@@ -57,8 +57,8 @@ class _Source:
             re.findall(r"\bnamespace\s+(\w+)\s*=[\w\s:]*\bcub\s*;", code)
         )
 
-    def insertion(self, use: re.Match[str]) -> tuple[int, str] | None:
-        """Where to add what, for one mention of a class's name."""
+    def insertion(self, use: re.Match[str]) -> Edit | None:
+        """What to add for one mention of a class's name."""
         scope, is_qualified, name, has_arguments = use.groups()
         if is_qualified and (scope or "").strip() not in self._scopes:
             return None
@@ -86,7 +86,7 @@ class _Source:
 
         count, end = arguments
         lacks_algorithm = name in _ALGORITHMS and count < _BEFORE_WIDTH[name]
-        return end, f", {_ALGORITHMS[name]}, 32" if lacks_algorithm else ", 32"
+        return Edit(end, end, f", {_ALGORITHMS[name]}, 32" if lacks_algorithm else ", 32")
 
     def _has(self, pattern: str) -> bool:
         return re.search(pattern, self._code) is not None
@@ -112,8 +112,4 @@ def spell_out_widths(path: Path, content: bytes) -> bytes:
     """Every line keeps its number."""
     code = code_of(content)
     source = _Source(path, code)
-    mark_length = len(content) - len(code)  # `code` has no byte order mark.
-    insertions = [found for found in map(source.insertion, _CLASS.finditer(code)) if found]
-    for place, text in sorted(insertions, reverse=True):
-        content = content[:mark_length + place] + text.encode() + content[mark_length + place:]
-    return content
+    return edited(content, filter(None, map(source.insertion, _CLASS.finditer(code))))

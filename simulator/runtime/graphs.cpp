@@ -131,6 +131,14 @@ hipError_t hipThreadExchangeStreamCaptureMode(hipStreamCaptureMode* mode) {
   });
 }
 
+// No node can be added to it. Programs make one, and then capture into the same handle.
+hipError_t hipGraphCreate(hipGraph_t* result, unsigned flags) {
+  return entry_point([&](machine&) {
+    require(flags == 0);
+    output(result) = graph_handles::add(std::make_shared<graph>());
+  });
+}
+
 hipError_t hipGraphGetNodes(hipGraph_t handle, hipGraphNode_t* nodes, size_t* count) {
   return entry_point([&](machine&) {
     auto& all = graph_handles::find(handle)->nodes;

@@ -123,11 +123,15 @@ TEST_F(runtime, graphs_record_and_replay) {
   check(hipStreamWaitEvent(first, event, 0));
   check(hipMemcpyAsync(number, cell.data(), sizeof(int), hipMemcpyDeviceToHost, first));
   hipGraph_t graph = nullptr;
+  std::size_t nodes = 1;
+  check(hipGraphCreate(&graph, 0));
+  check(hipGraphGetNodes(graph, nullptr, &nodes));
+  EXPECT_EQ(nodes, 0u);
+  check(hipGraphDestroy(graph));
   check(hipStreamEndCapture(first, &graph));
   check(hipDeviceSynchronize());
   EXPECT_EQ(*number, 0);
 
-  std::size_t nodes = 0;
   check(hipGraphGetNodes(graph, nullptr, &nodes));
   EXPECT_EQ(nodes, 3u);
   hipGraphExec_t replay = nullptr;

@@ -236,6 +236,8 @@ TEST(BlockNeighbours, AreFlaggedAndSubtracted) {
   EXPECT_EQ(rows[12], rows[1]);
 }
 
+// hipCUB 4 has dropped these calls.
+#if defined(WAVEPRIM_HIPCUB)
 struct difference_and_index {
   __device__ int operator()(int a, int b, int index) const { return 1000 * (a - b) + index; }
 };
@@ -269,5 +271,6 @@ TEST(BlockAdjacentDifference, FlagsWithTheLaterItemFirst) {
   EXPECT_EQ(rows[2], tabulated(size, [](int i) { return 10'000 + i; }));
   EXPECT_EQ(rows[3], tabulated(size, [](int i) { return 10'001 + i; }));
 }
+#endif
 
 }  // namespace

@@ -142,11 +142,9 @@ __global__ void scan_every_way(const int* input, int* results) {
   for (const int total : totals) {
     write(total);
   }
-#if defined(WAVEPRIM_HIPCUB)
   scan(storage).InclusiveScan(in, out, 1000, latest{}), write(out);
   scan(storage).InclusiveScan(in, out, 1000, cub::Sum{}, totals[0]), write(out);
   write(totals[0]);
-#endif
 }
 
 template <int Items, class Tile>
@@ -183,8 +181,7 @@ void expect_scans() {
                                        scanned(true, 1000, latest{}),
                                        scanned(true, 1000, add),
                                        totals};
-  // An inclusive scan's initial value came after hipCUB 3.4.
-  for (int row = 0; row < (on_facade ? 19 : 16); ++row) {
+  for (int row = 0; row < 19; ++row) {
     EXPECT_TRUE(same(rows[row], expected[row])) << "row " << row;
   }
 }

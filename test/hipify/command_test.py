@@ -15,16 +15,21 @@ ASSUMPTIONS = r"""
 #include <cub/device/device_scan.cuh>
 #include <cub/device/device_spmv.cuh> // cub
 #include <thrust/sort.h> // library
-#include <cuda/std/tuple> // library
+#include <thrust/iterator/counting_iterator.h>
+#include <cuda/std/tuple>
+#include <cuda/std/complex> // library
+#include <cooperative_groups/reduce.h> // cuda
+#include <helper_cuda.h> // cuda
 #include <cuda_runtime.h>
 #include "cuda/util.h"
 #define CUB_STDERR
 #define FULL_MASK 0xffffffff // lanes
 #define WARP_SIZE 32 // lanes
-#if CUB_VERSION > 200000 // cub
+#if CUB_VERSION > 200000
+#elif CUB_MAX_DEVICES > 1 // cub
 #elif __CUDA_ARCH__ > 700 // cuda
 #endif
-namespace cub { // cub
+namespace cub {
 }
 using namespace cub;
 struct DeviceBuffer {};
@@ -34,10 +39,15 @@ void host() {
   DeviceRadixSort::SortKeys(a), DeviceBuffer::make();
   cub::DeviceScan::Sideways(a); // cub
   DeviceSpmv::CsrMV(a); // cub
-  cub::GridBarrier barrier; // cub
+  cub::GridBarrier barrier;
+  cub::AgentScan<T> agent; // cub
   cub::detail::fold f; // cub
   thrust::sort(a, b); // library
-  ::cuda::std::plus<> p; // library
+  ::cuda::std::plus<> p;
+  cuda::atomic_ref<int> counter; // library
+  cuda::std::span<int> view; // library
+  cg::reduce(tile, x, op); // cuda
+  __nv_fp8_e4m3 small; // cuda
   at::cuda::current_stream();
   CubDebugExit(cudaMalloc(&p, 32));
   cudaGraphicsCubeFace face; // cuda
@@ -134,6 +144,87 @@ class Command(unittest.TestCase):
         ]
         self.assertEqual(re.findall(r"^a\.cu:(\d+): warning: .* \[(\w+)\]$", report, re.M), marked)
         self.assertIn("no cub::DeviceScan::Sideways", report)
+
+    def expect_ported(self, *pairs):
+        self.write("a.cu", b"\n".join(before for before, _ in pairs))
+        self.port("a.cu", "-o", "out", "--strict")
+        lines = self.read("out/a.cu").split(b"\n")[-len(pairs):]
+        self.assertEqual(lines, [after or before for before, after in pairs])
+
+    def test_mends_includes(self):
+        self.write("helper_cuda.h", b"")
+        self.expect_ported(
+            (b'#include "device_launch_parameters.h"', b'#include "hip/hip_runtime.h"'),
+            (b"#include <cuda_bf16.h>", b"#include <hip/hip_bf16.h>"),
+            (b"#include <cuda/std/limits>", b"#include <hipcub/libcudacxx.hpp>"),
+            (b'#include "helper_cuda.h"', None),
+            (b'#include "backend/cuda.h"', None),
+        )
+
+    def test_mends_launches_and_names(self):
+        self.expect_ported(
+            (b"k << <1, n >> 1 >> > (x);", b"k <<<1, n >> 1 >>> (x);"),
+            (b"k<int> < < <f(a), b> > >();", b"k<int> <<<f(a), b>>>();"),
+            (b"friend S& operator<< <A<B<T>> >(S&, X);", None),
+            (b'puts("k << <1, 1 >> > ()");', None),
+            (b"nv_bfloat16 a; nv_bfloat162 b;", b"__hip_bfloat16 a; __hip_bfloat162 b;"),
+            (b"float1 one = {f(a, b)}; int i = {0};", b"float1 one   {f(a, b)}; int i = {0};"),
+            (b"#define ONE(T) T one = {1}; auto i = {1};", b"#define ONE(T) T one   {1}; auto i = {1};"),
+            (b"namespace cub { } namespace c = cub;", b"namespace hipcub { } namespace c = hipcub;"),
+            (b"using namespace cubature;", None),
+            (b"int w = CUB_WARP_THREADS(0);", b"int w = HIPCUB_WARP_THREADS;"),
+        )
+
+    def test_adds_the_includes_that_cub_would_have_brought(self):
+        first = b"#define CUB_STDERR\n#include <cub/device/device_scan.cuh>\n"
+        self.write("a.cu", first + b"cub::ScanTileState<int> s; cuda::maximum<> m;\nasm(\"a\");")
+        self.assertRegex(self.port("a.cu", "-o", "out").stdout, r"^a.cu:4: .*\[ptx\]\n$")
+        self.assertEqual(self.read("out/a.cu").split(b"\n")[2:4], [
+            b"#include <hipcub/agent/single_pass_scan_operators.hpp>",
+            b"#include <hipcub/libcudacxx.hpp>",
+        ])
+        self.assertRegex(self.port("a.cu", "--in-place").stdout, r"^a.cu:6: .*\[ptx\]\n$")
+        self.port("a.cu", "--in-place")
+        self.assertEqual(self.read("a.cu"), self.read("out/a.cu"))
+
+    def test_ports_code_under_any_ending_and_whatever_that_includes(self):
+        names = ["a.tcc", "b.c++", "c.cu.in", "table.def", "bare"]
+        for name in names:
+            self.write(f"src/{name}")
+        self.write("src/main.cu", b'#include "table.def"\r#include <bare>\r')
+        self.port("src", "-o", "out")
+        self.assertEqual({self.read(f"out/{name}") for name in names}, {PORTED})
+
+    def test_finds_the_same_under_any_line_ends(self):
+        self.write("a.cu", ASSUMPTIONS.encode())
+        report = self.port("a.cu", "-o", "out").stdout
+        for end in (b"\r", b"\r\n"):
+            self.write("a.cu", ASSUMPTIONS.encode().replace(b"\n", end))
+            self.assertEqual(self.port("a.cu", "-o", "other", "--force").stdout, report)
+            self.assertEqual(self.read("other/a.cu"), self.read("out/a.cu").replace(b"\n", end))
+
+    def test_bears_links_that_lead_to_themselves(self):
+        self.write("src/a.cu")
+        (self.folder / "src/loop.cu").symlink_to("loop.cu")
+        for where in (["-o", "out"], ["-o", "out"], ["--in-place"]):
+            self.assertRegex(self.port("src", *where).stdout, r"^src/loop.cu:1: .*\[link\]\n$")
+        self.refused("not a file or folder", "src/loop.cu", "-o", "out")
+        self.refused("needs a folder", "src", "-o", "src/loop.cu")
+
+    def test_checks_by_compiling(self):
+        self.write("my src/include/app/wrong.cuh", b"\n__device__ int f() { return no_such_name; }\n")
+        self.write("my src/good.cu", b"#include <cub/util_type.cuh>\ncub::NullType n = NOTHING;\n")
+        self.write("my src/bad.cu", b"#include <app/wrong.cuh>\n")
+        self.write("my src/gone.cu", b"\n#include <cub/device/device_spmv.cuh>\n")
+        compiler = ["--check", "--compiler", os.environ["COMPILER"] + " -DNOTHING={}"]
+        report = self.port("my src", "-o", "my out", *compiler, status=1).stdout
+        errors = re.findall(r"^(.*):(\d+): error: (.*) \[compile\]$", report, re.M)
+        self.assertEqual([error[0] for error in errors],
+                         ["my out/include/app/wrong.cuh", "my out/gone.cu"])
+        self.assertIn("no_such_name", errors[0][2])
+        self.assertIn("deprecated DeviceSpmv", errors[1][2])
+        self.assertEqual(self.port("my src/good.cu", "-o", "good", *compiler).stdout, "")
+        self.refused("needs nowhere", "my src", "-o", "new", "--check", "--compiler", "nowhere")
 
     def test_knows_every_name_that_the_facades_own_tests_use(self):
         report = self.port(*(ROOT / "test/hipify").glob("*.cpp"), "-o", "out").stdout

@@ -8,23 +8,16 @@
 #include <hipcub/iterator/counting_input_iterator.hpp>
 #include <hipcub/iterator/transform_input_iterator.hpp>
 
-#include "hipify/calls.hpp"
-
-#if defined(WAVEPRIM_HIPCUB)
 #include <hipcub/device/device_transform.hpp>
-#endif
+
+#include "hipify/calls.hpp"
 
 namespace {
 
 using namespace support;
 using hipcub::DeviceAdjacentDifference;
-using hipcub::DeviceHistogram;
-
-#if defined(WAVEPRIM_HIPCUB)
 using hipcub::DeviceFor;
-#else
-namespace DeviceFor = hipcub;  // hipCUB 3.4 has the functions without their class.
-#endif
+using hipcub::DeviceHistogram;
 
 constexpr int size = 6000;
 
@@ -104,7 +97,7 @@ TEST(DeviceFor, VisitsEachItemOnceWithOrWithoutScratch) {
   EXPECT_TRUE(holds(counts, std::vector<int>(size, on_facade ? 10 : 8)));
 }
 
-// hipCUB 3.4 has neither of these, and its `ForEach` cannot take an iterator that is read only.
+// hipCUB takes only extents of its own.
 #if defined(WAVEPRIM_HIPCUB)
 struct two_by_three {
   using index_type = int;
@@ -125,6 +118,7 @@ TEST(DeviceFor, VisitsExtentsAndGeneratedItems) {
   check_hip(DeviceFor::ForEachN(hipcub::CountingInputIterator<int>{4}, 2, tally{out.data()}));
   EXPECT_TRUE(holds(out, {0, 1, 2, 10, 12, 13}));
 }
+#endif
 
 struct index_in {
   const int* first;
@@ -135,14 +129,13 @@ TEST(DeviceTransform, TakesOneInputOrATupleAndCanShowAddresses) {
   const std::vector<int> items = numbers(size, 1000);
   const device_array<int> in{items};
   const device_array<int> out{size};
-  const hipcub::tuple<int*, hipcub::CountingInputIterator<int>> inputs{in.data(), 0};
+  const hipcub::tuple<int*, hipcub::CountingInputIterator<int>> inputs{in.data(), hipcub::CountingInputIterator<int>{0}};
   TWO_PHASES(hipcub::DeviceTransform::Transform, inputs, out.data(), size, hipcub::Difference{});
   EXPECT_TRUE(holds(out, tabulated(size, [&](int i) { return items[i] - i; })));
   check_hip(hipcub::DeviceTransform::TransformStableArgumentAddresses(in.data(), out.data(), size,
                                                                       index_in{in.data()}));
   EXPECT_TRUE(holds(out, indices(size)));
 }
-#endif
 
 class Histograms : public testing::Test {
  protected:

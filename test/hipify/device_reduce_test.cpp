@@ -88,7 +88,6 @@ TEST(DeviceReduce, NoNanBeatsANumber) {
   EXPECT_TRUE(is_winner(best.front(), 3, -2));
 }
 
-#if defined(WAVEPRIM_HIPCUB)
 TEST(DeviceReduce, GivesTheWinnerAndItsIndexApart) {
   const device_array<int> in{std::vector<int>{4, 9, 1, 9, 1}};
   const device_array<int> value{1};
@@ -99,6 +98,7 @@ TEST(DeviceReduce, GivesTheWinnerAndItsIndexApart) {
   EXPECT_EQ(std::pair(value.front(), index.front()), std::pair(1, std::int64_t{2}));
 }
 
+#if defined(WAVEPRIM_HIPCUB)
 TEST(DeviceReduce, GivesTheFiniteExtremeOfNoItemsAlone) {
   const device_array<int> bounds{std::vector<int>{0, 10, 10, 20'000}};
   const device_array<float> value{3};

@@ -75,14 +75,11 @@ TEST_F(DeviceCalls, Scan) {
   EXPECT_TRUE(holds(out, scanned(true, 0, latest{})));
   TWO_PHASES(DeviceScan::ExclusiveScan, in.data(), out.data(), hipcub::Sum{}, 9, size);
   EXPECT_TRUE(holds(out, scanned(false, 9, add)));
-  // hipCUB reads a future value on the host, and 3.4 has no initial value for an inclusive scan.
-#if defined(WAVEPRIM_HIPCUB)
   TWO_PHASES(DeviceScan::ExclusiveScan, in.data(), out.data(), hipcub::Sum{},
              hipcub::FutureValue<int>{d_flags.data() + 1}, size);
   EXPECT_TRUE(holds(out, scanned(false, flags[1], add)));
   TWO_PHASES(DeviceScan::InclusiveScanInit, in.data(), out.data(), hipcub::Sum{}, 9, size);
   EXPECT_TRUE(holds(out, scanned(true, 9, add)));
-#endif
 }
 
 TEST_F(DeviceCalls, ScanInPlace) {

@@ -6,8 +6,8 @@
 
 #include "hipify/calls.hpp"
 
-#if defined(WAVEPRIM_HIPCUB)
 #include <hipcub/device/device_merge.hpp>
+#if defined(WAVEPRIM_HIPCUB)
 #include <hipcub/device/device_topk.hpp>
 #endif
 
@@ -190,8 +190,6 @@ TEST_F(DeviceSorts, Segmented) {
   expect_keys(sorted_order(keys, std::less<>{}, bounds), true);
 }
 
-// hipCUB 3.4 has neither of these.
-#if defined(WAVEPRIM_HIPCUB)
 TEST_F(DeviceSorts, Merge) {
   const std::vector<int> halves = sorted_order(keys, by_tens{}, {0, 4000, size});
   const device_array<int> runs{gathered(keys, halves)};
@@ -204,6 +202,8 @@ TEST_F(DeviceSorts, Merge) {
   expect_pairs(sorted_order(keys, by_tens{}));
 }
 
+// hipCUB 4.2 lacks it.
+#if defined(WAVEPRIM_HIPCUB)
 TEST_F(DeviceSorts, TopK) {
   const auto best = [&](auto compare) {
     std::vector<int> order = sorted_order(keys, compare);

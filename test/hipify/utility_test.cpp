@@ -23,7 +23,7 @@ static_assert(std::conjunction_v<std::is_empty<context>, std::is_empty<span>, st
                                  std::is_empty<valid>, std::is_empty<items>, std::is_empty<layout>,
                                  std::is_empty<native>, std::is_empty<get>>);
 
-static_assert(HIPCUB_VERSION == 300400);
+static_assert(HIPCUB_VERSION == 400200);
 static_assert(Log2<1>::VALUE == 0 && Log2<8>::VALUE == 3 && Log2<9>::VALUE == 4);
 static_assert(PowerOfTwo<64>::VALUE && !PowerOfTwo<48>::VALUE);
 static_assert(Int2Type<5>::VALUE == 5);

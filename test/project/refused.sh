@@ -51,6 +51,10 @@ while read -r line; do
   esac
 done <"$here/refused/mistakes.txt"
 
+# The refusal of an item names its type.
+refusal=$(compile 'wp::sort_by_key(ctx, ints, owners, ints, owners)' 2>&1 || true)
+[[ $refusal == *'is_item<owner'* || $refusal == *'[with T=owner]'* ]] || fail "no type in: $refusal"
+
 if [[ $HIP_PLATFORM == nvidia ]]; then
   echo 'void test() {
     (void)wp::sum(ctx, wp::transformed(floats, [] __device__(float x) { return x; }), total);

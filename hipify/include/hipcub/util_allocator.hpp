@@ -68,6 +68,19 @@ struct CachingDeviceAllocator {
     }
   }
 
+  /// `base` to the power of `exponent`, modulo 2^32.
+  static unsigned IntPow(unsigned base, unsigned exponent) {
+    const unsigned half = exponent < 2 ? 1 : IntPow(base * base, exponent / 2);
+    return exponent % 2 == 1 ? half * base : half;
+  }
+
+  /// The least power of `base` that reaches `bytes`, held to `INVALID_SIZE`, and its exponent.
+  static void NearestPowerOf(unsigned& exponent, std::size_t& power, unsigned base, std::size_t bytes) {
+    for (exponent = 0, power = 1; power < bytes; ++exponent) {
+      power = grown(power, base);
+    }
+  }
+
   hipError_t SetMaxCachedBytes(std::size_t bytes) {
     const std::lock_guard lock{mutex};
     max_cached_bytes = bytes;
@@ -138,14 +151,14 @@ struct CachingDeviceAllocator {
   }
 
   /// The next bin's size, held to `INVALID_SIZE`.
-  std::size_t grown(std::size_t bytes) const {
-    return bytes > INVALID_SIZE / bin_growth ? INVALID_SIZE : bytes * bin_growth;
+  static std::size_t grown(std::size_t bytes, unsigned growth) {
+    return growth < 2 || bytes > INVALID_SIZE / growth ? INVALID_SIZE : bytes * growth;
   }
 
   std::size_t bytes_of_bin(unsigned bin) const {
     std::size_t bytes = 1;
     for (; bin > 0 && bytes != INVALID_SIZE; --bin) {
-      bytes = grown(bytes);
+      bytes = grown(bytes, bin_growth);
     }
     return bytes;
   }
@@ -153,7 +166,7 @@ struct CachingDeviceAllocator {
   std::size_t rounded(std::size_t bytes) const {
     std::size_t size = min_bin_bytes;
     while (size < bytes) {
-      size = grown(size);
+      size = grown(size, bin_growth);
     }
     return bytes > max_bin_bytes ? bytes : size;
   }

@@ -62,6 +62,10 @@ WAVEPRIM_DEVICE T ShuffleIndex(T input, int lane, std::uint64_t members) {
 
 WAVEPRIM_DEVICE void CTA_SYNC() { detail::native::platform::full_barrier(); }
 
+WAVEPRIM_DEVICE void BAR(int /*threads*/) { CTA_SYNC(); }
+
+WAVEPRIM_DEVICE void ThreadTrap() { detail::native::platform::trap_if(true); }
+
 WAVEPRIM_DEVICE void WARP_SYNC(std::uint64_t members) {
   detail::native::platform::wave_barrier(members);
 }

@@ -6,7 +6,7 @@
 BEGIN_HIPCUB_NAMESPACE
 
 template <int Count>
-hipError_t AliasTemporaries(void* scratch, std::size_t& bytes, void* (&parts)[Count],
+WAVEPRIM_HOST_DEVICE hipError_t AliasTemporaries(void* scratch, std::size_t& bytes, void* (&parts)[Count],
                             const std::size_t (&sizes)[Count]) {
   constexpr std::size_t alignment = 256;
   std::size_t needed = alignment - 1;
@@ -27,6 +27,11 @@ hipError_t AliasTemporaries(void* scratch, std::size_t& bytes, void* (&parts)[Co
     address += sizes[i];
   }
   return hipSuccess;
+}
+
+/// Where hipCUB 4 has it.
+namespace detail {
+using hipcub::AliasTemporaries;
 }
 
 END_HIPCUB_NAMESPACE

@@ -8,6 +8,7 @@
 #include "waveprim/platform/restore_macros.hpp"
 
 #include "hipcub/detail/traits.hpp"
+#include "hipcub/detail/vectors.hpp"
 #include "hipcub/tuple.hpp"
 #include "hipcub/util_macro.hpp"
 #include "hipcub/util_math.hpp"
@@ -68,7 +69,23 @@ struct UnitWord {
   using ShuffleWord = typename detail::native::unsigned_of_size<HIPCUB_MIN(alignof(T), 4U)>::type;
   using VolatileWord = std::conditional_t<(alignof(T) >= 8), unsigned long long, ShuffleWord>;
   using DeviceWord = std::conditional_t<(alignof(T) >= 16), ulonglong2, VolatileWord>;
+  using TextureWord = std::conditional_t<(alignof(T) >= 16), uint4,
+                                         std::conditional_t<(alignof(T) >= 8), uint2, ShuffleWord>>;
 };
+
+/// `std::common_type`, in which a 16-bit float beside another kind of number counts as `float`.
+template <class First, class... Rest>
+struct common_type : std::common_type<First> {};
+template <class A, class B, class... Rest>
+struct common_type<A, B, Rest...>
+    : common_type<typename std::conditional_t<
+                      std::is_same_v<std::decay_t<A>, std::decay_t<B>>, std::common_type<A>,
+                      std::common_type<detail::native::widened_t<std::decay_t<A>>,
+                                       detail::native::widened_t<std::decay_t<B>>>>::type,
+                  Rest...> {};
+
+template <class... Types>
+using common_type_t = typename common_type<Types...>::type;
 
 /// Room for a `T` whose constructor must not run, as in LDS.
 template <class T>

@@ -137,6 +137,7 @@ using hipStreamCaptureStatus = cudaStreamCaptureStatus;
 #define hipStreamCaptureStatusNone cudaStreamCaptureStatusNone
 #define hipStreamCaptureStatusActive cudaStreamCaptureStatusActive
 #define hipStreamCaptureStatusInvalidated cudaStreamCaptureStatusInvalidated
+#define hipGraphCreate cudaGraphCreate
 #define hipGraphInstantiate cudaGraphInstantiate
 #define hipGraphInstantiateWithFlags cudaGraphInstantiateWithFlags
 #define hipGraphGetNodes cudaGraphGetNodes

@@ -23,7 +23,7 @@ struct ordered_on_device {
   __device__ bool operator<(const ordered_on_device& other) const { return value < other.value; }
 };
 
-/// Would serve as an item, if only it were trivially copyable.
+/// Would serve as an item, if only it had no destructor.
 struct owner {
   int value = 0;
 

@@ -12,26 +12,26 @@ class BlockAdjacentDifference : public detail::flagger<T, Width * Height * Depth
 
   template <int Items, class Output, class Operator>
   WAVEPRIM_DEVICE void SubtractLeft(T (&input)[Items], Output (&output)[Items], Operator op) const {
-    this->adjacent().difference_left(input, output, op);
+    this->adjacent().difference_left(input, output, detail::on_copies(op));
   }
 
   template <int Items, class Output, class Operator>
   WAVEPRIM_DEVICE void SubtractLeft(T (&input)[Items], Output (&output)[Items], Operator op,
                                     T before) const {
-    this->adjacent().difference_left(input, output, op, waveprim::preceded_by(before));
+    this->adjacent().difference_left(input, output, detail::on_copies(op), waveprim::preceded_by(before));
   }
 
   template <int Items, class Output, class Operator>
   WAVEPRIM_DEVICE void SubtractLeftPartialTile(T (&input)[Items], Output (&output)[Items],
                                                Operator op, int valid) const {
-    this->adjacent().difference_left(input, output, op, waveprim::valid(valid));
+    this->adjacent().difference_left(input, output, detail::on_copies(op), waveprim::valid(valid));
     copy_rest(input, output, valid);
   }
 
   template <int Items, class Output, class Operator>
   WAVEPRIM_DEVICE void SubtractLeftPartialTile(T (&input)[Items], Output (&output)[Items],
                                                Operator op, int valid, T before) const {
-    this->adjacent().difference_left(input, output, op, waveprim::valid(valid),
+    this->adjacent().difference_left(input, output, detail::on_copies(op), waveprim::valid(valid),
                                      waveprim::preceded_by(before));
     copy_rest(input, output, valid);
   }
@@ -39,19 +39,19 @@ class BlockAdjacentDifference : public detail::flagger<T, Width * Height * Depth
   template <int Items, class Output, class Operator>
   WAVEPRIM_DEVICE void SubtractRight(T (&input)[Items], Output (&output)[Items],
                                      Operator op) const {
-    this->adjacent().difference_right(input, output, op);
+    this->adjacent().difference_right(input, output, detail::on_copies(op));
   }
 
   template <int Items, class Output, class Operator>
   WAVEPRIM_DEVICE void SubtractRight(T (&input)[Items], Output (&output)[Items], Operator op,
                                      T after) const {
-    this->adjacent().difference_right(input, output, op, waveprim::followed_by(after));
+    this->adjacent().difference_right(input, output, detail::on_copies(op), waveprim::followed_by(after));
   }
 
   template <int Items, class Output, class Operator>
   WAVEPRIM_DEVICE void SubtractRightPartialTile(T (&input)[Items], Output (&output)[Items],
                                                 Operator op, int valid) const {
-    this->adjacent().difference_right(input, output, op, waveprim::valid(valid));
+    this->adjacent().difference_right(input, output, detail::on_copies(op), waveprim::valid(valid));
     copy_rest(input, output, valid);
   }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "hipcub/detail/merge_sorter.hpp"
+#include "hipcub/detail/merge_strategy.hpp"
 #include "waveprim/block/merge_sort.hpp"
 
 BEGIN_HIPCUB_NAMESPACE

@@ -58,4 +58,67 @@ struct ShiftDigitExtractor : BFEDigitExtractor<Key> {
   using BFEDigitExtractor<Key>::BFEDigitExtractor;
 };
 
+namespace detail::radix {
+
+/// Shows a record as a radix sort sees it: each member that the decomposer names becomes bits that
+/// ascend with its value. CUB's examples use this to explain decomposers.
+template <class Key>
+struct traits_t {
+  struct bit_ordered_conversion_policy {
+    template <class Decomposer>
+    WAVEPRIM_HOST_DEVICE static Key to_bit_ordered(Decomposer decomposer, Key key) {
+      return changed(decomposer, key, [](auto traits, auto bits) { return traits.TwiddleIn(bits); });
+    }
+
+    template <class Decomposer>
+    WAVEPRIM_HOST_DEVICE static Key from_bit_ordered(Decomposer decomposer, Key key) {
+      return changed(decomposer, key, [](auto traits, auto bits) { return traits.TwiddleOut(bits); });
+    }
+  };
+
+  struct bit_ordered_inversion_policy {
+    template <class Decomposer>
+    WAVEPRIM_HOST_DEVICE static Key inverse(Decomposer decomposer, Key key) {
+      return changed(decomposer, key, [](auto /*traits*/, auto bits) { return ~bits; });
+    }
+  };
+
+  template <class Decomposer>
+  WAVEPRIM_HOST_DEVICE static Key min_raw_binary_key(Decomposer decomposer) {
+    return changed(decomposer, Key{}, [](auto traits, auto /*bits*/) { return traits.LOWEST_KEY; });
+  }
+
+  template <class Decomposer>
+  WAVEPRIM_HOST_DEVICE static Key max_raw_binary_key(Decomposer decomposer) {
+    return changed(decomposer, Key{}, [](auto traits, auto /*bits*/) { return traits.MAX_KEY; });
+  }
+
+  template <class Decomposer>
+  WAVEPRIM_HOST_DEVICE static int default_end_bit(Decomposer /*decomposer*/) {
+    return native::radix_key_bits<typename parts_of<Key, Decomposer>::parts>;
+  }
+
+ private:
+  template <class Decomposer, class Change>
+  WAVEPRIM_HOST_DEVICE static Key changed(Decomposer decomposer, Key key, Change change) {
+    const auto members = decomposer(key);
+    change_each(members, change, std::make_index_sequence<std::tuple_size<decltype(members)>::value>{});
+    return key;
+  }
+
+  template <class Members, class Change, std::size_t... Indices>
+  WAVEPRIM_HOST_DEVICE static void change_each(const Members& members, Change change,
+                                               std::index_sequence<Indices...> /*all*/) {
+    (change_one(get<Indices>(members), change), ...);
+  }
+
+  template <class T, class Change>
+  WAVEPRIM_HOST_DEVICE static void change_one(T& member, Change change) {
+    using bits = typename Traits<T>::UnsignedBits;
+    member = native::copy_bits<T>(static_cast<bits>(change(Traits<T>{}, native::copy_bits<bits>(member))));
+  }
+};
+
+}  // namespace detail::radix
+
 END_HIPCUB_NAMESPACE

@@ -51,6 +51,16 @@ struct separate_writer {
   }
 };
 
+template <class Output>
+pair_writer<output_twin_t<Output>> pairs_to(Output output) {
+  return {detail::output_twin_of(output)};
+}
+
+template <class Values, class Indices>
+separate_writer<output_twin_t<Values>, output_twin_t<Indices>> separately_to(Values values, Indices indices) {
+  return {detail::output_twin_of(values), detail::output_twin_of(indices)};
+}
+
 /// An output for winners' indices, which fetches each winner and hands both to `writer`.
 template <class Input, class Begins, class Writer>
 struct winner_output {

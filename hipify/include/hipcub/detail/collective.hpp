@@ -10,6 +10,12 @@ BEGIN_HIPCUB_NAMESPACE
 
 namespace detail {
 
+template <class Storage>
+WAVEPRIM_DEVICE Storage& own_storage() {
+  __shared__ Storage storage;
+  return storage;
+}
+
 /// Holds the LDS of a collective: the caller's, or else its own.
 template <class Storage>
 class collective {
@@ -20,7 +26,7 @@ class collective {
     unsigned char bytes[sizeof(Storage) + native::vector_bytes];
   };
 
-  WAVEPRIM_DEVICE collective() : collective(own_storage()) {}
+  WAVEPRIM_DEVICE collective() : collective(own_storage<TempStorage>()) {}
   WAVEPRIM_DEVICE collective(TempStorage& storage)
       : storage_(storage.bytes +
                  (0 - reinterpret_cast<std::uintptr_t>(storage.bytes)) % native::vector_bytes) {}
@@ -29,11 +35,6 @@ class collective {
   WAVEPRIM_DEVICE Storage& shared() const { return *reinterpret_cast<Storage*>(storage_); }
 
  private:
-  WAVEPRIM_DEVICE static TempStorage& own_storage() {
-    __shared__ TempStorage storage;
-    return storage;
-  }
-
   unsigned char* storage_;
 };
 

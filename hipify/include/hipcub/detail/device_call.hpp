@@ -28,13 +28,23 @@ inline hipError_t error_of(const waveprim::status& outcome) {
   return outcome.hip_error() == hipSuccess ? hipErrorInvalidValue : outcome.hip_error();
 }
 
+/// With `HIPCUB_DEBUG_SYNC`, waits for a call, so that it reports its own kernels' faults.
+inline hipError_t finished(const waveprim::status& outcome, hipStream_t stream) {
+  bool is_captured = false;
+  if (waits_after_calls && outcome.ok() && native::find_capture(stream, "", is_captured).ok() &&
+      !is_captured) {
+    return HipcubDebug(hipStreamSynchronize(stream));
+  }
+  return error_of(outcome);
+}
+
 /// Runs `call(context&)` with the scratch, or without any only measures it.
 template <class Call>
 WAVEPRIM_LOCAL hipError_t in_two_phases(void* scratch, std::size_t& bytes, hipStream_t stream,
                                         Call call) {
   waveprim::context ctx{stream, scratch, scratch == nullptr ? 0 : bytes};
   if (scratch != nullptr) {
-    return error_of(call(ctx));
+    return finished(call(ctx), stream);
   }
   const waveprim::scratch_size needed = waveprim::scratch_bytes(ctx, call);
   // Allocating no bytes gives a null pointer, with which the second call would measure again.
@@ -46,7 +56,7 @@ WAVEPRIM_LOCAL hipError_t in_two_phases(void* scratch, std::size_t& bytes, hipSt
 template <class Call>
 WAVEPRIM_LOCAL hipError_t in_one_phase(hipStream_t stream, Call call) {
   waveprim::context ctx{stream, nullptr, 0};
-  return error_of(call(ctx));
+  return finished(call(ctx), stream);
 }
 
 /// Answers the size query of a call that needs no scratch, if this is one.
@@ -77,6 +87,11 @@ auto items(Iterator first, Count count) {
   }
 }
 
+template <class Iterator, class Count>
+auto outputs(Iterator first, Count count) {
+  return detail::items(detail::output_twin_of(first), count);
+}
+
 /// A sequence whose real length the caller did not say. Not being a `range`, it claims no memory,
 /// so whatever follows it there is not taken for an overlap.
 template <class Iterator>
@@ -91,10 +106,18 @@ struct open_range : native::any_range {
   WAVEPRIM_DEVICE decltype(auto) operator[](std::size_t index) const { return first[index]; }
 };
 
+/// An output whose length depends on the data.
 template <class Iterator, class Count>
 auto at_most(Iterator first, Count count) {
-  const auto twin = detail::twin_of(first);
-  return open_range<native::plain_t<decltype(twin)>>{{}, twin, detail::items(first, count).size()};
+  auto twin = detail::output_twin_of(first);
+  return open_range<decltype(twin)>{{}, twin, detail::items(twin, count).size()};
+}
+
+/// An input of which only segments tell the length.
+template <class Iterator>
+auto endless(Iterator first) {
+  auto twin = detail::twin_of(first);
+  return open_range<decltype(twin)>{{}, twin, waveprim::max_length};
 }
 
 /// Converts a count or an index, and stops the kernel rather than cut it.
@@ -114,7 +137,7 @@ struct narrow_count {
 /// callers may know better, so this hides the output's type, and checks what is written instead.
 template <class Iterator>
 auto checked_on_device(Iterator output) {
-  auto twin = detail::twin_of(output);
+  auto twin = detail::output_twin_of(output);
   using stored = native::stored_t<decltype(twin)>;
   if constexpr (std::is_void_v<stored>) {
     return twin;
@@ -122,22 +145,6 @@ auto checked_on_device(Iterator output) {
     return native::transform_iterator<decltype(twin), narrow_count<stored>>{twin,
                                                                             narrow_count<stored>{}};
   }
-}
-
-template <class Function>
-struct with_copy {
-  Function function;
-
-  template <class T>
-  WAVEPRIM_DEVICE auto operator()(T item) {
-    return function(item);
-  }
-};
-
-/// CUB's functors may take their item by mutable reference, and waveprim gives a const one.
-template <class Function>
-with_copy<Function> on_copies(Function function) {
-  return {function};
 }
 
 template <class Begins, class Ends, class Count>
@@ -148,10 +155,12 @@ auto segments(Begins begins, Ends ends, Count count) {
 template <class Iterator>
 using item_t = native::item_t<Iterator>;
 
+template <class Output>
+using output_twin_t = decltype(detail::output_twin_of(std::declval<Output>()));
+
 /// What `Output` stores, or if it does not say, `Fallback`.
-template <class Output, class Fallback>
-using stored_or = std::conditional_t<std::is_void_v<native::stored_t<Output>>, Fallback,
-                                     native::stored_t<Output>>;
+template <class Output, class Fallback, class Stored = native::stored_t<output_twin_t<Output>>>
+using stored_or = std::conditional_t<std::is_void_v<Stored>, Fallback, Stored>;
 
 /// An initial value as waveprim takes it.
 template <class T>

@@ -5,6 +5,10 @@
 
 #include <ostream>
 
+#if defined(THRUST_VERSION)
+#include <thrust/iterator/iterator_categories.h>
+#endif
+
 #include "waveprim/platform/restore_macros.hpp"
 
 #include "hipcub/util_type.hpp"
@@ -23,7 +27,12 @@ class iterator_base {
   using difference_type = Offset;
   using reference = Reference;
   using pointer = std::add_pointer_t<Value>;
+#if defined(THRUST_VERSION)
+  // Thrust would take any other for an iterator over host memory.
+  using iterator_category = ::thrust::random_access_device_iterator_tag;
+#else
   using iterator_category = std::random_access_iterator_tag;
+#endif
 
   WAVEPRIM_HOST_DEVICE const Position& position() const { return position_; }
 
@@ -108,6 +117,28 @@ struct iterator_twin {
 template <class Iterator>
 WAVEPRIM_HOST_DEVICE auto twin_of(Iterator iterator) {
   return iterator_twin<Iterator>::of(iterator);
+}
+
+/// Assigns to whatever an iterator gives, without first converting to its `value_type`.
+template <class Iterator>
+struct through_proxies {
+  Iterator proxies;
+
+  WAVEPRIM_DEVICE auto operator[](std::int64_t index) const { return proxies[index]; }
+  WAVEPRIM_HOST_DEVICE through_proxies operator+(std::int64_t distance) const {
+    return {proxies + distance};
+  }
+};
+
+/// waveprim's own transform iterator would apply the function to what is written.
+template <class Iterator>
+WAVEPRIM_HOST_DEVICE auto output_twin_of(Iterator iterator) {
+  if constexpr (native::is_instance<native::transform_iterator, decltype(detail::twin_of(iterator))> &&
+                !native::is_instance<native::transform_iterator, Iterator>) {
+    return through_proxies<Iterator>{iterator};
+  } else {
+    return detail::twin_of(iterator);
+  }
 }
 
 }  // namespace detail

@@ -13,22 +13,22 @@ class merge_sorter : public Sorter {
  public:
   using Sorter::Sorter;
 
-  WAVEPRIM_DEVICE unsigned get_linear_tid() const { return Sorter::rank(); }
+  WAVEPRIM_DEVICE unsigned get_linear_tid() const { return this->rank(); }
 
   template <class Compare>
   WAVEPRIM_DEVICE void Sort(Key (&keys)[Items], Compare compare) const {
-    this->sort_keys(keys, compare);
+    this->sort_keys(keys, detail::on_copies(compare));
   }
 
   template <class Compare>
   WAVEPRIM_DEVICE void Sort(Key (&keys)[Items], Compare compare, int valid, Key padding) const {
     pad(keys, valid, padding);
-    this->sort_keys(keys, compare, waveprim::valid(valid));
+    this->sort_keys(keys, detail::on_copies(compare), waveprim::valid(valid));
   }
 
   template <class Compare>
   WAVEPRIM_DEVICE void Sort(Key (&keys)[Items], Value (&values)[Items], Compare compare) const {
-    sort_pairs(keys, values, compare);
+    sort_pairs(keys, values, detail::on_copies(compare));
   }
 
   template <class Compare, bool IsPartial = true>
@@ -36,9 +36,9 @@ class merge_sorter : public Sorter {
                             Key padding) const {
     if constexpr (IsPartial) {
       pad(keys, valid, padding);
-      sort_pairs(keys, values, compare, waveprim::valid(valid));
+      sort_pairs(keys, values, detail::on_copies(compare), waveprim::valid(valid));
     } else {
-      sort_pairs(keys, values, compare);
+      sort_pairs(keys, values, detail::on_copies(compare));
     }
   }
 
@@ -76,10 +76,10 @@ class merge_sorter : public Sorter {
     }
   }
 
-  WAVEPRIM_DEVICE static void pad(Key (&keys)[Items], int valid, const Key& padding) {
+  WAVEPRIM_DEVICE void pad(Key (&keys)[Items], int valid, const Key& padding) const {
     WAVEPRIM_UNROLL
     for (int i = 0; i < Items; ++i) {
-      if (!native::is_within(Sorter::rank() * Items + i, valid)) {
+      if (!native::is_within(this->rank() * Items + i, valid)) {
         keys[i] = padding;
       }
     }

@@ -95,8 +95,8 @@ class flagger : public collective<typename waveprim::block_adjacent<T, Threads>:
       if (sizeof...(Edge) == 0 && index == (Heads ? 0 : Threads * Items - 1)) {
         flags[i] = 1;
       } else {
-        const T& earlier = Heads ? neighbours[i] : items[i];
-        const T& later = Heads ? items[i] : neighbours[i];
+        T earlier = Heads ? neighbours[i] : items[i];
+        T later = Heads ? items[i] : neighbours[i];
         const int later_index = Heads ? index : index + 1;
         if constexpr (AreDifferences) {
           flags[i] = static_cast<Flag>(apply(op, later, earlier, later_index, 0));
@@ -108,13 +108,13 @@ class flagger : public collective<typename waveprim::block_adjacent<T, Threads>:
   }
 
   template <class Operator>
-  WAVEPRIM_DEVICE static auto apply(Operator& op, const T& a, const T& b, int index,
+  WAVEPRIM_DEVICE static auto apply(Operator& op, T& a, T& b, int index,
                                     int /*preferred*/) -> decltype(op(a, b, index)) {
     return op(a, b, index);
   }
 
   template <class Operator>
-  WAVEPRIM_DEVICE static auto apply(Operator& op, const T& a, const T& b, int /*index*/,
+  WAVEPRIM_DEVICE static auto apply(Operator& op, T& a, T& b, int /*index*/,
                                     long /*fallback*/) -> decltype(op(a, b)) {
     return op(a, b);
   }

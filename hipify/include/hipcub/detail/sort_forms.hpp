@@ -45,7 +45,7 @@ struct sort_forms {
   WAVEPRIM_HIPCUB_CALL SortKeys(void* scratch, std::size_t& bytes, const Key* keys, Key* keys_out,
                                 std::int64_t count, Rest&&... rest) {
     return Family::template plan<Key>(rest...).sort_keys(scratch, bytes, detail::items(keys, count),
-                                                         detail::items(keys_out, count));
+                                                         detail::outputs(keys_out, count));
   }
 
   template <class Key, class... Unused, class... Rest>
@@ -61,7 +61,7 @@ struct sort_forms {
                                  Rest&&... rest) {
     return Family::template plan<Key>(rest...).sort_pairs(
         scratch, bytes, detail::items(keys, count), detail::items(values, count),
-        detail::items(keys_out, count), detail::items(values_out, count));
+        detail::outputs(keys_out, count), detail::outputs(values_out, count));
   }
 
   template <class Key, class Value, class... Unused, class... Rest>
@@ -75,7 +75,7 @@ struct sort_forms {
   WAVEPRIM_HIPCUB_CALL SortKeysDescending(void* scratch, std::size_t& bytes, const Key* keys,
                                           Key* keys_out, std::int64_t count, Rest&&... rest) {
     return Family::template plan<Key>(rest...).sort_keys(scratch, bytes, detail::items(keys, count),
-                                                         detail::items(keys_out, count),
+                                                         detail::outputs(keys_out, count),
                                                          waveprim::descending);
   }
 
@@ -93,7 +93,7 @@ struct sort_forms {
                                            std::int64_t count, Rest&&... rest) {
     return Family::template plan<Key>(rest...).sort_pairs(
         scratch, bytes, detail::items(keys, count), detail::items(values, count),
-        detail::items(keys_out, count), detail::items(values_out, count), waveprim::descending);
+        detail::outputs(keys_out, count), detail::outputs(values_out, count), waveprim::descending);
   }
 
   template <class Key, class Value, class... Unused, class... Rest>

@@ -80,7 +80,7 @@ struct number_traits<NOT_A_NUMBER, Bits, T> {};
 template <Category Kind, bool Primitive, bool IsNull, class Bits, class T>
 struct BaseTraits : detail::number_traits<Kind, Bits, T> {
   static constexpr Category CATEGORY = Kind;
-  enum { PRIMITIVE = Primitive, NULL_TYPE = IsNull };
+  enum { PRIMITIVE = Primitive, NULL_TYPE = IsNull, nullptr_TYPE = IsNull };
 };
 
 namespace detail {

@@ -68,7 +68,7 @@ WAVEPRIM_DEVICE void load_spaced(spacing places, Iterator input, T (&items)[Item
 template <class Iterator, class T, int Items, class Count = native::full_tile>
 WAVEPRIM_DEVICE void store_spaced(spacing places, Iterator output, const T (&items)[Items],
                                   Count count = {}) {
-  const auto mine = detail::twin_of(output) + places.first;
+  const auto mine = detail::output_twin_of(output) + places.first;
   WAVEPRIM_UNROLL
   for (int i = 0; i < Items; ++i) {
     if (native::is_within(places.first + i * places.step, count)) {
@@ -187,7 +187,7 @@ class storer : public transfer_base<native::tile_storer<Team, T, Items>, Method>
   template <class Iterator, class... Options>
   WAVEPRIM_DEVICE void transpose(Iterator output, const T (&items)[Items],
                                  Options... options) const {
-    native::tile_storer<Team, T, Items>{this->shared()}.store(items, detail::twin_of(output),
+    native::tile_storer<Team, T, Items>{this->shared()}.store(items, detail::output_twin_of(output),
                                                               options...);
   }
 };

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "hipcub/detail/device_call.hpp"
+#include "hipcub/util_mdspan.hpp"
 #include "waveprim/device/for_each.hpp"
 
 BEGIN_HIPCUB_NAMESPACE
@@ -110,15 +111,20 @@ struct DeviceFor {
                                                  : ForEachCopy(first, last, function, stream);
   }
 
-  /// `extents` is like `std::extents`, with 1 to 8 axes.
+  /// `extents` is like `std::extents`, with up to 8 axes.
   template <class Extents, class Function>
   WAVEPRIM_HIPCUB_CALL ForEachInExtents(const Extents& extents, Function function,
                                         hipStream_t stream = nullptr) {
-    const auto lengths = detail::extents_of(extents, std::make_index_sequence<Extents::rank()>{});
-    return detail::in_one_phase(stream, [&](waveprim::context& ctx) {
-      return waveprim::for_each_in_extents(
-          ctx, lengths, detail::with_indices<typename Extents::index_type, Function>{function});
-    });
+    using index = typename Extents::index_type;
+    if constexpr (Extents::rank() == 0) {
+      return Bulk(index{1}, function, stream);
+    } else {
+      const auto lengths = detail::extents_of(extents, std::make_index_sequence<Extents::rank()>{});
+      return detail::in_one_phase(stream, [&](waveprim::context& ctx) {
+        return waveprim::for_each_in_extents(ctx, lengths,
+                                             detail::with_indices<index, Function>{function});
+      });
+    }
   }
 
   template <class Extents, class Function>

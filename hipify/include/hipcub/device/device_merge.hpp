@@ -12,7 +12,7 @@ struct DeviceMerge {
                                  Output out, Compare compare = {}, hipStream_t stream = nullptr) {
     return detail::in_two_phases(scratch, bytes, stream, [&](waveprim::context& ctx) {
       return waveprim::merge(ctx, detail::items(left, left_count), like<Left>(right, right_count),
-                             detail::items(out, left_count + right_count), compare);
+                             detail::outputs(out, left_count + right_count), detail::on_copies(compare));
     });
   }
 
@@ -28,7 +28,7 @@ struct DeviceMerge {
       return waveprim::merge_by_key(
           ctx, detail::items(left, left_count), detail::items(left_values, left_count),
           like<Left>(right, right_count), like<LeftValues>(right_values, right_count),
-          detail::items(out, count), detail::items(values_out, count), compare);
+          detail::outputs(out, count), detail::outputs(values_out, count), detail::on_copies(compare));
     });
   }
 

@@ -12,8 +12,8 @@ struct DeviceMergeSort {
                                     KeysOutput keys_out, std::int64_t count, Compare compare,
                                     hipStream_t stream = nullptr, bool /*debug*/ = false) {
     return detail::in_two_phases(scratch, bytes, stream, [&](waveprim::context& ctx) {
-      return waveprim::merge_sort(ctx, detail::items(keys, count), detail::items(keys_out, count),
-                                  compare);
+      return waveprim::merge_sort(ctx, detail::items(keys, count), detail::outputs(keys_out, count),
+                                  detail::on_copies(compare));
     });
   }
 
@@ -25,7 +25,7 @@ struct DeviceMergeSort {
     return detail::in_two_phases(scratch, bytes, stream, [&](waveprim::context& ctx) {
       return waveprim::merge_sort_by_key(
           ctx, detail::items(keys, count), detail::items(values, count),
-          detail::items(keys_out, count), detail::items(values_out, count), compare);
+          detail::outputs(keys_out, count), detail::outputs(values_out, count), detail::on_copies(compare));
     });
   }
 

@@ -12,7 +12,7 @@ struct DevicePartition {
                                bool /*debug*/ = false) {
     return detail::in_two_phases(scratch, bytes, stream, [&](waveprim::context& ctx) {
       return waveprim::partition(ctx, detail::items(in, count), detail::items(flags, count),
-                                 detail::items(out, count), detail::checked_on_device(selected));
+                                 detail::outputs(out, count), detail::checked_on_device(selected));
     });
   }
 
@@ -21,7 +21,7 @@ struct DevicePartition {
                           Selected selected, std::int64_t count, Predicate predicate,
                           hipStream_t stream = nullptr, bool /*debug*/ = false) {
     return detail::in_two_phases(scratch, bytes, stream, [&](waveprim::context& ctx) {
-      return waveprim::partition_if(ctx, detail::items(in, count), detail::items(out, count),
+      return waveprim::partition_if(ctx, detail::items(in, count), detail::outputs(out, count),
                                     detail::checked_on_device(selected),
                                     detail::on_copies(predicate));
     });

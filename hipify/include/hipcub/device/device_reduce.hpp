@@ -3,6 +3,7 @@
 #include "hipcub/detail/arg_reduce.hpp"
 #include "hipcub/detail/extremes.hpp"
 #include "hipcub/iterator/arg_index_input_iterator.hpp"
+#include "hipcub/iterator/transform_input_iterator.hpp"
 #include "waveprim/device/arg_reduce.hpp"
 #include "waveprim/device/reduce.hpp"
 #include "waveprim/device/reduce_by_key.hpp"
@@ -16,7 +17,7 @@ struct DeviceReduce {
                               bool /*debug*/ = false) {
     using fold = detail::fold<Operator, T, Input>;
     return detail::in_two_phases(scratch, bytes, stream, [&](waveprim::context& ctx) {
-      return waveprim::reduce(ctx, detail::items(in, count), detail::twin_of(out), initial,
+      return waveprim::reduce(ctx, detail::items(in, count), detail::output_twin_of(out), initial,
                               fold::op(op), fold::accumulation);
     });
   }
@@ -25,8 +26,8 @@ struct DeviceReduce {
   WAVEPRIM_HIPCUB_CALL TransformReduce(void* scratch, std::size_t& bytes, Input in, Output out,
                                        Count count, Operator op, Function function, T initial,
                                        hipStream_t stream = nullptr) {
-    const detail::native::transform_iterator<decltype(detail::twin_of(in)), Function> transformed{
-        detail::twin_of(in), function};
+    using result = typename detail::native::result_of<Function, detail::item_t<Input>&>::type;
+    const TransformInputIterator<result, Function, Input> transformed{in, function};
     return Reduce(scratch, bytes, transformed, out, count, op, initial, stream);
   }
 
@@ -42,7 +43,7 @@ struct DeviceReduce {
                            hipStream_t stream = nullptr, bool /*debug*/ = false) {
     return detail::in_two_phases(scratch, bytes, stream, [&](waveprim::context& ctx) {
       return detail::find_extreme</*Greatest=*/false>(ctx, detail::items(in, count),
-                                                      detail::twin_of(out));
+                                                      detail::output_twin_of(out));
     });
   }
 
@@ -51,7 +52,7 @@ struct DeviceReduce {
                            hipStream_t stream = nullptr, bool /*debug*/ = false) {
     return detail::in_two_phases(scratch, bytes, stream, [&](waveprim::context& ctx) {
       return detail::find_extreme</*Greatest=*/true>(ctx, detail::items(in, count),
-                                                     detail::twin_of(out));
+                                                     detail::output_twin_of(out));
     });
   }
 
@@ -60,7 +61,7 @@ struct DeviceReduce {
   WAVEPRIM_HIPCUB_CALL ArgMin(void* scratch, std::size_t& bytes, Input in, Output out,
                               std::int64_t count, hipStream_t stream = nullptr,
                               bool /*debug*/ = false) {
-    return find</*Greatest=*/false>(scratch, bytes, in, count, detail::pair_writer<Output>{out},
+    return find</*Greatest=*/false>(scratch, bytes, in, count, detail::pairs_to(out),
                                     stream);
   }
 
@@ -68,7 +69,7 @@ struct DeviceReduce {
   WAVEPRIM_HIPCUB_CALL ArgMax(void* scratch, std::size_t& bytes, Input in, Output out,
                               std::int64_t count, hipStream_t stream = nullptr,
                               bool /*debug*/ = false) {
-    return find</*Greatest=*/true>(scratch, bytes, in, count, detail::pair_writer<Output>{out},
+    return find</*Greatest=*/true>(scratch, bytes, in, count, detail::pairs_to(out),
                                    stream);
   }
 
@@ -76,14 +77,14 @@ struct DeviceReduce {
   WAVEPRIM_HIPCUB_CALL ArgMin(void* scratch, std::size_t& bytes, Input in, Value value, Index index,
                               std::int64_t count, hipStream_t stream = nullptr) {
     return find</*Greatest=*/false>(scratch, bytes, in, count,
-                                    detail::separate_writer<Value, Index>{value, index}, stream);
+                                    detail::separately_to(value, index), stream);
   }
 
   template <class Input, class Value, class Index, class... Unused, detail::if_iterator<Index> = 0>
   WAVEPRIM_HIPCUB_CALL ArgMax(void* scratch, std::size_t& bytes, Input in, Value value, Index index,
                               std::int64_t count, hipStream_t stream = nullptr) {
     return find</*Greatest=*/true>(scratch, bytes, in, count,
-                                   detail::separate_writer<Value, Index>{value, index}, stream);
+                                   detail::separately_to(value, index), stream);
   }
 
   template <class Keys, class KeysOutput, class Values, class ValuesOutput, class Runs,

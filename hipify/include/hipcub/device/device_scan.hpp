@@ -15,7 +15,7 @@ struct DeviceScan {
                                      bool /*debug*/ = false) {
     using fold = detail::fold<Operator, detail::item_t<Input>, Input>;
     return detail::in_two_phases(scratch, bytes, stream, [&](waveprim::context& ctx) {
-      return waveprim::inclusive_scan(ctx, detail::items(in, count), detail::items(out, count),
+      return waveprim::inclusive_scan(ctx, detail::items(in, count), detail::outputs(out, count),
                                       fold::op(op), fold::accumulation);
     });
   }
@@ -27,7 +27,7 @@ struct DeviceScan {
     using start = detail::initial<Initial>;
     using fold = detail::fold<Operator, typename start::type, Input>;
     return detail::in_two_phases(scratch, bytes, stream, [&](waveprim::context& ctx) {
-      return waveprim::inclusive_scan(ctx, detail::items(in, count), detail::items(out, count),
+      return waveprim::inclusive_scan(ctx, detail::items(in, count), detail::outputs(out, count),
                                       start::of(initial), fold::op(op), fold::accumulation);
     });
   }
@@ -40,7 +40,7 @@ struct DeviceScan {
     using start = detail::initial<Initial>;
     using fold = detail::fold<Operator, typename start::type, Input>;
     return detail::in_two_phases(scratch, bytes, stream, [&](waveprim::context& ctx) {
-      return waveprim::exclusive_scan(ctx, detail::items(in, count), detail::items(out, count),
+      return waveprim::exclusive_scan(ctx, detail::items(in, count), detail::outputs(out, count),
                                       start::of(initial), fold::op(op), fold::accumulation);
     });
   }
@@ -100,8 +100,8 @@ struct DeviceScan {
     using fold = detail::fold<Operator, detail::item_t<Values>, Values>;
     return detail::in_two_phases(scratch, bytes, stream, [&](waveprim::context& ctx) {
       return waveprim::inclusive_scan_by_key(
-          ctx, detail::items(keys, count), detail::items(values, count), detail::items(out, count),
-          fold::op(op), equal, fold::accumulation);
+          ctx, detail::items(keys, count), detail::items(values, count), detail::outputs(out, count),
+          fold::op(op), detail::on_copies(equal), fold::accumulation);
     });
   }
 
@@ -115,8 +115,8 @@ struct DeviceScan {
     using fold = detail::fold<Operator, typename start::type, Values>;
     return detail::in_two_phases(scratch, bytes, stream, [&](waveprim::context& ctx) {
       return waveprim::exclusive_scan_by_key(
-          ctx, detail::items(keys, count), detail::items(values, count), detail::items(out, count),
-          start::of(initial), fold::op(op), equal, fold::accumulation);
+          ctx, detail::items(keys, count), detail::items(values, count), detail::outputs(out, count),
+          start::of(initial), fold::op(op), detail::on_copies(equal), fold::accumulation);
     });
   }
 

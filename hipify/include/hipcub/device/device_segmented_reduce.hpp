@@ -26,11 +26,11 @@ struct DeviceSegmentedReduce {
                               std::int64_t count, Begins begins, Ends ends, Operator op, T initial,
                               hipStream_t stream = nullptr, bool /*debug*/ = false) {
     // A wider output widens the accumulator, as in hipCUB. A narrower one cuts only the result.
-    using fold = detail::fold<Operator, detail::wider_start<T, Output>, Input>;
+    using fold = detail::fold<Operator, detail::wider_start<T, detail::output_twin_t<Output>>, Input>;
     return detail::in_two_phases(scratch, bytes, stream, [&](waveprim::context& ctx) {
       return waveprim::segmented_reduce(
-          ctx, detail::at_most(in, waveprim::max_length), detail::segments(begins, ends, count),
-          detail::items(out, count), initial, fold::op(op), fold::accumulation);
+          ctx, detail::endless(in), detail::segments(begins, ends, count),
+          detail::outputs(out, count), initial, fold::op(op), fold::accumulation);
     });
   }
 
@@ -48,8 +48,8 @@ struct DeviceSegmentedReduce {
                            hipStream_t stream = nullptr, bool /*debug*/ = false) {
     return detail::in_two_phases(scratch, bytes, stream, [&](waveprim::context& ctx) {
       return detail::find_extremes</*Greatest=*/false>(
-          ctx, detail::at_most(in, waveprim::max_length), detail::segments(begins, ends, count),
-          detail::items(out, count));
+          ctx, detail::endless(in), detail::segments(begins, ends, count),
+          detail::outputs(out, count));
     });
   }
 
@@ -59,8 +59,8 @@ struct DeviceSegmentedReduce {
                            hipStream_t stream = nullptr, bool /*debug*/ = false) {
     return detail::in_two_phases(scratch, bytes, stream, [&](waveprim::context& ctx) {
       return detail::find_extremes</*Greatest=*/true>(
-          ctx, detail::at_most(in, waveprim::max_length), detail::segments(begins, ends, count),
-          detail::items(out, count));
+          ctx, detail::endless(in), detail::segments(begins, ends, count),
+          detail::outputs(out, count));
     });
   }
 
@@ -83,9 +83,9 @@ struct DeviceSegmentedReduce {
   template <bool Greatest, class Input, class Output, class Begins, class Ends>
   WAVEPRIM_HIPCUB_CALL find(void* scratch, std::size_t& bytes, Input in, Output out,
                             std::int64_t count, Begins begins, Ends ends, hipStream_t stream) {
-    const auto input = detail::contenders<Greatest>(detail::at_most(in, waveprim::max_length));
+    const auto input = detail::contenders<Greatest>(detail::endless(in));
     const auto indices = detail::winners<Greatest>(detail::twin_of(in), detail::twin_of(begins),
-                                                   detail::pair_writer<Output>{out});
+                                                   detail::pairs_to(out));
     return detail::in_two_phases(scratch, bytes, stream, [&](waveprim::context& ctx) {
       return detail::native::segmented_arg_reduce<detail::extreme_kind_of<Greatest>>(
           ctx, input, detail::segments(begins, ends, count),

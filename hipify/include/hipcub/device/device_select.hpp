@@ -60,7 +60,7 @@ struct DeviceSelect {
       return waveprim::unique_by_key(ctx, detail::items(keys, count), detail::items(values, count),
                                      detail::at_most(keys_out, count),
                                      detail::at_most(values_out, count),
-                                     detail::checked_on_device(selected), equal);
+                                     detail::checked_on_device(selected), detail::on_copies(equal));
     });
   }
 

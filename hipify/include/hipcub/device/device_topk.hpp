@@ -42,7 +42,7 @@ struct DeviceTopK {
                               std::int64_t count, std::int64_t k, Best best, hipStream_t stream) {
     const std::int64_t kept = (hipcub::min)(k, count);
     return detail::in_two_phases(scratch, bytes, stream, [&](waveprim::context& ctx) {
-      return waveprim::top_k(ctx, detail::items(keys, count), detail::items(keys_out, kept),
+      return waveprim::top_k(ctx, detail::items(keys, count), detail::outputs(keys_out, kept),
                              waveprim::discard, k, best, waveprim::unsorted,
                              waveprim::nans_by_bits);
     });
@@ -55,7 +55,7 @@ struct DeviceTopK {
     const std::int64_t kept = (hipcub::min)(k, count);
     return detail::in_two_phases(scratch, bytes, stream, [&](waveprim::context& ctx) {
       return waveprim::top_k_by_key(ctx, detail::items(keys, count), detail::items(values, count),
-                                    detail::items(keys_out, kept), detail::items(values_out, kept),
+                                    detail::outputs(keys_out, kept), detail::outputs(values_out, kept),
                                     k, best, waveprim::unsorted, waveprim::nans_by_bits);
     });
   }

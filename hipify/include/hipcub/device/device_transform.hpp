@@ -33,7 +33,7 @@ struct on_members {
   Function function;
 
   template <class Tuple>
-  WAVEPRIM_DEVICE auto operator()(const Tuple& members) {
+  WAVEPRIM_DEVICE auto operator()(Tuple members) {
     return function(waveprim::get<Indices>(members)...);
   }
 };
@@ -58,12 +58,12 @@ WAVEPRIM_LOCAL hipError_t transform(const Inputs& inputs, Output out, std::int64
   const iterators firsts{list::template at<Indices>(inputs)...};
   return detail::in_one_phase(stream, [&](waveprim::context& ctx) {
     if constexpr (StableAddresses) {
-      return waveprim::generate(ctx, detail::items(out, count),
+      return waveprim::generate(ctx, detail::outputs(out, count),
                                 on_originals<Function, iterators, Indices...>{function, firsts});
     } else {
       return waveprim::transform(
           ctx, waveprim::zip(detail::items(waveprim::get<Indices>(firsts), count)...),
-          detail::items(out, count), on_members<Function, Indices...>{function});
+          detail::outputs(out, count), on_members<Function, Indices...>{function});
     }
   });
 }

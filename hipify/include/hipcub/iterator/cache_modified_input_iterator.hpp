@@ -17,6 +17,7 @@ class CacheModifiedInputIterator
   WAVEPRIM_DEVICE std::remove_cv_t<T> operator*() const {
     return hipcub::ThreadLoad<Modifier>(this->position());
   }
+  WAVEPRIM_HOST_DEVICE const T* operator->() const { return this->position(); }
 };
 
 template <CacheLoadModifier Modifier, class T, class Offset>

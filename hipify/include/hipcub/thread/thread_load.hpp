@@ -48,4 +48,31 @@ WAVEPRIM_DEVICE detail::native::item_t<Iterator> ThreadLoad(Iterator source) {
   }
 }
 
+template <int Modifier, class Iterator, bool IsPointer>
+WAVEPRIM_DEVICE auto ThreadLoad(Iterator source, detail::int_constant_t<Modifier> /*modifier*/,
+                                std::bool_constant<IsPointer> /*is_pointer*/) {
+  return hipcub::ThreadLoad<static_cast<CacheLoadModifier>(Modifier)>(source);
+}
+
+template <class T, class IsPrimitive>
+WAVEPRIM_DEVICE T ThreadLoadVolatilePointer(T* source, IsPrimitive /*is_primitive*/) {
+  return hipcub::ThreadLoad<LOAD_VOLATILE>(source);
+}
+
+template <int Count, CacheLoadModifier Modifier, class T>
+WAVEPRIM_DEVICE void UnrolledThreadLoad(const T* source, T* items) {
+  WAVEPRIM_UNROLL
+  for (int i = 0; i < Count; ++i) {
+    items[i] = hipcub::ThreadLoad<Modifier>(source + i);
+  }
+}
+
+template <int Count, class Iterator, class T>
+WAVEPRIM_DEVICE void UnrolledCopy(Iterator source, T* items) {
+  WAVEPRIM_UNROLL
+  for (int i = 0; i < Count; ++i) {
+    items[i] = source[i];
+  }
+}
+
 END_HIPCUB_NAMESPACE

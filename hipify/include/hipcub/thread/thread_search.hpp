@@ -2,6 +2,7 @@
 #pragma once
 
 #include "hipcub/util_type.hpp"
+#include "waveprim/core/iterators.hpp"
 
 BEGIN_HIPCUB_NAMESPACE
 
@@ -31,6 +32,20 @@ WAVEPRIM_DEVICE Offset LowerBound(Iterator input, Offset count, T value) {
 template <class Iterator, class Offset, class T>
 WAVEPRIM_DEVICE Offset UpperBound(Iterator input, Offset count, T value) {
   return detail::first_rejected<Offset>(0, count, [&](Offset i) { return !(value < input[i]); });
+}
+
+/// How many of the first `diagonal` merged keys come from the left, which wins ties.
+template <class Key = void, class Left, class Right, class Offset, class Compare>
+WAVEPRIM_DEVICE Offset MergePath(Left left, Right right, Offset left_count, Offset right_count,
+                                 Offset diagonal, Compare compare) {
+  return detail::first_rejected<Offset>(
+      diagonal - HIPCUB_MIN(diagonal, right_count), HIPCUB_MIN(diagonal, left_count),
+      [&](Offset i) {
+        using key = std::conditional_t<std::is_void_v<Key>, detail::native::item_t<Left>, Key>;
+        key left_key = left[i];
+        key right_key = right[diagonal - i - 1];
+        return !compare(right_key, left_key);
+      });
 }
 
 /// Sets `place.x` and `place.y` to how many of the first `diagonal` merged items each side gives.

@@ -1,7 +1,7 @@
 // Sorts one thread's array.
 #pragma once
 
-#include "hipcub/util_type.hpp"
+#include "hipcub/detail/operators.hpp"
 #include "waveprim/warp/sort.hpp"
 
 BEGIN_HIPCUB_NAMESPACE
@@ -16,7 +16,7 @@ WAVEPRIM_DEVICE void Swap(T& a, T& b) {
 template <class Key, class Value, class Compare, int Items>
 WAVEPRIM_DEVICE void StableOddEvenSort(Key (&keys)[Items], Value (&values)[Items],
                                        Compare compare) {
-  waveprim::warp_sort_by_key<1>(keys, values, compare);
+  waveprim::warp_sort_by_key<1>(keys, values, detail::on_copies(compare));
 }
 
 END_HIPCUB_NAMESPACE

@@ -24,4 +24,16 @@ WAVEPRIM_DEVICE void ThreadStore(Iterator target, T value) {
   }
 }
 
+template <int Modifier, class Iterator, class T, bool IsPointer>
+WAVEPRIM_DEVICE void ThreadStore(Iterator target, T value,
+                                 detail::int_constant_t<Modifier> /*modifier*/,
+                                 std::bool_constant<IsPointer> /*is_pointer*/) {
+  hipcub::ThreadStore<static_cast<CacheStoreModifier>(Modifier)>(target, value);
+}
+
+template <class T, class IsPrimitive>
+WAVEPRIM_DEVICE void ThreadStoreVolatilePtr(T* target, T value, IsPrimitive /*is_primitive*/) {
+  hipcub::ThreadStore<STORE_VOLATILE>(target, value);
+}
+
 END_HIPCUB_NAMESPACE

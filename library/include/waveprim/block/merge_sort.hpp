@@ -19,7 +19,7 @@ class block_merge_sort : detail::block_requirements<Key, Threads> {
   };
 
   WAVEPRIM_DEVICE explicit block_merge_sort(storage& shared) : shared_(shared) {
-    detail::require_plain_data<value>();
+    detail::require_item_types<value>();
   }
 
   template <class Keys, class... Arguments>

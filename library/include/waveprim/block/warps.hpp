@@ -23,7 +23,7 @@ struct block_requirements {
                 "waveprim: a block has 1 to 1024 threads");
 
   WAVEPRIM_DEVICE block_requirements() {
-    require_plain_data<T>();
+    require_item_types<T>();
     platform::trap_if(platform::block_threads() < Fewest || platform::thread_rank() >= Threads);
   }
 };

@@ -17,8 +17,8 @@ union uninitialized {
 template <class T>
 union uninitialized<T, false> {
   T value;
-  WAVEPRIM_HOST_DEVICE uninitialized() { require_plain_data<T>(); }
-  WAVEPRIM_HOST_DEVICE uninitialized(const uninitialized& /*other*/) {}
+  WAVEPRIM_HOST_DEVICE uninitialized() {}
+  WAVEPRIM_HOST_DEVICE uninitialized(const uninitialized& other) : value(other.value) {}
   WAVEPRIM_HOST_DEVICE ~uninitialized() {}
 };
 

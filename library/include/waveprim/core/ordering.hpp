@@ -215,8 +215,8 @@ WAVEPRIM_HOST_DEVICE auto make_radix_order(Options... options) {
   using nans = decltype(detail::find_option<nans_kind>(nans_option<Nans>{}, options...));
   using encoder = key_encoder<Key, decltype(parts.function), nans::greatest>;
   // A key that is no item at all has its own message.
-  expect_radix_key<encoder::has_radix_key || !is_plain_data<Key>>();
-  require_plain_data<Key>();
+  expect_radix_key<encoder::has_radix_key || !is_item<Key>>();
+  require_item_types<Key>();
   const bits range = detail::find_option<bits>(bits{0, encoder::key_bits}, options...);
   const auto end = clamp<std::int64_t>(range.end, 0, encoder::key_bits);
   auto encode = detail::with_members<typename decomposed<Key, decltype(parts.function)>::type>(

@@ -9,19 +9,36 @@ namespace detail {
 enum class layout { none, blocked, striped, warp_striped };
 
 template <class T, int Items,
-          bool = (std::is_trivially_default_constructible_v<T> && !holds_float8<T>) ||
-                 !is_plain_data<T>>
+          bool IsTrivial = std::is_trivially_default_constructible_v<T> && !holds_float8<T>,
+          bool IsPlainData = is_plain_data<T>>
 struct tile_items {
   T items[Items];
 };
 
 // In a union, so that T needs no default constructor and none is run.
 template <class T, int Items>
-struct tile_items<T, Items, false> {
+struct tile_items<T, Items, false, true> {
   union {
     T items[Items];
   };
   WAVEPRIM_HOST_DEVICE tile_items() {}
+};
+
+// Such a union has no copy or destructor unless it is given them.
+template <class T, int Items>
+struct tile_items<T, Items, false, false> {
+  union {
+    T items[Items];
+  };
+  WAVEPRIM_HOST_DEVICE tile_items() {}
+  WAVEPRIM_HOST_DEVICE tile_items(const tile_items& other) { copy_data<T, sizeof(items)>(items, other.items); }
+  WAVEPRIM_HOST_DEVICE tile_items& operator=(const tile_items& other) {
+    if (this != &other) {
+      copy_data<T, sizeof(items)>(items, other.items);
+    }
+    return *this;
+  }
+  WAVEPRIM_HOST_DEVICE ~tile_items() {}
 };
 
 /// Initialised like an array, if `T` is trivial.

@@ -78,16 +78,36 @@ template <class T>
 inline constexpr bool is_plain_data =
     std::is_trivially_copy_constructible_v<T> && std::is_trivially_destructible_v<T>;
 
-// Checks like this one are keyed by their verdict, so a mistake is told once however many types and
-// functions it reaches. Whatever follows them still compiles, so that nothing buries the message.
-template <bool IsPlainData>
-WAVEPRIM_HOST_DEVICE void expect_plain_data() {
-  static_assert(IsPlainData, "waveprim: items must be trivially copyable");
+/// `std::is_copy_constructible` fails on a `__device__`-only constructor under hipcc.
+template <class T>
+struct can_copy {
+  template <class U>
+  WAVEPRIM_HOST_DEVICE static auto test(const U* item) -> decltype(void(U(*item)), std::true_type{});
+  WAVEPRIM_HOST_DEVICE static std::false_type test(const void* item);
+
+  static constexpr bool value = decltype(test(static_cast<const T*>(nullptr)))::value;
+};
+
+/// Items move between lanes, through LDS and in vectors as bytes, which no constructor sees. That
+/// is safe if they own nothing, so a hand-written copy constructor is fine but a destructor is not.
+template <class T, class = void>
+inline constexpr bool is_item =
+    std::disjunction_v<std::bool_constant<is_plain_data<T>>,
+                       std::conjunction<std::is_trivially_destructible<T>, can_copy<T>>>;
+
+template <class T>
+WAVEPRIM_HOST_DEVICE void expect_item() {
+  static_assert(is_item<T>, "waveprim: an item must be copyable and have a trivial destructor");
 }
 
-template <class... Items>
-WAVEPRIM_HOST_DEVICE void require_plain_data() {
-  expect_plain_data<(is_plain_data<Items> && ...)>();
+/// Names the first type that is no item, however many are not.
+template <class First = int, class... Rest>
+WAVEPRIM_HOST_DEVICE void require_item_types() {
+  if constexpr (!is_item<First>) {
+    expect_item<std::remove_cv_t<First>>();
+  } else if constexpr (sizeof...(Rest) > 0) {
+    require_item_types<Rest...>();
+  }
 }
 
 template <class A, class B, class = void>
@@ -97,6 +117,8 @@ inline constexpr bool
     has_less<A, B, std::void_t<decltype(std::declval<const A&>() < std::declval<const B&>())>> =
         true;
 
+// Checks like this one are keyed by their verdict, so a mistake is told once however many types and
+// functions it reaches. Whatever follows them still compiles, so that nothing buries the message.
 template <bool HasLess>
 WAVEPRIM_HOST_DEVICE void expect_less() {
   static_assert(HasLess,

@@ -11,7 +11,7 @@ struct words_of {
   unsigned at[count];
 
   WAVEPRIM_DEVICE T value() const {
-    require_plain_data<T>();
+    require_item_types<T>();
     if constexpr (count == 2 && is_integer<T>) {
       return static_cast<T>(platform::join_words(at[0], at[1]));
     } else if constexpr (count == 4 && is_integer<T>) {

@@ -222,7 +222,7 @@ class call : public requirements {
     scratch_memory memory{};
     status outcome = check_pointers();
     if (outcome.ok()) {
-      outcome = ctx_.lend(name_, need, clear, memory);
+      outcome = ctx_.lend(name_, need, clear, work.clears_words_, memory);
     }
     if (outcome.ok()) {
       work.begin_for_real(memory);

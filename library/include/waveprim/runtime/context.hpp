@@ -190,9 +190,10 @@ class context {
     return {};
   }
 
-  /// Finds a call its scratch, with status words that are fit for use. `give_back` must follow.
+  /// Finds a call its scratch, with status words that are fit for use unless the call
+  /// `clears_words` itself. `give_back` must follow.
   status lend(const char* caller, detail::scratch_need need, const detail::clearer& clear,
-              detail::scratch_memory& memory) {
+              bool clears_words, detail::scratch_memory& memory) {
     if (need.bytes() == 0) {
       return {};
     }
@@ -226,7 +227,8 @@ class context {
     if (need.words == 0 || (source_ == source::owned && detail::owned_scratch::keeps_words(need))) {
       return {};
     }
-    return clear(memory.words.data, need.word_bytes(), caller);
+    memory.has_dirty_words = clears_words;
+    return clears_words ? status{} : clear(memory.words.data, need.word_bytes(), caller);
   }
 
   void give_back(detail::scratch_need need) {

@@ -22,6 +22,7 @@ inline constexpr std::size_t scratch_alignment = 64;
 struct scratch_memory {
   status_words words;
   void* arrays;
+  bool has_dirty_words = false;  // The call has offered to clear them.
 };
 
 /// What a call needs: status words, and the bytes of its arrays.

@@ -103,6 +103,15 @@ class workspace : public requirements {
     }
   }
 
+  /// Offers that the next kernel, which then must not otherwise use the status words, clears them
+  /// if that is needed. Returns whether it has to, which spares a launch.
+  bool offer_to_clear_words() {
+    if (is_measuring_) {
+      clears_words_ = clears_words_ || launches_left_ == 0;
+    }
+    return std::exchange(has_dirty_words_, false);
+  }
+
   /// Runs `kernel(grid_state, argument)` on at least `blocks` blocks, and at least one. The
   /// launches of a call use the same status words in turn.
   template <class Argument>
@@ -143,6 +152,7 @@ class workspace : public requirements {
   void begin_for_real(scratch_memory memory) {
     is_measuring_ = false;
     words_ = memory.words;
+    has_dirty_words_ = memory.has_dirty_words;
     arrays_ = reinterpret_cast<std::uintptr_t>(memory.arrays);
     used_ = 0;
   }
@@ -153,6 +163,8 @@ class workspace : public requirements {
   bool may_alias_;
   bool is_measuring_ = true;
   bool has_queued_ = false;
+  bool clears_words_ = false;
+  bool has_dirty_words_ = false;
   std::int64_t launches_left_ = 0;
   status_words words_{};
   std::uintptr_t arrays_ = 0;

@@ -21,7 +21,7 @@ class tile_exchanger {
   };
 
   WAVEPRIM_DEVICE explicit tile_exchanger(storage& shared) : image_{shared.lds.bytes} {
-    require_plain_data<T>();
+    require_item_types<T>();
   }
 
   /// The same items in the arrangement of `output`.

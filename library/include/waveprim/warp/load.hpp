@@ -143,7 +143,7 @@ class tile_loader {
   };
 
   WAVEPRIM_DEVICE explicit tile_loader(storage& shared) : shared_(shared) {
-    require_plain_data<T>();
+    require_item_types<T>();
   }
 
   /// Loads an array, or a `blocked`, `striped` or `warp_striped` tile. Also takes `pad_with`.

@@ -109,7 +109,7 @@ class tile_storer {
   };
 
   WAVEPRIM_DEVICE explicit tile_storer(storage& shared) : shared_(shared) {
-    require_plain_data<T>();
+    require_item_types<T>();
   }
 
   /// Stores an array, or a `blocked`, `striped` or `warp_striped` tile.

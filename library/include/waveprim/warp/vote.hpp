@@ -32,7 +32,7 @@ WAVEPRIM_HOST_DEVICE constexpr bool keeps_every_byte() {
 /// Whether `T` is known to have no padding.
 template <class T, class = void>
 inline constexpr bool is_unpadded =
-    is_number<T> || platform::vector_type<T>::size > 0 || !is_plain_data<T> ||
+    is_number<T> || platform::vector_type<T>::size > 0 || !is_item<T> ||
     std::has_unique_object_representations_v<T>;
 template <class T>
 inline constexpr bool is_unpadded<T, std::enable_if_t<keeps_every_byte<T>()>> = true;
@@ -63,7 +63,7 @@ WAVEPRIM_DEVICE bool warp_all(bool vote, Options... options) {
 template <int Width = whole_wave, class T, class... Options>
 WAVEPRIM_DEVICE basic_lane_mask<Width> warp_match_any(const T& value, Options... options) {
   detail::accepts<detail::valid_option>::check(options...);
-  detail::require_plain_data<T>();
+  detail::require_item_types<T>();
   static_assert(detail::is_unpadded<T>,
                 "waveprim: this type may have padding, in which equal values can differ; match "
                 "each member, and combine the masks with &");

@@ -86,7 +86,7 @@ struct tile_shape {
 
 template <class... Items>
 void require_items() {
-  require_plain_data<Items...>();
+  require_item_types<Items...>();
   static_assert(((sizeof(Items) <= max_item_bytes) && ...),
                 "waveprim: an item may have at most max_item_bytes (1024) bytes; work on indices "
                 "and use the permuted view instead");

@@ -42,7 +42,6 @@ union held_copy {
   T value;
 
   WAVEPRIM_DEVICE held_copy() {}
-  /// Without it, refusing an item that has a destructor would give a second error.
   WAVEPRIM_DEVICE ~held_copy() {}
 
   /// Copied as a whole, its padding would stay in private memory.

@@ -62,7 +62,7 @@ struct scanned_offsets {
   static constexpr bool is_even = false;
   Lengths lengths;
   Extent extent;
-  const std::uint64_t* sums;
+  std::uint64_t* sums;
   std::uint64_t max_total;
 
   std::size_t max_segments() const { return lengths.size(); }
@@ -193,22 +193,38 @@ auto extent_of(const Input& input) {
 enum class segment_overlap { refused, allowed };
 
 /// The offsets for any form of segments. Unless segments may overlap, they are clamped to the
-/// input's capacity.
+/// input's capacity. Those of listed segments need `sums`, which `fill_offsets` launches a scan for.
 template <class Segments, class Input>
-WAVEPRIM_LOCAL auto offsets_of([[maybe_unused]] workspace& work, const Segments& segments,
-                               const Input& input, [[maybe_unused]] segment_overlap overlaps) {
+auto unfilled_offsets_of([[maybe_unused]] workspace& work, const Segments& segments,
+                         const Input& input, [[maybe_unused]] segment_overlap overlaps) {
   if constexpr (is_instance<listed_segments, Segments>) {
     const bool may_overlap = overlaps == segment_overlap::allowed;
     const std::uint64_t layers = may_overlap ? max_of<std::size_t>(segments.begins.size(), 1) : 1;
     const auto entries = waveprim::zip(waveprim::counting(std::int64_t{0}, segments.begins.size()),
                                        segments.begins, segments.ends);
-    const to_listed_length<Segments, Input> to_length{segments, input, may_overlap};
-    return detail::scan_lengths(
-        work, waveprim::transformed(entries, to_length), detail::extent_of(input),
-        min_of<std::uint64_t>(input.size(), max_total_length / layers) * layers);
+    auto lengths = waveprim::transformed(entries, to_listed_length<Segments, Input>{segments, input, may_overlap});
+    auto extent = detail::extent_of(input);
+    return scanned_offsets<decltype(lengths), decltype(extent)>{
+        lengths, extent, work.take<std::uint64_t>(lengths.size()),
+        min_of<std::uint64_t>(input.size(), max_total_length / layers) * layers};
   } else {
     return given_offsets<Segments, Input>{segments, input};
   }
+}
+
+template <class Offsets>
+WAVEPRIM_LOCAL void fill_offsets([[maybe_unused]] workspace& work, [[maybe_unused]] const Offsets& offsets) {
+  if constexpr (!Offsets::is_indexed) {
+    detail::sum_lengths(work, offsets.lengths, offsets.sums, discard);
+  }
+}
+
+template <class Segments, class Input>
+WAVEPRIM_LOCAL auto offsets_of(workspace& work, const Segments& segments, const Input& input,
+                               segment_overlap overlaps) {
+  const auto offsets = detail::unfilled_offsets_of(work, segments, input, overlaps);
+  detail::fill_offsets(work, offsets);
+  return offsets;
 }
 
 using guessed_range = range<counting_iterator<int>>;

@@ -5,38 +5,63 @@
 // where the mean length allows, this kernel goes first. If it meets a segment that is too long for
 // one block, it asks for the balanced kernel, which then does everything again and is otherwise
 // idle.
+//
+// The balanced kernel needs the offsets of listed segments. If those are few, one more block of this
+// kernel, the planner, makes both the request and the offsets, which spares a scan's launch.
 #pragma once
 
+#include "waveprim/block/scan.hpp"
 #include "waveprim/engine/grid/tile_status.hpp"
 #include "waveprim/engine/load_balance/tuning.hpp"
 #include "waveprim/engine/reduce/thread_reduce.hpp"
 
 namespace waveprim::detail {
 
+/// What the planner is to do. Without `sums` there is none.
+struct planner_task {
+  std::uint64_t* sums;
+  bool clears_words;
+};
+
 template <class T, class Input, class Segments, class Operator, class Finish>
 struct whole_segments_kernel {
   using shape = whole_segments_shape;
   using warps = shape::warps;
   using warp = warps::warp;
-  using storage = warp_totals<T, shape::threads>;
+  using length_scan = block_scan<std::uint64_t, shape::threads>;
+  static constexpr bool is_listed = is_instance<listed_segments, Segments>;
+
+  union storage {
+    warp_totals<T, shape::threads> totals;
+    std::conditional_t<is_listed, typename length_scan::storage, no_storage> lengths;
+  };
 
   Input input;
   Segments segments;
   Operator op;
   Finish finish;
   whole_segments_plan plan;
+  planner_task planner;
 
   WAVEPRIM_DEVICE void run(const grid_state& grid, storage& shared) {
+    const bool has_planner = is_listed && planner.sums != nullptr;
+    if constexpr (is_listed) {
+      if (has_planner && platform::block_rank() == 0) {
+        plan_next_launch(grid, shared);
+        return;
+      }
+    }
+
     // Every warp reads the bounds of all the block's segments, one to a lane.
     const unsigned batch = plan.takes_blocks ? 1 : warps::count;
-    const std::uint64_t first = std::uint64_t{platform::block_rank()} * batch;
+    const std::uint64_t first = std::uint64_t{platform::block_rank() - (has_planner ? 1 : 0)} * batch;
     const std::uint64_t count = segments.count(0);
     segment known{0, 0};
     if (warp::lane() < batch && first + warp::lane() < count) {
       known = segments.at(first + warp::lane(), input.length());
     }
     if (warp{}.ballot(known.length > plan.longest) != 0) {
-      if (platform::thread_rank() == 0) {
+      if (platform::thread_rank() == 0 && !has_planner) {
         next_launch_request{grid}.make();
       }
       return;
@@ -72,14 +97,60 @@ struct whole_segments_kernel {
   }
 
  private:
+  /// Each thread takes a stretch of the segments.
+  WAVEPRIM_DEVICE void plan_next_launch(const grid_state& grid, storage& shared) {
+    constexpr unsigned most = whole_segments_plan::planned_segments / shape::threads;
+    const auto count = static_cast<unsigned>(segments.count(0));
+    const unsigned share = divide_up<unsigned>(count, shape::threads);
+    const unsigned first = platform::thread_rank() * share;
+    const unsigned end = min_of(first + share, count);
+
+    // A segment that is too long shows in the block's total above the bits of any sum of lengths.
+    constexpr int flag_bit = 54;
+    std::uint64_t mine = 0;
+    bool is_too_long = false;
+    if (first < end) {
+      WAVEPRIM_UNROLL
+      for (unsigned i = 0; i < most; ++i) {
+        // No branch comes between the loads, so they travel together.
+        const std::uint64_t length = segments.at(min_of(first + i, end - 1), input.length()).length;
+        mine += first + i < end ? length : 0;
+        is_too_long = is_too_long || length > plan.longest;
+      }
+    }
+    std::uint64_t total = 0;
+    std::uint64_t sum = length_scan{shared.lengths}.exclusive(
+        mine | std::uint64_t{is_too_long} << flag_bit, std::uint64_t{0}, plus{}, total_to(&total));
+    const bool is_needed = total >> flag_bit != 0;
+
+    if (planner.clears_words) {
+      // An idle launch reads only the request.
+      const std::size_t words = is_needed ? grid.words.size : min_of(ticket_words, grid.words.size);
+      for (std::size_t i = platform::thread_rank(); i < words; i += shape::threads) {
+        grid.words.data[i] = 0;
+      }
+    }
+    if (is_needed) {
+      sum &= low_bits(flag_bit);
+      for (unsigned i = first; i < end; ++i) {
+        sum += segments.at(i, input.length()).length;
+        planner.sums[i] = sum;
+      }
+      platform::full_barrier();
+      if (platform::thread_rank() == 0) {
+        next_launch_request{grid}.make();
+      }
+    }
+  }
+
   /// All threads call. Thread 0 gets the total of the first `holders` warps.
   WAVEPRIM_DEVICE void join_warps(storage& shared, optional_total<T>& total, unsigned holders) {
     if (warp::lane() == 0) {
-      shared.set(warps::slot(), total.value);
+      shared.totals.set(warps::slot(), total.value);
     }
     platform::block_barrier();
     if (platform::thread_rank() == 0) {
-      total = detail::reduce_warp_totals<warps>(shared, static_cast<int>(holders * warp::width), op)
+      total = detail::reduce_warp_totals<warps>(shared.totals, static_cast<int>(holders * warp::width), op)
                   .all;
     }
     platform::block_barrier();

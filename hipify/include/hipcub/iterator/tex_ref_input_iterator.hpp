@@ -1,0 +1,1 @@
+#error "waveprim: hipCUB has removed TexRefInputIterator; use TexObjInputIterator or a pointer"
