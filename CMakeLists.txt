@@ -18,6 +18,7 @@ project(
   LANGUAGES CXX)
 
 option(WAVEPRIM_BUILD_C "Build waveprim::c, the shared library with the C API" OFF)
+option(WAVEPRIM_WITH_MPI "Add waveprim::mpi, the calls across MPI ranks" OFF)
 option(WAVEPRIM_BUILD_TESTS "Build the tests" OFF)
 option(WAVEPRIM_BUILD_BENCHMARKS "Build the comparison with rocPRIM or CUB" OFF)
 option(WAVEPRIM_BUILD_EXAMPLES "Build the examples" OFF)
@@ -39,6 +40,11 @@ target_link_libraries(waveprim INTERFACE $<BUILD_INTERFACE:waveprim_platform>)
 
 include(cmake/waveprim-hipify.cmake)
 waveprim_add_hipcub("${PROJECT_SOURCE_DIR}/hipify")
+
+if(WAVEPRIM_WITH_MPI)
+  find_package(MPI REQUIRED COMPONENTS CXX)
+  include(cmake/waveprim-mpi.cmake)
+endif()
 
 if(WAVEPRIM_BUILD_C)
   add_subdirectory(library/src)

@@ -46,5 +46,5 @@ write_basic_package_version_file(waveprim-config-version.cmake COMPATIBILITY Any
                                  ${any_processor})
 install(FILES "${PROJECT_BINARY_DIR}/waveprim-config.cmake"
               "${PROJECT_BINARY_DIR}/waveprim-config-version.cmake" cmake/waveprim-platform.cmake
-              cmake/waveprim-hipify.cmake
+              cmake/waveprim-hipify.cmake cmake/waveprim-mpi.cmake
         DESTINATION "${package_directory}")

@@ -20,7 +20,7 @@ _ERRORS_SHOWN = 5  # For each file. Later ones tend to follow from these.
 # clang writes `file:line:column:`, and nvcc `file(line):`, or `at line N of file` in a trace.
 _ERROR = re.compile(r"\b(?:fatal |catastrophic )?error\b(?: #[-\w]+)?\s*: (.*)")
 _PLACE = re.compile(
-    r"^(?:In file included from )?(?P<file>.+?)[:(](?P<line>\d+)[:)]"
+    r"^(?:In file included from )?(?P<file>.+?)[:(](?P<line>\d+)(?::|\):)"
     r"|at line (?P<trace_line>\d+) of (?P<trace_file>.+?)\s*$"
 )
 
@@ -76,7 +76,8 @@ def check(compiler: list[str], jobs: list[Job]) -> tuple[int, list[str]]:
     included = {path for name in headers for path in tree.find(name)}
     programs = [job for job in jobs if job.target.suffix != ".in"]
     roots = [job for job in programs if job.target not in included]
-    units = [job for job in roots if job.target.suffix.lower() in _UNIT_SUFFIXES] or roots
+    units = [job for job in roots if job.target.suffix.lower() in _UNIT_SUFFIXES]
+    units = units or roots or programs
     ported = {Path(os.path.realpath(job.target)) for job in jobs}
 
     def compile_one(job: Job) -> list[str]:

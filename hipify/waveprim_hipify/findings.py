@@ -53,7 +53,7 @@ def _other_libraries(code: str, is_own: Callable[[str], bool]) -> _Hits:
     for place, name, stand_in in uses_in(code):
         if stand_in is None and name.split("::")[0] in needs:
             yield place, f"{name} {needs[name.split('::')[0]]}"
-    for match in re.finditer(r"\busing\s+namespace\s+(thrust|cuda)\s*;", code):
+    for match in re.finditer(r"\busing\s+namespace\s+(?:::)?(thrust|cuda)(?:::std)?\s*;", code):
         yield match.start(), f"namespace {match[1]} {needs[match[1]]}"
 
 
@@ -72,6 +72,8 @@ def _nvidia_only(code: str, cuda_names: set[str], is_own: Callable[[str], bool])
         yield match.start(), f"HIP's cooperative groups have no {match[1]}"
     for match in re.finditer(r"\b__hip_fp8\w*_fnuz\b", code):
         yield match.start(), f"{match[0]} is another format than CUDA's 8-bit floats"
+    for match in re.finditer(r"\b(?:(?:CUDA|CUDART|CCCL)_VERSION|__CUDACC_VER_\w+)\b", code):
+        yield match.start(), f"{match[0]} is not defined on AMD, so an #if takes it for 0"
     for match in re.finditer(r"\b__CUDA_ARCH__\b", code):
         yield match.start(), "__CUDA_ARCH__ is not defined on AMD; see __HIP_DEVICE_COMPILE__"
 

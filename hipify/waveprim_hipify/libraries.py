@@ -11,6 +11,7 @@ _ITERATORS = r"(make_)?(constant|counting|discard|transform)_iterator"
 _BEYOND_CPP17 = (
     r"atomic\w*|barrier|bit_\w+(?<!_and)(?<!_or)(?<!_xor)(?<!_not)|bitset|chrono|complex|count[lr]_\w+"
     r"|d?extents|expected|latch|(md)?span|optional|popcount|ranges|remove_cvref\w*|variant"
+    r"|cmp_\w+|exchange|is_constant_evaluated|type_identity\w*"
 )
 _STAND_INS = {
     LIBCUDACXX: rf"cuda::(std::(?!({_BEYOND_CPP17})$)\w+|std|m(ax|in)imum|ceil_div|round_(up|down)"

@@ -16,6 +16,8 @@ _NAMES = {
     "CUB_VERSION": "HIPCUB_CUB_VERSION",
     "CUB_MAJOR_VERSION": "HIPCUB_CUB_MAJOR_VERSION",
     "CUB_MINOR_VERSION": "HIPCUB_CUB_MINOR_VERSION",
+    "CCCL_MAJOR_VERSION": "HIPCUB_CUB_MAJOR_VERSION",
+    "CCCL_MINOR_VERSION": "HIPCUB_CUB_MINOR_VERSION",
     "CUB_NS_QUALIFIER": "HIPCUB_NS_QUALIFIER",
     "CUB_PTX_LOG_WARP_THREADS": "HIPCUB_LOG_WARP_THREADS",
     "CUB_IGNORE_DEPRECATED_API": "HIPCUB_IGNORE_DEPRECATED_API",
@@ -25,13 +27,14 @@ _SHIELD = "WAVEPRIM_SHIELDED_"
 
 def _launches(code: str) -> Iterator[Edit]:
     """Some editors write `k << <1, 1 >> > ()`, which only nvcc takes."""
-    launch = r"(?<=[\w>)])\s*(<\s*<\s*<)[^;{}]*?(>\s*>\s*>)\s*\("
+    gap = r"[\s\\]*"
+    launch = rf"(?<=[\w>)\]])\s*(<{gap}<{gap}<)(?:[^;{{}}]|\{{[^;{{}}]*\}})*?(>{gap}>{gap}>){gap}\("
     for match in re.finditer(launch, code):
         if not code.endswith("operator", 0, match.start()):
             for group in (1, 2):
                 # The brackets close up, and any line breaks among them stay.
-                brackets = match[group]
-                yield Edit(*match.span(group), brackets[0] * 3 + "\n" * brackets.count("\n"))
+                breaks = re.findall(r"\\?\n", match[group])
+                yield Edit(*match.span(group), match[group][0] * 3 + "".join(breaks))
 
 
 def _vectors_of_one(code: str) -> Iterator[Edit]:
@@ -111,10 +114,13 @@ def with_missing_includes(ported: bytes, facade: Facade, is_cuda_unit: bool) -> 
     included = {found[1] for found in includes}
     missing = {header for _, _, header in uses_in(code) if header} - included
     missing |= _facade_headers(code, included | missing, facade)
-    # They follow CUB's first header, and so any macro that is meant to come before that.
     cubs = [found.start() for found in includes if re.match(r"(hip)?cub/", found[1])]
     if is_cuda_unit and not cubs and "hip/hip_runtime.h" not in included:
         missing.add("hip/hip_runtime.h")
-    place = code.find("\n", cubs[0]) + 1 if cubs else 0
+    # They follow any macro that is meant to come before CUB, in each branch of an `#if` that has it.
+    branch = re.compile(r"#[ \t]*(?:el|endif)")
+    places = cubs[:1] + [at for last, at in zip(cubs, cubs[1:]) if branch.search(code, last, at)]
+    # Only a comment can come before a directive on its line, and it may have begun on another.
+    places = [code.index("#", place) for place in places]
     lines = "".join(f"#include <{header}>\n" for header in sorted(missing))
-    return edited(ported, [Edit(place, place, lines)])
+    return edited(ported, [Edit(place, place, lines) for place in places or [0]])

@@ -27,11 +27,13 @@ ASSUMPTIONS = r"""
 #define WARP_SIZE 32 // lanes
 #if CUB_VERSION > 200000
 #elif CUB_MAX_DEVICES > 1 // cub
+#elif CUDART_VERSION >= 11000 // cuda
 #elif __CUDA_ARCH__ > 700 // cuda
 #endif
 namespace cub {
 }
 using namespace cub;
+using namespace cuda::std; // library
 struct DeviceBuffer {};
 void host() {
   cub::DeviceScan::ExclusiveSum(a, b, c, d, CUB_MAX(n, CUB_PTX_WARP_THREADS));
@@ -165,6 +167,9 @@ class Command(unittest.TestCase):
         self.expect_ported(
             (b"k << <1, n >> 1 >> > (x);", b"k <<<1, n >> 1 >>> (x);"),
             (b"k<int> < < <f(a), b> > >();", b"k<int> <<<f(a), b>>>();"),
+            (b"t[0] << <dim3{1, 1}, 32 >> >(1);", b"t[0] <<<dim3{1, 1}, 32 >>>(1);"),
+            (b"#define GO k<<<1, 1>> \\", b"#define GO k<<<1, 1>>>\\"),
+            (b">()", b"()"),
             (b"friend S& operator<< <A<B<T>> >(S&, X);", None),
             (b'puts("k << <1, 1 >> > ()");', None),
             (b"nv_bfloat16 a; nv_bfloat162 b;", b"__hip_bfloat16 a; __hip_bfloat162 b;"),
@@ -179,13 +184,24 @@ class Command(unittest.TestCase):
         first = b"#define CUB_STDERR\n#include <cub/device/device_scan.cuh>\n"
         self.write("a.cu", first + b"cub::ScanTileState<int> s; cuda::maximum<> m;\nasm(\"a\");")
         self.assertRegex(self.port("a.cu", "-o", "out").stdout, r"^a.cu:4: .*\[ptx\]\n$")
-        self.assertEqual(self.read("out/a.cu").split(b"\n")[2:4], [
+        self.assertEqual(self.read("out/a.cu").split(b"\n")[1:3], [
             b"#include <hipcub/agent/single_pass_scan_operators.hpp>",
             b"#include <hipcub/libcudacxx.hpp>",
         ])
         self.assertRegex(self.port("a.cu", "--in-place").stdout, r"^a.cu:6: .*\[ptx\]\n$")
         self.port("a.cu", "--in-place")
         self.assertEqual(self.read("a.cu"), self.read("out/a.cu"))
+
+    def test_adds_includes_where_the_compiler_sees_them(self):
+        self.write("a.cu", b"#if 0\n#include <cub/cub.cuh>\n#else\n#include <cub/cub.cuh> /* a\n"
+                           b"comment */\n#endif\ncuda::maximum<> greatest;\n")
+        self.port("a.cu", "-o", "out", "--check", "--compiler", os.environ["COMPILER"])
+
+    def test_checks_headers_that_only_include_each_other(self):
+        self.write("src/a.h", b'#pragma once\n#include "b (1).h"\n')
+        self.write("src/b (1).h", b'#pragma once\n#include "a.h"\nint i = no_such_name;\n')
+        run = self.port("src", "-o", "out", "--check", "--compiler", os.environ["COMPILER"], status=1)
+        self.assertRegex(run.stdout, r"^out/b \(1\).h:3: error: ")
 
     def test_ports_code_under_any_ending_and_whatever_that_includes(self):
         names = ["a.tcc", "b.c++", "c.cu.in", "table.def", "bare"]

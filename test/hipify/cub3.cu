@@ -3,8 +3,6 @@
 #include <cuda_fp16.h>
 #include <thrust/iterator/transform_iterator.h>
 
-#include <cstdio>
-
 #include "cuda_runtime.h"
 #include "device_launch_parameters.h"
 

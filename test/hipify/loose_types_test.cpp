@@ -111,6 +111,35 @@ TEST(LooseTypes, PassThroughDeviceCalls) {
 #endif
 }
 
+struct move_only {
+  int value;
+
+  __device__ explicit move_only(int given) : value(given) {}
+  move_only(move_only&&) = default;
+  move_only& operator=(move_only&&) = default;
+};
+
+struct to_move_only {
+  __device__ move_only operator()(const int& item) const { return move_only{2 * item}; }
+};
+
+struct to_both_signs {
+  __device__ hipcub::tuple<int, int> operator()(int item) const { return {item, -item}; }
+};
+
+TEST(LooseTypes, AreTheResultsOfATransform) {
+  const device_array<int> in{std::vector<int>{1, 2}};
+  const device_array<int> out{4};
+  check_hip(DeviceTransform::TransformStableArgumentAddresses(in.data(), reinterpret_cast<move_only*>(out.data()), 2, to_move_only{}));
+  EXPECT_TRUE(holds(out, then_untouched<int>({2, 4}, 4)));
+#if defined(WAVEPRIM_HIPCUB)  // This form is CUB 3's.
+  const hipcub::tuple<int*, int*> halves{out.data(), out.data() + 2};
+  check_hip(DeviceTransform::Transform(in.data(), halves, 2, to_both_signs{}));
+  EXPECT_TRUE(holds(out, {1, 2, -1, -2}));
+  EXPECT_EQ(DeviceTransform::Transform(in.data(), static_cast<move_only*>(nullptr), 2, to_move_only{}), hipErrorInvalidValue);
+#endif
+}
+
 /// Stores the negative of what it is given.
 struct negating_proxy {
   int* target;

@@ -1,6 +1,9 @@
 // What a program builds its own collectives from, and the smaller types.
 #include <hipcub/hipcub.hpp>
 
+// Programs use this without its header.
+static_assert(sizeof(std::cout) > 1);
+
 #include "hipify/calls.hpp"
 
 namespace {
@@ -26,7 +29,8 @@ __global__ void scan_alone(int* results) {
   write(internal::ThreadScanExclusive(items, items, Sum{}, 10, false)), write(items);
   write(ThreadReduce<3>(out + 1, Sum{}) + 1000 * ThreadReduce<2>(+out, Max{}, 50));
   UnrolledThreadLoad<4, LOAD_CG>(results + 4, +out), write(out);
-  UnrolledCopy<4>(results + 12, +out), write(out);
+  UnrolledCopy<4>(results + 12, +out);
+  IterateThreadStore<1, 3>::Dereference(+out, +items), write(out);
 }
 
 TEST(OneThread, ScansReducesAndCopies) {
@@ -34,7 +38,7 @@ TEST(OneThread, ScansReducesAndCopies) {
   run(scan_alone, 1, 1, rows.data());
   const std::vector<std::vector<int>> expected{
       {4, 4, 4, 4},     {1, 1, 4, 4}, {3, 3, 3, 3},  {1, 1, 3, 3}, {14, 14, 14, 14},
-      {10, 11, 11, 14}, {4, 4, 4, 4}, {10, 1, 1, 4}, std::vector<int>(4, 50'036), {1, 1, 4, 4}, {1, 1, 3, 3}};
+      {10, 11, 11, 14}, {4, 4, 4, 4}, {10, 1, 1, 4}, std::vector<int>(4, 50'036), {1, 1, 4, 4}, {1, 1, 1, 3}};
   for (int row = 0; row < 11; ++row) {
     EXPECT_EQ(rows[row], expected[row]) << "row " << row;
   }
@@ -91,6 +95,18 @@ TEST(BlockHistogram, CountsInEightAndSixteenBitsWithoutTouchingNeighbours) {
   const device_array<unsigned short> shorts{5};
   run(count_twice<unsigned short>, 1, 64, samples.data(), shorts.data());
   EXPECT_TRUE(holds(shorts, {0, 300, 28, 28, 28}));
+}
+
+__global__ void shuffle_across_64(int* out) {
+  out[threadIdx.x] = ShuffleUp<64>(static_cast<int>(threadIdx.x), 40, 0, ~0U);
+}
+
+TEST(Shuffles, OfSixtyFourLanesCompileForAnyGpu) {
+  if (wave_size() == 64) {
+    const device_array<int> out{64};
+    run(shuffle_across_64, 1, 64, out.data());
+    EXPECT_TRUE(holds(out, tabulated(64, [](int i) { return i < 40 ? i : i - 40; })));
+  }
 }
 
 struct own_sorter : BlockMergeSortStrategy<int, int, 64, 3, own_sorter> {

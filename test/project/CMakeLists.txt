@@ -81,6 +81,10 @@ add_script_test(hipify_command)
 add_script_test(ported)
 # Both may fetch hipify-perl.
 set_tests_properties(hipify_command ported PROPERTIES RESOURCE_LOCK hipify_perl)
+if(test_device STREQUAL "wavesim")
+  add_script_test(mpi SLOW)
+  set_tests_properties(mpi PROPERTIES RUN_SERIAL ON) # Its ranks take every core.
+endif()
 add_script_test(word_count word_count)
 if(test_device STREQUAL "wavesim")
   add_comparison_part(planted_cases planted_cases.cpp)

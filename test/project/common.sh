@@ -65,12 +65,12 @@ build_project() {
   quietly cmake --build build
 }
 
-# build_consumer FOLDER: builds that project on a waveprim that was installed and then moved to
+# build_consumer FOLDER [OPTION...]: builds that project on a waveprim that was installed and then moved to
 # `moved`.
 build_consumer() {
   quietly cmake --install "$BINARIES" --prefix first
   mv first moved
-  build_project "$1" "-DCMAKE_PREFIX_PATH=$work/moved"
+  build_project "$1" "-DCMAKE_PREFIX_PATH=$work/moved" "${@:2}"
 }
 
 # Confines a test to the first GPU that is compiled for, unless WAVEPRIM_ALL_TARGETS is 1.

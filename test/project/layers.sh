@@ -3,7 +3,7 @@
 # shellcheck source=test/project/common.sh
 source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 
-layers=(platform core warp block runtime engine device tensor)
+layers=(platform core warp block runtime engine device tensor mpi)
 vendor='__builtin_amdgcn|__CUDA|__HIP|__NVCC|__GFX|__gfx|WAVEPRIM_NVIDIA|\basm\b|__shfl|__syncthreads'
 
 # report FAULT: names the fault beside each line of its input.

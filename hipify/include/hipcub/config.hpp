@@ -1,8 +1,14 @@
 // The macros that every hipCUB header brings.
 #pragma once
 
+#include "waveprim/platform/hide_macros.hpp"
+
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
+#include <iostream>  // Programs count on hipCUB's headers to bring these.
+
+#include "waveprim/platform/restore_macros.hpp"
 
 #include "hipcub/hipcub_version.hpp"
 #include "hipcub/util_deprecated.hpp"

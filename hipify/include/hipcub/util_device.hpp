@@ -20,6 +20,8 @@ inline int DeviceCount() {
 
 inline int DeviceCountUncached() { return DeviceCount(); }
 
+inline int DeviceCountCachedValue() { return DeviceCount(); }
+
 inline hipError_t SyncStream(hipStream_t stream) {
   return HipcubDebug(hipStreamSynchronize(stream));
 }
@@ -37,6 +39,10 @@ inline hipError_t SmVersion(int& version, int device = CurrentDevice()) {
 /// The device's version, whichever its code was compiled for.
 inline hipError_t PtxVersion(int& version, int device = CurrentDevice()) {
   return SmVersion(version, device);
+}
+
+inline hipError_t PtxVersionUncached(int& version, int device = CurrentDevice()) {
+  return PtxVersion(version, device);
 }
 
 /// How many blocks of `kernel` fit on one compute unit.

@@ -8,10 +8,17 @@ BEGIN_HIPCUB_NAMESPACE
 
 namespace detail {
 
+/// A kernel for 64 lanes is compiled for GPUs with fewer too, where the host never launches it.
+template <int Width>
+WAVEPRIM_DEVICE int lane_in_warp() {
+  native::platform::trap_if(Width > native::platform::wave_lanes);
+  return waveprim::lane_id<HIPCUB_MIN(Width, native::platform::wave_lanes)>();
+}
+
 /// The value of a lane of the caller's logical warp.
 template <int Width, class T>
 WAVEPRIM_DEVICE T value_of_lane(const T& value, int lane, std::uint64_t members) {
-  const unsigned source = native::logical_warp<Width>::first_lane() + lane;
+  const unsigned source = native::platform::lane_id() - lane_in_warp<Width>() + lane;
   return native::move_words(value, [&](unsigned word, int) {
     return native::platform::read_lane(word, source, members);
   });
@@ -42,7 +49,7 @@ WAVEPRIM_DEVICE std::uint64_t LaneMaskGe() { return waveprim::lane_mask{~LaneMas
 /// A lane whose source is below `first_lane` keeps its value.
 template <int Width, class T>
 WAVEPRIM_DEVICE T ShuffleUp(T input, int distance, int first_lane, std::uint64_t members) {
-  const int lane = waveprim::lane_id<Width>();
+  const int lane = detail::lane_in_warp<Width>();
   return detail::value_of_lane<Width>(input, lane - distance < first_lane ? lane : lane - distance,
                                       members);
 }
@@ -50,7 +57,7 @@ WAVEPRIM_DEVICE T ShuffleUp(T input, int distance, int first_lane, std::uint64_t
 /// A lane whose source is above `last_lane` keeps its value.
 template <int Width, class T>
 WAVEPRIM_DEVICE T ShuffleDown(T input, int distance, int last_lane, std::uint64_t members) {
-  const int lane = waveprim::lane_id<Width>();
+  const int lane = detail::lane_in_warp<Width>();
   const bool has_source = lane + distance <= HIPCUB_MIN(last_lane, Width - 1);
   return detail::value_of_lane<Width>(input, has_source ? lane + distance : lane, members);
 }

@@ -36,4 +36,24 @@ WAVEPRIM_DEVICE void ThreadStoreVolatilePtr(T* target, T value, IsPrimitive /*is
   hipcub::ThreadStore<STORE_VOLATILE>(target, value);
 }
 
+/// Stores the items from `First` up to `End`.
+template <int First, int End>
+struct IterateThreadStore {
+  template <CacheStoreModifier Modifier, class T>
+  static WAVEPRIM_DEVICE void Store(T* target, T* values) {
+    WAVEPRIM_UNROLL
+    for (int i = First; i < End; ++i) {
+      hipcub::ThreadStore<Modifier>(target + i, values[i]);
+    }
+  }
+
+  template <class Iterator, class T>
+  static WAVEPRIM_DEVICE void Dereference(Iterator target, T* values) {
+    WAVEPRIM_UNROLL
+    for (int i = First; i < End; ++i) {
+      target[i] = values[i];
+    }
+  }
+};
+
 END_HIPCUB_NAMESPACE

@@ -19,6 +19,12 @@ struct weights_option : option<weights_kind> {
   Weights weights;
 };
 
+/// The type in which a bin's weights are added.
+template <class Weights, class Counter>
+using weight_sum_t =
+    std::common_type_t<widened_t<range_item_t<Weights>>,
+                       std::conditional_t<is_number<Counter>, widened_t<Counter>, std::int64_t>, int>;
+
 /// Of all channels together.
 inline constexpr std::size_t max_bins = std::size_t{1} << 31;
 
@@ -123,10 +129,7 @@ WAVEPRIM_LOCAL status histogram(context& ctx, const char* name, const Samples& s
   if constexpr (has_option<weights_kind, Options...>) {
     const auto amounts = detail::find_option<weights_kind>(0, options...).weights;
     algorithm.input_beside("weights", amounts, "samples", samples);
-    using sum =
-        std::common_type_t<widened_t<range_item_t<decltype(amounts)>>,
-                           std::conditional_t<is_number<counter>, widened_t<counter>, std::int64_t>,
-                           int>;
+    using sum = weight_sum_t<decltype(amounts), counter>;
     static_assert(sizeof(sum) <= 8, "waveprim: weights and their counters have at most 64 bits");
     return detail::launch_histogram<Channels, sample_adds::weight, sample, sum, sum>(
         algorithm, waveprim::zip(samples, amounts), pixels, image, binnings, counts, options...);
