@@ -57,7 +57,8 @@ void print_best_customers(MPI_Comm comm, int rank, int ranks) {
                  wp::zip(best_totals, best_customers), wp::discard, places)
       .check();
   for (int place = 0; place < places && rank == 0; ++place) {
-    std::printf("customer %d: %d cents\n", download(best_customers)[place], download(best_totals)[place]);
+    std::printf("customer %d: %d cents\n", download(best_customers)[place],
+                download(best_totals)[place]);
   }
 }
 

@@ -24,7 +24,9 @@ struct copied {
   copied& operator=(const copied&) = default;
 
   __host__ __device__ bool operator<(const copied& other) const { return key < other.key; }
-  __host__ __device__ copied operator+(const copied& other) const { return {other.key, sum + other.sum}; }
+  __host__ __device__ copied operator+(const copied& other) const {
+    return {other.key, sum + other.sum};
+  }
 };
 
 TEST(CopiedItems, AreSortedAndScanned) {
@@ -47,7 +49,8 @@ TEST(CopiedItems, AreSortedAndScanned) {
 #if defined(HAS_BFLOAT16_PAIRS)
 struct add_pairs {
   __device__ __hip_bfloat162 operator()(const __hip_bfloat162& a, const __hip_bfloat162& b) const {
-    return __float22bfloat162_rn({__low2float(a) + __low2float(b), __high2float(a) + __high2float(b)});
+    return __float22bfloat162_rn(
+        {__low2float(a) + __low2float(b), __high2float(a) + __high2float(b)});
   }
 };
 

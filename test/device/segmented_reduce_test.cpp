@@ -66,6 +66,35 @@ TEST(SegmentedReduce, SumsOffsetsOfEveryShape) {
                  });
 }
 
+TEST(SegmentedReduce, PlansForListedSegmentsWhateverTheScratchHolds) {
+  constexpr int size = 150'000;
+  constexpr int planned = wp::detail::whole_segments_plan::planned_segments;
+  const std::vector<int> values = random_items<int>(size);
+  const device_array<int> input{values};
+  for (const auto& [count, last_length] :
+       {std::pair{300, 20}, {300, 70'000}, {planned, 70'000}, {planned + 1, 70'000}}) {
+    std::vector<int> begins(count);
+    std::iota(begins.begin(), begins.end(), 0);
+    std::vector<int> ends = begins;
+    std::for_each(ends.begin(), ends.end(), [](int& end) { end += end % 7; });
+    ends.back() += last_length;
+    const listed_table table{begins, ends, size};
+    const device_array<int> output{begins.size()};
+    const auto reduce = [&](wp::context& ctx) {
+      return wp::segmented_reduce(ctx, input.span(), table.segments(), output.span(), 0,
+                                  wp::plus{});
+    };
+    const device_array<char> rubbish{wp::scratch_bytes(wp::context{}, reduce).bytes};
+    wp::context fixed{nullptr, rubbish.data(), rubbish.size()};
+    wp::context owning;
+    for (wp::context* ctx : {&fixed, &owning, &owning}) {
+      output.assign(begins);
+      ASSERT_TRUE(succeeds(reduce(*ctx)));
+      EXPECT_TRUE(holds(output, totals(values, table.ranges, 0, wp::plus{})));
+    }
+  }
+}
+
 TEST(SegmentedReduce, SumsGappedAndUnorderedSegments) {
   for_each_shape({0, 1, tile - 2 * end_steps - 1, tile - 1, tile, 40'001},
                  [](const auto& bounds, std::size_t size) {

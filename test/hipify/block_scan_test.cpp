@@ -142,9 +142,11 @@ __global__ void scan_every_way(const int* input, int* results) {
   for (const int total : totals) {
     write(total);
   }
-  scan(storage).InclusiveScan(in, out, 1000, latest{}), write(out);
-  scan(storage).InclusiveScan(in, out, 1000, cub::Sum{}, totals[0]), write(out);
-  write(totals[0]);
+  if constexpr (on_facade || Items > 1) {  // hipCUB has these only for arrays.
+    scan(storage).InclusiveScan(in, out, 1000, latest{}), write(out);
+    scan(storage).InclusiveScan(in, out, 1000, cub::Sum{}, totals[0]), write(out);
+    write(totals[0]);
+  }
 }
 
 template <int Items, class Tile>
@@ -181,7 +183,7 @@ void expect_scans() {
                                        scanned(true, 1000, latest{}),
                                        scanned(true, 1000, add),
                                        totals};
-  for (int row = 0; row < 19; ++row) {
+  for (int row = 0; row < (on_facade || Items > 1 ? 19 : 16); ++row) {
     EXPECT_TRUE(same(rows[row], expected[row])) << "row " << row;
   }
 }

@@ -19,6 +19,12 @@ using hipcub::DeviceAdjacentDifference;
 using hipcub::DeviceFor;
 using hipcub::DeviceHistogram;
 
+#if defined(WAVEPRIM_HIPCUB)
+namespace classless = hipcub;  // hipCUB 3 has these calls without their class.
+#else
+using classless = DeviceFor;
+#endif
+
 constexpr int size = 6000;
 
 TEST(DeviceAdjacentDifference, SubtractsEitherNeighbour) {
@@ -81,14 +87,14 @@ TEST(DeviceFor, VisitsEachItemOnceWithOrWithoutScratch) {
   const device_array<int> in{indices(size)};
   const device_array<int> counts{std::vector<int>(size)};
   int* const first = counts.data();
-  check_hip(hipcub::ForEachN(first, size, increment{}));
+  check_hip(classless::ForEachN(first, size, increment{}));
   check_hip(DeviceFor::ForEach(first, first + size, increment{}));
   TWO_PHASES(DeviceFor::ForEachN, first, size, increment{});
   TWO_PHASES(DeviceFor::ForEach, first, first + size, increment{});
   check_hip(DeviceFor::ForEachCopyN(in.data(), size, tally{first}));
   check_hip(DeviceFor::ForEachCopy(in.data(), in.data() + size, tally{first}));
   TWO_PHASES(DeviceFor::ForEachCopyN, in.data(), size, tally{first});
-  check_hip(hipcub::Bulk(size, tally{first}));
+  check_hip(classless::Bulk(size, tally{first}));
   // hipCUB's do not compile.
 #if defined(WAVEPRIM_HIPCUB)
   TWO_PHASES(DeviceFor::ForEachCopy, in.data(), in.data() + size, tally{first});
@@ -129,7 +135,8 @@ TEST(DeviceTransform, TakesOneInputOrATupleAndCanShowAddresses) {
   const std::vector<int> items = numbers(size, 1000);
   const device_array<int> in{items};
   const device_array<int> out{size};
-  const hipcub::tuple<int*, hipcub::CountingInputIterator<int>> inputs{in.data(), hipcub::CountingInputIterator<int>{0}};
+  const hipcub::tuple<int*, hipcub::CountingInputIterator<int>> inputs{
+      in.data(), hipcub::CountingInputIterator<int>{0}};
   TWO_PHASES(hipcub::DeviceTransform::Transform, inputs, out.data(), size, hipcub::Difference{});
   EXPECT_TRUE(holds(out, tabulated(size, [&](int i) { return items[i] - i; })));
   check_hip(hipcub::DeviceTransform::TransformStableArgumentAddresses(in.data(), out.data(), size,

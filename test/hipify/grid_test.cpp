@@ -81,7 +81,8 @@ void expect_one_pass_scan(int tiles) {
     run(clear_states, (tiles + 255) / 256, 256, tile_states, tiles);
     run(scan_in_one_pass<Threads>, tiles, Threads, tile_states, queue, out.data(), totals.data());
     EXPECT_TRUE(holds(out, expected));
-    EXPECT_TRUE(holds(totals, tabulated(tiles, [&](int i) { return expected[(i + 1) * Threads - 1]; })));
+    EXPECT_TRUE(
+        holds(totals, tabulated(tiles, [&](int i) { return expected[(i + 1) * Threads - 1]; })));
   });
 }
 
@@ -166,7 +167,9 @@ TEST(GridEvenShare, GivesEachItemToOneBlock) {
   EXPECT_EQ(share.grid_size, 2);
 }
 
-__global__ void fill_queue(GridQueue<unsigned> queue, int* slots) { slots[queue.Fill(2) / 2 - 5] = 1; }
+__global__ void fill_queue(GridQueue<unsigned> queue, int* slots) {
+  slots[queue.Fill(2) / 2 - 5] = 1;
+}
 
 TEST(GridQueue, HandsOutEachPlaceOnce) {
   const device_array<char> counters{GridQueue<unsigned>::AllocationSize()};

@@ -73,7 +73,8 @@ TEST(LooseTypes, PassThroughCollectives) {
   const device_array<wordy> scanned{128};
   const device_array<wordy> by_warp{128};
   run(work_on_wordy, 1, 64, input.data(), sorted.data(), scanned.data(), by_warp.data());
-  EXPECT_TRUE(holds(by_warp, as_wordy(gathered(keys, sorted_order(keys, by_tens{}, {0, 64, 128})))));
+  EXPECT_TRUE(
+      holds(by_warp, as_wordy(gathered(keys, sorted_order(keys, by_tens{}, {0, 64, 128})))));
   std::vector<int> expected = gathered(keys, sorted_order(keys, by_tens{}));
   EXPECT_TRUE(holds(sorted, as_wordy(expected)));
   std::partial_sum(expected.begin(), expected.end(), expected.begin());
@@ -92,7 +93,8 @@ TEST(LooseTypes, PassThroughDeviceCalls) {
   TWO_PHASES(DeviceReduce::Reduce, in.data(), out.data(), size, sum{}, wordy{5});
   EXPECT_EQ(out.front().twice, 2 * (sums.back() + 5));
 
-  TWO_PHASES(DeviceScan::InclusiveScanByKey, in.data(), in.data(), out.data(), sum{}, size, equal{});
+  TWO_PHASES(DeviceScan::InclusiveScanByKey, in.data(), in.data(), out.data(), sum{}, size,
+             equal{});
   std::vector<int> run_sums = keys;
   for (int i = 1; i < size; ++i) {
     run_sums[i] += keys[i] == keys[i - 1] ? run_sums[i - 1] : 0;
@@ -124,19 +126,24 @@ struct to_move_only {
 };
 
 struct to_both_signs {
-  __device__ hipcub::tuple<int, int> operator()(int item) const { return {item, -item}; }
+  __device__ hipcub::tuple<int, int> operator()(int item) const {
+    return hipcub::tuple<int, int>{item, -item};
+  }
 };
 
 TEST(LooseTypes, AreTheResultsOfATransform) {
   const device_array<int> in{std::vector<int>{1, 2}};
   const device_array<int> out{4};
-  check_hip(DeviceTransform::TransformStableArgumentAddresses(in.data(), reinterpret_cast<move_only*>(out.data()), 2, to_move_only{}));
+  check_hip(DeviceTransform::TransformStableArgumentAddresses(
+      in.data(), reinterpret_cast<move_only*>(out.data()), 2, to_move_only{}));
   EXPECT_TRUE(holds(out, then_untouched<int>({2, 4}, 4)));
 #if defined(WAVEPRIM_HIPCUB)  // This form is CUB 3's.
   const hipcub::tuple<int*, int*> halves{out.data(), out.data() + 2};
   check_hip(DeviceTransform::Transform(in.data(), halves, 2, to_both_signs{}));
   EXPECT_TRUE(holds(out, {1, 2, -1, -2}));
-  EXPECT_EQ(DeviceTransform::Transform(in.data(), static_cast<move_only*>(nullptr), 2, to_move_only{}), hipErrorInvalidValue);
+  EXPECT_EQ(
+      DeviceTransform::Transform(in.data(), static_cast<move_only*>(nullptr), 2, to_move_only{}),
+      hipErrorInvalidValue);
 #endif
 }
 
@@ -169,7 +176,8 @@ TEST(LooseTypes, AreWrittenThroughATransformIterator) {
   using counting = CountingInputIterator<int>;
   const device_array<int> in{std::vector<int>{1, 2, 3}};
   const device_array<int> out{6};
-  const TransformInputIterator<negating_proxy, to_proxy, counting> proxies{counting{0}, {out.data()}};
+  const TransformInputIterator<negating_proxy, to_proxy, counting> proxies{counting{0},
+                                                                           {out.data()}};
   TWO_PHASES(DeviceScan::InclusiveScan, in.data(), proxies, Sum{}, 3);
   const std::vector<int> written = out.read();
   EXPECT_EQ((std::vector<int>{written[0], written[2], written[4]}), (std::vector<int>{-1, -3, -6}));

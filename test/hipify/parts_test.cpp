@@ -12,7 +12,8 @@ using namespace hipcub;
 using namespace support;
 
 static_assert(HIPCUB_IS_INT128_ENABLED);
-static_assert(std::is_same_v<CubVector<float, 4>, float4> && std::is_same_v<CubVector<bool, 2>, uchar2>);
+static_assert(std::is_same_v<CubVector<float, 4>, float4> &&
+              std::is_same_v<CubVector<bool, 2>, uchar2>);
 static_assert(sizeof(CubVector<KeyValuePair<int, int>, 3>) == 24);
 static_assert(std::is_same_v<hipcub::common_type_t<__half, int>, float>);
 static_assert(std::is_same_v<hipcub::common_type_t<short, int, double>, double>);
@@ -37,8 +38,10 @@ TEST(OneThread, ScansReducesAndCopies) {
   const result_rows rows{11, 4};
   run(scan_alone, 1, 1, rows.data());
   const std::vector<std::vector<int>> expected{
-      {4, 4, 4, 4},     {1, 1, 4, 4}, {3, 3, 3, 3},  {1, 1, 3, 3}, {14, 14, 14, 14},
-      {10, 11, 11, 14}, {4, 4, 4, 4}, {10, 1, 1, 4}, std::vector<int>(4, 50'036), {1, 1, 4, 4}, {1, 1, 1, 3}};
+      {4, 4, 4, 4}, {1, 1, 4, 4},     {3, 3, 3, 3},
+      {1, 1, 3, 3}, {14, 14, 14, 14}, {10, 11, 11, 14},
+      {4, 4, 4, 4}, {10, 1, 1, 4},    std::vector<int>(4, 50'036),
+      {1, 1, 4, 4}, {1, 1, 1, 3}};
   for (int row = 0; row < 11; ++row) {
     EXPECT_EQ(rows[row], expected[row]) << "row " << row;
   }
@@ -68,7 +71,8 @@ TEST(BlockRakingLayout, CutsTheBlockIntoASegmentForEachLane) {
   const int length = segment_length.front();
   // hipCUB plans for the widest wave that it is compiled for.
   ASSERT_TRUE(length == 256 / wave_size() || (!on_facade && length == 4));
-  EXPECT_TRUE(holds(out, tabulated(256, [&](int i) { return (i + i - i % length) * (i % length + 1) / 2; })));
+  EXPECT_TRUE(holds(
+      out, tabulated(256, [&](int i) { return (i + i - i % length) * (i % length + 1) / 2; })));
 }
 
 template <class Counter>
@@ -135,7 +139,8 @@ TEST(BlockMergeSortStrategy, SortsWithAProgramsOwnBarrier) {
     run(sort_by_strategy, 1, 64, input.data(), valid, rows.data());
     std::vector<int> values = rows[0];
     values.resize(valid);
-    EXPECT_EQ(values, sorted_order(std::vector<int>(keys.begin(), keys.begin() + valid), by_tens{}));
+    EXPECT_EQ(values,
+              sorted_order(std::vector<int>(keys.begin(), keys.begin() + valid), by_tens{}));
     EXPECT_EQ(rows[1], gathered(keys, sorted_order(keys, by_tens{})));
   }
 }
@@ -143,7 +148,9 @@ TEST(BlockMergeSortStrategy, SortsWithAProgramsOwnBarrier) {
 struct note_place {
   int* out;
 
-  __device__ void operator()(int index, int row, int column) const { out[index] = 10 * row + column; }
+  __device__ void operator()(int index, int row, int column) const {
+    out[index] = 10 * row + column;
+  }
   __device__ void operator()(int index) const { out[index] = -1; }
 };
 
@@ -174,7 +181,9 @@ TEST(Runtime, AnswersForTheCurrentDevice) {
   check_hip(SyncStream(nullptr));
 }
 
-__global__ void read_texture(TexObjInputIterator<int> items, int* out) { *out = items[1] + *(items + 2); }
+__global__ void read_texture(TexObjInputIterator<int> items, int* out) {
+  *out = items[1] + *(items + 2);
+}
 
 TEST(TexObjInputIterator, ReadsWhatItIsBoundTo) {
   const device_array<int> items{std::vector<int>{1, 20, 300, 4000}};

@@ -21,7 +21,7 @@ constexpr unsigned all_lanes = 0xffff'ffff;
 /// A width of 0 stands for the hardware's.
 template <int Width>
 __global__ void reduce_and_scan(const int* input, int* results) {
-  constexpr int width = Width == 0 ? HIPCUB_WARP_THREADS : Width;
+  constexpr int width = Width == 0 ? HIPCUB_DEVICE_WARP_THREADS : Width;
   using reduce = WarpReduce<int, width>;
   using scan = WarpScan<int, width>;
   __shared__ typename reduce::TempStorage reducing[threads / width];

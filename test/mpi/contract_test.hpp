@@ -18,7 +18,8 @@ struct spoilable_sort {
   }
 
   void expect_refused(wp::context& ctx, wp::errc code, const char* reason) const {
-    const std::string rank = "waveprim::mpi::sort_by_key: rank " + std::to_string(rank_count() / 2) + ": ";
+    const std::string rank =
+        "waveprim::mpi::sort_by_key: rank " + std::to_string(rank_count() / 2) + ": ";
     EXPECT_TRUE(fails_with(run(ctx), code, {rank.c_str(), reason}));
     EXPECT_TRUE(is_untouched(keys_out));
     EXPECT_TRUE(is_untouched(values_out));
@@ -69,15 +70,22 @@ TEST(Refusals, NameRanksThatDisagree) {
   const device_array<int> out{10};
   const device_array<short> counts{10};
   const device_array<std::uint64_t> indices{10};
-  expect(wp::mpi::top_k(ctx, world, in.span(), out.span(), indices.span(), std::size_t{differs ? 4U : 5U}), "k is 4");
-  expect(wp::mpi::histogram_even(ctx, world, in.span(), wp::span{counts.data(), differs ? 9 : 10}, 0, 50), "bins is 9");
-  expect(wp::mpi::histogram_even(ctx, world, in.span(), counts.span(), 0, differs ? 51 : 50), "upper bound is 51");
-  expect(differs ? wp::mpi::min(ctx, world, in.span(), out.data()) : wp::mpi::max(ctx, world, in.span(), out.data()),
+  expect(wp::mpi::top_k(ctx, world, in.span(), out.span(), indices.span(),
+                        std::size_t{differs ? 4U : 5U}),
+         "k is 4");
+  expect(wp::mpi::histogram_even(ctx, world, in.span(), wp::span{counts.data(), differs ? 9 : 10},
+                                 0, 50),
+         "bins is 9");
+  expect(wp::mpi::histogram_even(ctx, world, in.span(), counts.span(), 0, differs ? 51 : 50),
+         "upper bound is 51");
+  expect(differs ? wp::mpi::min(ctx, world, in.span(), out.data())
+                 : wp::mpi::max(ctx, world, in.span(), out.data()),
          "called mpi::min");
   const wp::span<affine> no_functions;
   const wp::span<float> no_floats;
   const device_array<affine> function{1};
-  expect(differs ? wp::mpi::exclusive_scan(ctx, world, no_functions, no_functions, wp::on_device(function.data()), compose{},
+  expect(differs ? wp::mpi::exclusive_scan(ctx, world, no_functions, no_functions,
+                                           wp::on_device(function.data()), compose{},
                                            wp::total_to(function.data()))
                  : wp::mpi::exclusive_scan(ctx, world, no_floats, no_floats, 0.0F, wp::plus{},
                                            wp::total_to(reinterpret_cast<float*>(out.data()))),
@@ -90,15 +98,17 @@ TEST(Refusals, CountTheItemsOfAllRanks) {
   wp::context ctx;
   const device_array<int> in{std::vector<int>(32'768 / rank_count() + 1)};
   const device_array<short> counts{4};
-  EXPECT_TRUE(fails_with(wp::mpi::histogram_even(ctx, world, in.span(), counts.span(), 0, 4), wp::errc::length,
-                         {"rank 0", "counts may reach"}));
+  EXPECT_TRUE(fails_with(wp::mpi::histogram_even(ctx, world, in.span(), counts.span(), 0, 4),
+                         wp::errc::length, {"rank 0", "counts may reach"}));
 }
 
 TEST(Refusals, OfBadCommunicatorsAndSettingsAreLocal) {
   wp::context ctx;
   const device_array<int> sum{1};
-  EXPECT_TRUE(fails_with(wp::mpi::sum(ctx, MPI_COMM_NULL, wp::span<int>{}, sum.data()), wp::errc::configuration, {"null"}));
-  EXPECT_TRUE(fails_with(wp::mpi::configure(world, {wp::mpi::pointers::staged, 7}), wp::errc::configuration, {"message_bytes"}));
+  EXPECT_TRUE(fails_with(wp::mpi::sum(ctx, MPI_COMM_NULL, wp::span<int>{}, sum.data()),
+                         wp::errc::configuration, {"null"}));
+  EXPECT_TRUE(fails_with(wp::mpi::configure(world, {wp::mpi::pointers::staged, 7}),
+                         wp::errc::configuration, {"message_bytes"}));
 }
 
 TEST(Calls, FollowTheStreamAndReadADeviceSideLength) {
@@ -108,8 +118,10 @@ TEST(Calls, FollowTheStreamAndReadADeviceSideLength) {
   const device_array<int> word{1};
   // Nothing has waited for this copy, and the result then takes the length's place.
   const device_array<int> length{std::vector<int>{own_rank()}};
-  check_hip(hipMemcpyAsync(word.data(), length.data(), sizeof(int), hipMemcpyDeviceToDevice, own_stream.get()));
-  EXPECT_TRUE(succeeds(wp::mpi::sum(ctx, world, wp::first(items.span(), word.data()), word.data())));
+  check_hip(hipMemcpyAsync(word.data(), length.data(), sizeof(int), hipMemcpyDeviceToDevice,
+                           own_stream.get()));
+  EXPECT_TRUE(
+      succeeds(wp::mpi::sum(ctx, world, wp::first(items.span(), word.data()), word.data())));
   EXPECT_EQ(word.front(), rank_count() * (rank_count() - 1));
 }
 
@@ -132,7 +144,8 @@ TEST(Calls, KeepToADuplicateOfAnyCommunicator) {
 
 TEST(Calls, FitTheScratchThatWasMeasured) {
   const spoilable_sort sort;
-  const wp::scratch_size needed = wp::scratch_bytes(wp::context{}, [&](wp::context& ctx) { return sort.run(ctx); });
+  const wp::scratch_size needed =
+      wp::scratch_bytes(wp::context{}, [&](wp::context& ctx) { return sort.run(ctx); });
   EXPECT_TRUE(succeeds(needed.status));
   EXPECT_TRUE(is_untouched(sort.keys_out));
   const device_array<char> buffer{needed.bytes, 1};
@@ -143,7 +156,8 @@ TEST(Calls, FitTheScratchThatWasMeasured) {
 TEST(Calls, HandMpiTheDevicesPointersWhereItTakesThem) {
   // Odd ranks go on staging, which the others need not know.
   const bool is_direct = own_rank() % 2 == 0;
-  const with_settings direct{{is_direct ? wp::mpi::pointers::device : wp::mpi::pointers::staged, 256}};
+  const with_settings direct{
+      {is_direct ? wp::mpi::pointers::device : wp::mpi::pointers::staged, 256}};
   managed_allocator allocator;
   wp::context ctx{nullptr, allocator};
   const division part = division::by([](int rank) { return 150 + 40 * rank; });
@@ -158,10 +172,14 @@ TEST(Calls, HandMpiTheDevicesPointersWhereItTakesThem) {
   EXPECT_EQ(std::accumulate(bins.begin(), bins.end(), std::size_t{0}), part.total);
 
   counted_traffic() = {};
-  EXPECT_TRUE(succeeds(wp::mpi::sort_by_key(ctx, world, keys.span(), values.span(), keys.span(), values.span())));
-  const auto lies_in_keys = [&](const void* source) { return keys.data() <= source && source < keys.data() + keys.size(); };
+  EXPECT_TRUE(succeeds(
+      wp::mpi::sort_by_key(ctx, world, keys.span(), values.span(), keys.span(), values.span())));
+  const auto lies_in_keys = [&](const void* source) {
+    return keys.data() <= source && source < keys.data() + keys.size();
+  };
   const std::vector<const void*>& sources = counted_traffic().sources;
-  EXPECT_EQ(std::any_of(sources.begin(), sources.end(), lies_in_keys), is_direct && rank_count() > 1);
+  EXPECT_EQ(std::any_of(sources.begin(), sources.end(), lies_in_keys),
+            is_direct && rank_count() > 1);
 }
 
 /// The figures of docs/guide/mpi.md. WAVEPRIM_TEST_PART sets the pairs on each rank.
@@ -180,7 +198,8 @@ TEST(Costs, OfASortStayWithinTheirBounds) {
     managed_allocator allocator;
     wp::context ctx{nullptr, allocator};
     counted_traffic() = {};
-    EXPECT_TRUE(succeeds(wp::mpi::sort_by_key(ctx, world, keys.span(), values.span(), keys.span(), values.span())));
+    EXPECT_TRUE(succeeds(
+        wp::mpi::sort_by_key(ctx, world, keys.span(), values.span(), keys.span(), values.span())));
 
     const auto own_bytes = static_cast<double>(2 * size * sizeof(int));
     const traffic counted = counted_traffic();
@@ -193,8 +212,8 @@ TEST(Costs, OfASortStayWithinTheirBounds) {
     EXPECT_LE(most[1], 3);
     EXPECT_LE(most[2], std::log(part.total) / std::log(4.0 / 3));
     if (own_rank() == 0) {
-      std::printf("%d ranks of %zu pairs, %s: sent %.3f, held %.2f, %.0f rounds\n", rank_count(), size,
-                  names[pattern], most[0], most[1], most[2]);
+      std::printf("%d ranks of %zu pairs, %s: sent %.3f, held %.2f, %.0f rounds\n", rank_count(),
+                  size, names[pattern], most[0], most[1], most[2]);
     }
     EXPECT_TRUE(holds(values, keys.read()));
     std::sort(patterns[pattern].begin(), patterns[pattern].end());

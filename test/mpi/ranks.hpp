@@ -82,7 +82,9 @@ std::vector<T> drawn(std::size_t size, std::size_t limit) {
 /// Applies settings for as long as it lives.
 class with_settings {
  public:
-  explicit with_settings(const wp::mpi::settings& chosen) { wp::mpi::configure(world, chosen).check(); }
+  explicit with_settings(const wp::mpi::settings& chosen) {
+    wp::mpi::configure(world, chosen).check();
+  }
   with_settings(const with_settings&) = delete;
   with_settings& operator=(const with_settings&) = delete;
   ~with_settings() { static_cast<void>(wp::mpi::configure(world, {})); }
@@ -98,7 +100,9 @@ struct managed_allocator {
     void* memory = nullptr;
     return refuses || hipMallocManaged(&memory, bytes) != hipSuccess ? nullptr : memory;
   }
-  void deallocate(void* memory, std::size_t /*bytes*/, hipStream_t /*stream*/) { check_hip(hipFree(memory)); }
+  void deallocate(void* memory, std::size_t /*bytes*/, hipStream_t /*stream*/) {
+    check_hip(hipFree(memory));
+  }
 };
 
 /// The function x -> scale * x + shift. Composing these is not commutative.

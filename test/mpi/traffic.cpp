@@ -52,8 +52,9 @@ int MPI_Sendrecv(const void* source, int sent, MPI_Datatype type, int to, int ta
   }
   MPI_Request receiving = MPI_REQUEST_NULL;
   PMPI_Irecv(target, received, type, from, tag, comm, &receiving);
-  counted(comm, bytes_of(sent, type),
-          [&](MPI_Request* request) { return PMPI_Isend(source, sent, type, to, tag, comm, request); });
+  counted(comm, bytes_of(sent, type), [&](MPI_Request* request) {
+    return PMPI_Isend(source, sent, type, to, tag, comm, request);
+  });
   return counted(comm, 0, [&](MPI_Request* request) {
     *request = receiving;
     return MPI_SUCCESS;
@@ -67,8 +68,9 @@ int MPI_Allgather(const void* source, int sent, MPI_Datatype type, void* target,
   });
 }
 
-int MPI_Allgatherv(const void* source, int sent, MPI_Datatype type, void* target, const int* received,
-                   const int* places, MPI_Datatype /*the same*/, MPI_Comm comm) {
+int MPI_Allgatherv(const void* source, int sent, MPI_Datatype type, void* target,
+                   const int* received, const int* places, MPI_Datatype /*the same*/,
+                   MPI_Comm comm) {
   return counted(comm, bytes_of(sent, type) * others_in(comm), [&](MPI_Request* request) {
     return PMPI_Iallgatherv(source, sent, type, target, received, places, type, comm, request);
   });
@@ -90,8 +92,9 @@ int MPI_Allreduce(const void* source, void* target, int count, MPI_Datatype type
 }
 
 int MPI_Bcast(void* items, int count, MPI_Datatype type, int root, MPI_Comm comm) {
-  return counted(comm, bytes_of(count, type),
-                 [&](MPI_Request* request) { return PMPI_Ibcast(items, count, type, root, comm, request); });
+  return counted(comm, bytes_of(count, type), [&](MPI_Request* request) {
+    return PMPI_Ibcast(items, count, type, root, comm, request);
+  });
 }
 
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)

@@ -4,12 +4,14 @@
 # shellcheck source=test/project/common.sh
 source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 
+require_or_skip libopenmpi-dev=mpicxx.openmpi
+mpi=(-isystem "$(mpicxx.openmpi --showme:incdirs | cut -d' ' -f1)" -DOMPI_SKIP_MPICXX)
 for source in "$here"/interface/*.cpp; do
   if [[ $HIP_PLATFORM == nvidia ]]; then
-    quietly compile_as_cuda --Werror=all-warnings --cuda "$source" -o host.ii
+    quietly compile_as_cuda --Werror=all-warnings "${mpi[@]}" --cuda "$source" -o host.ii
   else
     quietly compile_for "${TARGETS%%,*}" --cuda-device-only -fsyntax-only -Wall -Wextra -Werror \
-      -Wno-unused-command-line-argument "$source"
+      -Wno-unused-command-line-argument "${mpi[@]}" "$source"
   fi
 done
 

@@ -59,12 +59,13 @@ echo '#include "waveprim/platform/target.hpp"' >base.cpp
 quietly compile_for "${host_pass[@]}" -Xclang -emit-pch -Xclang -o -Xclang base.pch base.cpp
 for header in "$root"/library/include/waveprim/{core,warp,block,runtime,device}/*.hpp \
   "$root"/library/include/waveprim/tensor/{view,reduce,tune,scan,sort,top_k,elementwise,copy,indexing}.hpp \
-  "$root"/hipify/include/hipcub/{.,block,device,iterator,thread,warp}/*.hpp; do
+  "$root"/hipify/include/hipcub/{.,agent,block,device,grid,iterator,thread,warp}/*.hpp; do
+  ! grep -q '^#error' "$header" || continue # It only says what to use instead.
   echo "#include \"$header\"" >alone.cpp
   quietly compile_for "${host_pass[@]}" -Xclang -include-pch -Xclang base.pch alone.cpp \
     "-I$root/hipify/include"
 done
 
 # hipify-perl leaves CUB's own paths as they are.
-find "$root/hipify/include/cub" -name '*.cuh' -printf '#include <cub/%P>\n' >cub.cpp
+find "$root/hipify/include/cub" -name '*.cuh' ! -name '*spmv*' ! -name 'tex_ref*' -printf '#include <cub/%P>\n' >cub.cpp
 quietly compile_for "${host_pass[@]}" cub.cpp "-I$root/hipify/include"

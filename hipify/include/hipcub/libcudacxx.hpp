@@ -148,9 +148,9 @@ using namespace ::std;  // NOLINT(google-build-using-namespace)
 
 template <class T>
 class numeric_limits
-    : public ::std::conditional_t<::waveprim::detail::is_short_float<remove_cv_t<T>> && sizeof(T) == 2,
-                                  ::hipcub::detail::short_float_limits<remove_cv_t<T>>,
-                                  ::std::numeric_limits<T>> {};
+    : public ::std::conditional_t<
+          ::waveprim::detail::is_short_float<remove_cv_t<T>> && sizeof(T) == 2,
+          ::hipcub::detail::short_float_limits<remove_cv_t<T>>, ::std::numeric_limits<T>> {};
 
 struct identity {
   template <class T>

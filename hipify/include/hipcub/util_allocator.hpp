@@ -75,7 +75,8 @@ struct CachingDeviceAllocator {
   }
 
   /// The least power of `base` that reaches `bytes`, held to `INVALID_SIZE`, and its exponent.
-  static void NearestPowerOf(unsigned& exponent, std::size_t& power, unsigned base, std::size_t bytes) {
+  static void NearestPowerOf(unsigned& exponent, std::size_t& power, unsigned base,
+                             std::size_t bytes) {
     for (exponent = 0, power = 1; power < bytes; ++exponent) {
       power = grown(power, base);
     }

@@ -43,7 +43,8 @@ struct extents_size<extents<Index, Lengths...>>
 
 /// The product of the lengths from `Axis` on.
 template <std::size_t Axis, class Extents>
-struct extents_sub_size : extents_sub_size<Axis - 1, typename extents_remove_first<Extents>::type> {};
+struct extents_sub_size : extents_sub_size<Axis - 1, typename extents_remove_first<Extents>::type> {
+};
 template <class Extents>
 struct extents_sub_size<0, Extents> : extents_size<Extents> {};
 

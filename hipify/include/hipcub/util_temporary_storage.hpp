@@ -6,8 +6,9 @@
 BEGIN_HIPCUB_NAMESPACE
 
 template <int Count>
-WAVEPRIM_HOST_DEVICE hipError_t AliasTemporaries(void* scratch, std::size_t& bytes, void* (&parts)[Count],
-                            const std::size_t (&sizes)[Count]) {
+WAVEPRIM_HOST_DEVICE hipError_t AliasTemporaries(void* scratch, std::size_t& bytes,
+                                                 void* (&parts)[Count],
+                                                 const std::size_t (&sizes)[Count]) {
   constexpr std::size_t alignment = 256;
   std::size_t needed = alignment - 1;
   for (const std::size_t size : sizes) {

@@ -23,7 +23,12 @@ struct BlockScanRunningPrefixOp {
   }
 };
 
-enum ScanTileStatus { SCAN_TILE_OOB = -1, SCAN_TILE_INVALID, SCAN_TILE_PARTIAL, SCAN_TILE_INCLUSIVE };
+enum ScanTileStatus {
+  SCAN_TILE_OOB = -1,
+  SCAN_TILE_INVALID,
+  SCAN_TILE_PARTIAL,
+  SCAN_TILE_INCLUSIVE
+};
 
 enum class MemoryOrder { relaxed, acquire_release };
 
@@ -59,7 +64,9 @@ class ScanTileState {
   }
 
   WAVEPRIM_DEVICE void SetPartial(int tile, T value) { publish(tile, SCAN_TILE_PARTIAL, value); }
-  WAVEPRIM_DEVICE void SetInclusive(int tile, T value) { publish(tile, SCAN_TILE_INCLUSIVE, value); }
+  WAVEPRIM_DEVICE void SetInclusive(int tile, T value) {
+    publish(tile, SCAN_TILE_INCLUSIVE, value);
+  }
 
   /// A tile before the first is `SCAN_TILE_OOB`, and has no value.
   template <class Delay = NullType>
@@ -88,8 +95,8 @@ class ScanTileState {
     const auto parts = detail::native::copy_bits<value_words>(value);
     WAVEPRIM_UNROLL
     for (int i = 0; i < words_per_tile; ++i) {
-      detail::native::platform::store_relaxed(words_of(tile) + i,
-                                              static_cast<std::uint64_t>(status) << 32 | parts.at[i]);
+      detail::native::platform::store_relaxed(
+          words_of(tile) + i, static_cast<std::uint64_t>(status) << 32 | parts.at[i]);
     }
   }
 
@@ -137,7 +144,8 @@ class TilePrefixCallbackOp {
 
   WAVEPRIM_DEVICE T operator()(T aggregate) {
     namespace native = detail::native;
-    const native::lane_set lanes{native::platform::calling_lanes(native::low_bits(waveprim::wave_size()))};
+    const native::lane_set lanes{
+        native::platform::calling_lanes(native::low_bits(waveprim::wave_size()))};
     const bool leads = lanes.rank() == 0;
     if (leads) {
       tile_status.SetPartial(tile_idx, aggregate);
@@ -177,7 +185,8 @@ class TilePrefixCallbackOp {
         tile_status.WaitForValid(tile, status, value, NullType{});
       }
       const bool is_final = tile == 0 || static_cast<int>(status) == SCAN_TILE_INCLUSIVE;
-      const T window = lanes.from_lane(lanes.reduce_segments</*Heads=*/true>(value, is_final, op), lanes.last());
+      const T window =
+          lanes.from_lane(lanes.reduce_segments</*Heads=*/true>(value, is_final, op), lanes.last());
       prefix = end == tile_idx ? window : native::combine(op, window, prefix);
       if ((native::platform::ballot(is_final, lanes.members) & lanes.members) != 0) {
         break;

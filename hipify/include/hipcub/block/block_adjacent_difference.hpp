@@ -18,7 +18,8 @@ class BlockAdjacentDifference : public detail::flagger<T, Width * Height * Depth
   template <int Items, class Output, class Operator>
   WAVEPRIM_DEVICE void SubtractLeft(T (&input)[Items], Output (&output)[Items], Operator op,
                                     T before) const {
-    this->adjacent().difference_left(input, output, detail::on_copies(op), waveprim::preceded_by(before));
+    this->adjacent().difference_left(input, output, detail::on_copies(op),
+                                     waveprim::preceded_by(before));
   }
 
   template <int Items, class Output, class Operator>
@@ -45,7 +46,8 @@ class BlockAdjacentDifference : public detail::flagger<T, Width * Height * Depth
   template <int Items, class Output, class Operator>
   WAVEPRIM_DEVICE void SubtractRight(T (&input)[Items], Output (&output)[Items], Operator op,
                                      T after) const {
-    this->adjacent().difference_right(input, output, detail::on_copies(op), waveprim::followed_by(after));
+    this->adjacent().difference_right(input, output, detail::on_copies(op),
+                                      waveprim::followed_by(after));
   }
 
   template <int Items, class Output, class Operator>

@@ -67,12 +67,14 @@ struct traits_t {
   struct bit_ordered_conversion_policy {
     template <class Decomposer>
     WAVEPRIM_HOST_DEVICE static Key to_bit_ordered(Decomposer decomposer, Key key) {
-      return changed(decomposer, key, [](auto traits, auto bits) { return traits.TwiddleIn(bits); });
+      return changed(decomposer, key,
+                     [](auto traits, auto bits) { return traits.TwiddleIn(bits); });
     }
 
     template <class Decomposer>
     WAVEPRIM_HOST_DEVICE static Key from_bit_ordered(Decomposer decomposer, Key key) {
-      return changed(decomposer, key, [](auto traits, auto bits) { return traits.TwiddleOut(bits); });
+      return changed(decomposer, key,
+                     [](auto traits, auto bits) { return traits.TwiddleOut(bits); });
     }
   };
 
@@ -102,7 +104,8 @@ struct traits_t {
   template <class Decomposer, class Change>
   WAVEPRIM_HOST_DEVICE static Key changed(Decomposer decomposer, Key key, Change change) {
     const auto members = decomposer(key);
-    change_each(members, change, std::make_index_sequence<std::tuple_size<decltype(members)>::value>{});
+    change_each(members, change,
+                std::make_index_sequence<std::tuple_size<decltype(members)>::value>{});
     return key;
   }
 
@@ -115,7 +118,8 @@ struct traits_t {
   template <class T, class Change>
   WAVEPRIM_HOST_DEVICE static void change_one(T& member, Change change) {
     using bits = typename Traits<T>::UnsignedBits;
-    member = native::copy_bits<T>(static_cast<bits>(change(Traits<T>{}, native::copy_bits<bits>(member))));
+    member = native::copy_bits<T>(
+        static_cast<bits>(change(Traits<T>{}, native::copy_bits<bits>(member))));
   }
 };
 

@@ -57,7 +57,8 @@ pair_writer<output_twin_t<Output>> pairs_to(Output output) {
 }
 
 template <class Values, class Indices>
-separate_writer<output_twin_t<Values>, output_twin_t<Indices>> separately_to(Values values, Indices indices) {
+separate_writer<output_twin_t<Values>, output_twin_t<Indices>> separately_to(Values values,
+                                                                             Indices indices) {
   return {detail::output_twin_of(values), detail::output_twin_of(indices)};
 }
 

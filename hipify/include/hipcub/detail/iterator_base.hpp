@@ -133,7 +133,8 @@ struct through_proxies {
 /// waveprim's own transform iterator would apply the function to what is written.
 template <class Iterator>
 WAVEPRIM_HOST_DEVICE auto output_twin_of(Iterator iterator) {
-  if constexpr (native::is_instance<native::transform_iterator, decltype(detail::twin_of(iterator))> &&
+  if constexpr (native::is_instance<native::transform_iterator,
+                                    decltype(detail::twin_of(iterator))> &&
                 !native::is_instance<native::transform_iterator, Iterator>) {
     return through_proxies<Iterator>{iterator};
   } else {

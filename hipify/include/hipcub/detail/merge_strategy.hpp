@@ -39,7 +39,8 @@ class strategy_sorter {
     Uninitialized<Value[Threads * Items]> values;
   };
 
-  WAVEPRIM_DEVICE explicit strategy_sorter(unsigned rank) : strategy_sorter(own_storage<TempStorage>(), rank) {}
+  WAVEPRIM_DEVICE explicit strategy_sorter(unsigned rank)
+      : strategy_sorter(own_storage<TempStorage>(), rank) {}
   WAVEPRIM_DEVICE strategy_sorter(TempStorage& storage, unsigned rank)
       : storage_(storage), rank_(static_cast<int>(rank)) {}
 
@@ -67,7 +68,8 @@ class strategy_sorter {
       const int end = HIPCUB_MIN(right + run, count);
       const int diagonal = HIPCUB_MIN(first, end) - left;
       Key* const all = publish(storage_.keys.Alias(), keys);
-      const int taken = hipcub::MergePath(all + left, all + right, right - left, end - right, diagonal, compare);
+      const int taken =
+          hipcub::MergePath(all + left, all + right, right - left, end - right, diagonal, compare);
       int sources[Items];
       hipcub::SerialMerge(all, left + taken, right + diagonal - taken, right - left - taken,
                           end - right - (diagonal - taken), keys, sources, compare);
@@ -105,8 +107,9 @@ class strategy_sorter {
 template <class Key, class Value, int Threads, int Items, class Group, bool IsWarp = false>
 class BlockMergeSortStrategy
     : public detail::merge_sorter<
-          detail::strategy_sorter<Key, Value, Threads, Items,
-                                  BlockMergeSortStrategy<Key, Value, Threads, Items, Group, IsWarp>>,
+          detail::strategy_sorter<
+              Key, Value, Threads, Items,
+              BlockMergeSortStrategy<Key, Value, Threads, Items, Group, IsWarp>>,
           Key, Value, Items> {
  public:
   using BlockMergeSortStrategy::merge_sorter::merge_sorter;

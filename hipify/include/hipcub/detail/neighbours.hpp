@@ -108,14 +108,14 @@ class flagger : public collective<typename waveprim::block_adjacent<T, Threads>:
   }
 
   template <class Operator>
-  WAVEPRIM_DEVICE static auto apply(Operator& op, T& a, T& b, int index,
-                                    int /*preferred*/) -> decltype(op(a, b, index)) {
+  WAVEPRIM_DEVICE static auto apply(Operator& op, T& a, T& b, int index, int /*preferred*/)
+      -> decltype(op(a, b, index)) {
     return op(a, b, index);
   }
 
   template <class Operator>
-  WAVEPRIM_DEVICE static auto apply(Operator& op, T& a, T& b, int /*index*/,
-                                    long /*fallback*/) -> decltype(op(a, b)) {
+  WAVEPRIM_DEVICE static auto apply(Operator& op, T& a, T& b, int /*index*/, long /*fallback*/)
+      -> decltype(op(a, b)) {
     return op(a, b);
   }
 };

@@ -36,9 +36,9 @@ template <class T>
 struct twin<std::plus<T>> : twin_is<waveprim::plus, T> {};
 
 template <class Operator, class T, class Operand = typename twin<Operator>::operand>
-inline constexpr bool has_twin = native::is_number<T> &&
-                                 !std::is_void_v<typename twin<Operator>::type> &&
-                                 (std::is_void_v<Operand> || std::is_same_v<Operand, T>);
+inline constexpr bool has_twin =
+    native::is_number<T> && !std::is_void_v<typename twin<Operator>::type> &&
+    (std::is_void_v<Operand> || std::is_same_v<Operand, T>);
 
 template <class Function>
 struct with_copies {

@@ -51,9 +51,10 @@ struct reference_of<Function, Base, use_default>
 template <class Function, class Base, class Reference = use_default, class Value = use_default,
           class Result = typename reference_of<Function, Base, Reference>::type>
 struct transform_iterator
-    : iterator_base<transform_iterator<Function, Base, Reference, Value, Result>, Base,
-                    std::conditional_t<std::is_same_v<Value, use_default>, native::plain_t<Result>, Value>,
-                    std::ptrdiff_t, Result> {
+    : iterator_base<
+          transform_iterator<Function, Base, Reference, Value, Result>, Base,
+          std::conditional_t<std::is_same_v<Value, use_default>, native::plain_t<Result>, Value>,
+          std::ptrdiff_t, Result> {
   WAVEPRIM_HOST_DEVICE transform_iterator(Base base, Function function)
       : transform_iterator::iterator_base(base), function_(function) {}
 
@@ -71,7 +72,8 @@ WAVEPRIM_HOST_DEVICE counting_iterator<T> make_counting_iterator(T first) {
 }
 
 template <class T>
-WAVEPRIM_HOST_DEVICE constant_iterator<T> make_constant_iterator(T value, std::ptrdiff_t position = 0) {
+WAVEPRIM_HOST_DEVICE constant_iterator<T> make_constant_iterator(T value,
+                                                                 std::ptrdiff_t position = 0) {
   return {value, position};
 }
 
@@ -115,8 +117,9 @@ template <class Iterator>
 struct transform_twin {
   WAVEPRIM_HOST_DEVICE static auto of(const Iterator& iterator) {
     if constexpr (std::is_same_v<typename Iterator::reference, typename Iterator::value_type>) {
-      using twin = TransformInputIterator<typename Iterator::value_type, decltype(iterator.functor()),
-                                          native::plain_t<decltype(iterator.base())>>;
+      using twin =
+          TransformInputIterator<typename Iterator::value_type, decltype(iterator.functor()),
+                                 native::plain_t<decltype(iterator.base())>>;
       return detail::twin_of(twin{iterator.base(), iterator.functor()});
     } else {
       return iterator;

@@ -30,7 +30,7 @@
 #define NV_IF_ELSE_TARGET NV_IF_TARGET
 
 #define WAVEPRIM_HIPCUB_CHOOSE(condition, then, otherwise, ...) \
-  { WAVEPRIM_HIPCUB_CHOOSE_##condition(then, otherwise) }
+  {WAVEPRIM_HIPCUB_CHOOSE_##condition(then, otherwise)}
 #define WAVEPRIM_HIPCUB_CHOOSE_0(then, otherwise) WAVEPRIM_HIPCUB_UNWRAP(otherwise)
 #define WAVEPRIM_HIPCUB_CHOOSE_1(then, otherwise) WAVEPRIM_HIPCUB_UNWRAP(then)
 

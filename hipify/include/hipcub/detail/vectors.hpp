@@ -10,7 +10,8 @@ enum { MAX_VEC_ELEMENTS = 4 };
 /// The vector of a type that the platform has none for.
 template <class T, int Count>
 struct GenericCubVector {
-  static_assert(Count >= 1 && Count <= MAX_VEC_ELEMENTS, "waveprim: a CubVector has 1 to 4 members");
+  static_assert(Count >= 1 && Count <= MAX_VEC_ELEMENTS,
+                "waveprim: a CubVector has 1 to 4 members");
 };
 template <class T>
 struct GenericCubVector<T, 1> {
@@ -55,11 +56,12 @@ struct CubVectorType {
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 #endif
-#define WAVEPRIM_HIPCUB_VECTORS(member, stem) \
-  template <int Count> \
-  struct CubVectorType<member, Count> : GenericCubVector<member, Count> { \
-    using Type = std::conditional_t<(Count <= 2), std::conditional_t<Count == 1, stem##1, stem##2>, \
-                                    std::conditional_t<Count == 3, stem##3, stem##4>>; \
+#define WAVEPRIM_HIPCUB_VECTORS(member, stem)                                              \
+  template <int Count>                                                                     \
+  struct CubVectorType<member, Count> : GenericCubVector<member, Count> {                  \
+    using Type =                                                                           \
+        std::conditional_t<(Count <= 2), std::conditional_t<Count == 1, stem##1, stem##2>, \
+                           std::conditional_t<Count == 3, stem##3, stem##4>>;              \
   }
 WAVEPRIM_HIPCUB_VECTORS(char, char);
 WAVEPRIM_HIPCUB_VECTORS(signed char, char);

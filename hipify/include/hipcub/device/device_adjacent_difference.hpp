@@ -11,8 +11,8 @@ struct DeviceAdjacentDifference {
                                         std::int64_t count, Operator op = {},
                                         hipStream_t stream = nullptr, bool /*debug*/ = false) {
     return detail::in_two_phases(scratch, bytes, stream, [&](waveprim::context& ctx) {
-      return waveprim::adjacent_difference(ctx, detail::items(in, count), detail::outputs(out, count),
-                                           detail::on_copies(op));
+      return waveprim::adjacent_difference(ctx, detail::items(in, count),
+                                           detail::outputs(out, count), detail::on_copies(op));
     });
   }
 
@@ -28,8 +28,8 @@ struct DeviceAdjacentDifference {
                                          std::int64_t count, Operator op = {},
                                          hipStream_t stream = nullptr, bool /*debug*/ = false) {
     return detail::in_two_phases(scratch, bytes, stream, [&](waveprim::context& ctx) {
-      return waveprim::adjacent_difference_right(ctx, detail::items(in, count),
-                                                 detail::outputs(out, count), detail::on_copies(op));
+      return waveprim::adjacent_difference_right(
+          ctx, detail::items(in, count), detail::outputs(out, count), detail::on_copies(op));
     });
   }
 

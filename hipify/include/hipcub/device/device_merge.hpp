@@ -12,7 +12,8 @@ struct DeviceMerge {
                                  Output out, Compare compare = {}, hipStream_t stream = nullptr) {
     return detail::in_two_phases(scratch, bytes, stream, [&](waveprim::context& ctx) {
       return waveprim::merge(ctx, detail::items(left, left_count), like<Left>(right, right_count),
-                             detail::outputs(out, left_count + right_count), detail::on_copies(compare));
+                             detail::outputs(out, left_count + right_count),
+                             detail::on_copies(compare));
     });
   }
 
@@ -28,7 +29,8 @@ struct DeviceMerge {
       return waveprim::merge_by_key(
           ctx, detail::items(left, left_count), detail::items(left_values, left_count),
           like<Left>(right, right_count), like<LeftValues>(right_values, right_count),
-          detail::outputs(out, count), detail::outputs(values_out, count), detail::on_copies(compare));
+          detail::outputs(out, count), detail::outputs(values_out, count),
+          detail::on_copies(compare));
     });
   }
 

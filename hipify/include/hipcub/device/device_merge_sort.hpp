@@ -25,7 +25,8 @@ struct DeviceMergeSort {
     return detail::in_two_phases(scratch, bytes, stream, [&](waveprim::context& ctx) {
       return waveprim::merge_sort_by_key(
           ctx, detail::items(keys, count), detail::items(values, count),
-          detail::outputs(keys_out, count), detail::outputs(values_out, count), detail::on_copies(compare));
+          detail::outputs(keys_out, count), detail::outputs(values_out, count),
+          detail::on_copies(compare));
     });
   }
 

@@ -61,30 +61,28 @@ struct DeviceReduce {
   WAVEPRIM_HIPCUB_CALL ArgMin(void* scratch, std::size_t& bytes, Input in, Output out,
                               std::int64_t count, hipStream_t stream = nullptr,
                               bool /*debug*/ = false) {
-    return find</*Greatest=*/false>(scratch, bytes, in, count, detail::pairs_to(out),
-                                    stream);
+    return find</*Greatest=*/false>(scratch, bytes, in, count, detail::pairs_to(out), stream);
   }
 
   template <class Input, class Output>
   WAVEPRIM_HIPCUB_CALL ArgMax(void* scratch, std::size_t& bytes, Input in, Output out,
                               std::int64_t count, hipStream_t stream = nullptr,
                               bool /*debug*/ = false) {
-    return find</*Greatest=*/true>(scratch, bytes, in, count, detail::pairs_to(out),
-                                   stream);
+    return find</*Greatest=*/true>(scratch, bytes, in, count, detail::pairs_to(out), stream);
   }
 
   template <class Input, class Value, class Index, class... Unused, detail::if_iterator<Index> = 0>
   WAVEPRIM_HIPCUB_CALL ArgMin(void* scratch, std::size_t& bytes, Input in, Value value, Index index,
                               std::int64_t count, hipStream_t stream = nullptr) {
-    return find</*Greatest=*/false>(scratch, bytes, in, count,
-                                    detail::separately_to(value, index), stream);
+    return find</*Greatest=*/false>(scratch, bytes, in, count, detail::separately_to(value, index),
+                                    stream);
   }
 
   template <class Input, class Value, class Index, class... Unused, detail::if_iterator<Index> = 0>
   WAVEPRIM_HIPCUB_CALL ArgMax(void* scratch, std::size_t& bytes, Input in, Value value, Index index,
                               std::int64_t count, hipStream_t stream = nullptr) {
-    return find</*Greatest=*/true>(scratch, bytes, in, count,
-                                   detail::separately_to(value, index), stream);
+    return find</*Greatest=*/true>(scratch, bytes, in, count, detail::separately_to(value, index),
+                                   stream);
   }
 
   template <class Keys, class KeysOutput, class Values, class ValuesOutput, class Runs,

@@ -100,8 +100,8 @@ struct DeviceScan {
     using fold = detail::fold<Operator, detail::item_t<Values>, Values>;
     return detail::in_two_phases(scratch, bytes, stream, [&](waveprim::context& ctx) {
       return waveprim::inclusive_scan_by_key(
-          ctx, detail::items(keys, count), detail::items(values, count), detail::outputs(out, count),
-          fold::op(op), detail::on_copies(equal), fold::accumulation);
+          ctx, detail::items(keys, count), detail::items(values, count),
+          detail::outputs(out, count), fold::op(op), detail::on_copies(equal), fold::accumulation);
     });
   }
 
@@ -115,8 +115,9 @@ struct DeviceScan {
     using fold = detail::fold<Operator, typename start::type, Values>;
     return detail::in_two_phases(scratch, bytes, stream, [&](waveprim::context& ctx) {
       return waveprim::exclusive_scan_by_key(
-          ctx, detail::items(keys, count), detail::items(values, count), detail::outputs(out, count),
-          start::of(initial), fold::op(op), detail::on_copies(equal), fold::accumulation);
+          ctx, detail::items(keys, count), detail::items(values, count),
+          detail::outputs(out, count), start::of(initial), fold::op(op), detail::on_copies(equal),
+          fold::accumulation);
     });
   }
 

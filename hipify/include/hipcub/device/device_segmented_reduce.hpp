@@ -26,7 +26,8 @@ struct DeviceSegmentedReduce {
                               std::int64_t count, Begins begins, Ends ends, Operator op, T initial,
                               hipStream_t stream = nullptr, bool /*debug*/ = false) {
     // A wider output widens the accumulator, as in hipCUB. A narrower one cuts only the result.
-    using fold = detail::fold<Operator, detail::wider_start<T, detail::output_twin_t<Output>>, Input>;
+    using fold =
+        detail::fold<Operator, detail::wider_start<T, detail::output_twin_t<Output>>, Input>;
     return detail::in_two_phases(scratch, bytes, stream, [&](waveprim::context& ctx) {
       return waveprim::segmented_reduce(
           ctx, detail::endless(in), detail::segments(begins, ends, count),
@@ -47,9 +48,9 @@ struct DeviceSegmentedReduce {
                            std::int64_t count, Begins begins, Ends ends,
                            hipStream_t stream = nullptr, bool /*debug*/ = false) {
     return detail::in_two_phases(scratch, bytes, stream, [&](waveprim::context& ctx) {
-      return detail::find_extremes</*Greatest=*/false>(
-          ctx, detail::endless(in), detail::segments(begins, ends, count),
-          detail::outputs(out, count));
+      return detail::find_extremes</*Greatest=*/false>(ctx, detail::endless(in),
+                                                       detail::segments(begins, ends, count),
+                                                       detail::outputs(out, count));
     });
   }
 
@@ -58,9 +59,9 @@ struct DeviceSegmentedReduce {
                            std::int64_t count, Begins begins, Ends ends,
                            hipStream_t stream = nullptr, bool /*debug*/ = false) {
     return detail::in_two_phases(scratch, bytes, stream, [&](waveprim::context& ctx) {
-      return detail::find_extremes</*Greatest=*/true>(
-          ctx, detail::endless(in), detail::segments(begins, ends, count),
-          detail::outputs(out, count));
+      return detail::find_extremes</*Greatest=*/true>(ctx, detail::endless(in),
+                                                      detail::segments(begins, ends, count),
+                                                      detail::outputs(out, count));
     });
   }
 

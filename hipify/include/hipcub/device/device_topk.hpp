@@ -55,8 +55,9 @@ struct DeviceTopK {
     const std::int64_t kept = (hipcub::min)(k, count);
     return detail::in_two_phases(scratch, bytes, stream, [&](waveprim::context& ctx) {
       return waveprim::top_k_by_key(ctx, detail::items(keys, count), detail::items(values, count),
-                                    detail::outputs(keys_out, kept), detail::outputs(values_out, kept),
-                                    k, best, waveprim::unsorted, waveprim::nans_by_bits);
+                                    detail::outputs(keys_out, kept),
+                                    detail::outputs(values_out, kept), k, best, waveprim::unsorted,
+                                    waveprim::nans_by_bits);
     });
   }
 };

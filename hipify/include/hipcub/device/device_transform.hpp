@@ -53,10 +53,11 @@ struct on_originals {
 template <class Outputs, class = void>
 inline constexpr bool is_output_list = false;
 template <class Outputs>
-inline constexpr bool is_output_list<Outputs, std::void_t<decltype(std::tuple_size<Outputs>::value)>> =
-    true;
+inline constexpr bool
+    is_output_list<Outputs, std::void_t<decltype(std::tuple_size<Outputs>::value)>> = true;
 
-/// Assigns each result where it belongs: member by member for a tuple of outputs, and else by a move.
+/// Assigns each result where it belongs: member by member for a tuple of outputs, and else by a
+/// move.
 template <class Output, class Generator>
 struct assigner {
   Output out;
@@ -81,7 +82,8 @@ struct assigner {
 template <class Output, std::size_t... Indices>
 void declare_outputs(native::call& algorithm, const Output& out, std::int64_t count,
                      std::index_sequence<Indices...> /*all*/) {
-  (algorithm.input("output", detail::outputs(input_list<Output>::template at<Indices>(out), count)), ...);
+  (algorithm.input("output", detail::outputs(input_list<Output>::template at<Indices>(out), count)),
+   ...);
 }
 
 template <class Output>
@@ -117,7 +119,8 @@ WAVEPRIM_LOCAL hipError_t transform(const Inputs& inputs, Output out, std::int64
 
 }  // namespace detail
 
-/// `inputs` and `out` are each an iterator or a tuple of them. Each call comes with and without scratch.
+/// `inputs` and `out` are each an iterator or a tuple of them. Each call comes with and without
+/// scratch.
 struct DeviceTransform {
   template <class Inputs, class Output, class Function>
   WAVEPRIM_HIPCUB_CALL Transform(Inputs inputs, Output out, std::int64_t count, Function function,

@@ -28,7 +28,8 @@ struct GridEvenShare {
   }
 
   template <int TileItems>
-  WAVEPRIM_DEVICE void BlockInit(int block, detail::int_constant_t<GRID_MAPPING_STRIP_MINE> /*how*/) {
+  WAVEPRIM_DEVICE void BlockInit(int block,
+                                 detail::int_constant_t<GRID_MAPPING_STRIP_MINE> /*how*/) {
     BlockInit<TileItems>(static_cast<Offset>(block) * TileItems, num_items);
     block_stride *= grid_size;
   }

@@ -7,8 +7,8 @@ BEGIN_HIPCUB_NAMESPACE
 /// Yields `function(item)` as a `T`. If that is a reference or a proxy, it serves as an output too.
 template <class T, class Function, class Base, class Offset = std::ptrdiff_t>
 class TransformInputIterator
-    : public detail::iterator_base<TransformInputIterator<T, Function, Base, Offset>, Base, detail::native::plain_t<T>,
-                                   Offset, T> {
+    : public detail::iterator_base<TransformInputIterator<T, Function, Base, Offset>, Base,
+                                   detail::native::plain_t<T>, Offset, T> {
  public:
   WAVEPRIM_HOST_DEVICE TransformInputIterator(Base base, Function function)
       : TransformInputIterator::iterator_base(base), function_(function) {}
@@ -36,7 +36,8 @@ struct giving {
 };
 
 template <class T, class Function, class Base, class Offset>
-struct iterator_twin<TransformInputIterator<T, Function, Base, Offset>, std::enable_if_t<!std::is_reference_v<T>>> {
+struct iterator_twin<TransformInputIterator<T, Function, Base, Offset>,
+                     std::enable_if_t<!std::is_reference_v<T>>> {
   WAVEPRIM_HOST_DEVICE static auto of(
       const TransformInputIterator<T, Function, Base, Offset>& iterator) {
     auto base = detail::twin_of(iterator.position());

@@ -6,7 +6,8 @@
 BEGIN_HIPCUB_NAMESPACE
 
 template <int Length, class T, class Operator, class Prefix>
-WAVEPRIM_DEVICE auto ThreadReduce([[maybe_unused]] const T* input, [[maybe_unused]] Operator op, Prefix prefix) {
+WAVEPRIM_DEVICE auto ThreadReduce([[maybe_unused]] const T* input, [[maybe_unused]] Operator op,
+                                  Prefix prefix) {
   std::decay_t<decltype(op(prefix, const_cast<T&>(*input)))> total = prefix;
   WAVEPRIM_UNROLL
   for (int i = 0; i < Length; ++i) {

@@ -31,7 +31,9 @@ struct tile_items<T, Items, false, false> {
     T items[Items];
   };
   WAVEPRIM_HOST_DEVICE tile_items() {}
-  WAVEPRIM_HOST_DEVICE tile_items(const tile_items& other) { copy_data<T, sizeof(items)>(items, other.items); }
+  WAVEPRIM_HOST_DEVICE tile_items(const tile_items& other) {
+    copy_data<T, sizeof(items)>(items, other.items);
+  }
   WAVEPRIM_HOST_DEVICE tile_items& operator=(const tile_items& other) {
     if (this != &other) {
       copy_data<T, sizeof(items)>(items, other.items);

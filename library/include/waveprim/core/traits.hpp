@@ -82,7 +82,8 @@ inline constexpr bool is_plain_data =
 template <class T>
 struct can_copy {
   template <class U>
-  WAVEPRIM_HOST_DEVICE static auto test(const U* item) -> decltype(void(U(*item)), std::true_type{});
+  WAVEPRIM_HOST_DEVICE static auto test(const U* item)
+      -> decltype(void(U(*item)), std::true_type{});
   WAVEPRIM_HOST_DEVICE static std::false_type test(const void* item);
 
   static constexpr bool value = decltype(test(static_cast<const T*>(nullptr)))::value;

@@ -23,7 +23,8 @@ struct weights_option : option<weights_kind> {
 template <class Weights, class Counter>
 using weight_sum_t =
     std::common_type_t<widened_t<range_item_t<Weights>>,
-                       std::conditional_t<is_number<Counter>, widened_t<Counter>, std::int64_t>, int>;
+                       std::conditional_t<is_number<Counter>, widened_t<Counter>, std::int64_t>,
+                       int>;
 
 /// Of all channels together.
 inline constexpr std::size_t max_bins = std::size_t{1} << 31;

@@ -41,7 +41,8 @@ struct describe_ends {
   }
 };
 
-/// Adds to a rank's last run what goes on in higher ranks, and finds the runs that start in its part.
+/// Adds to a rank's last run what goes on in higher ranks, and finds the runs that start in its
+/// part.
 template <class Key, class State, class Operator, class Equal>
 struct join_runs {
   part_runs<Key, State> runs;
@@ -50,7 +51,8 @@ struct join_runs {
   std::uint64_t* own;  // Gets the first of them, and their number.
 
   WAVEPRIM_DEVICE bool continues(std::size_t slot) {
-    return slot > 0 && static_cast<bool>(equal(runs.ends[slot - 1].last_key, runs.ends[slot].first_key));
+    return slot > 0 &&
+           static_cast<bool>(equal(runs.ends[slot - 1].last_key, runs.ends[slot].first_key));
   }
 
   WAVEPRIM_DEVICE void operator()(std::size_t /*only*/) {
@@ -69,11 +71,12 @@ struct join_runs {
 };
 
 /// `values` convert to `State`, and `totals_output` takes that.
-template <class State, class Keys, class Values, class KeysOutput, class TotalsOutput, class CountOutput,
-          class Operator, class Equal, class... Options>
+template <class State, class Keys, class Values, class KeysOutput, class TotalsOutput,
+          class CountOutput, class Operator, class Equal, class... Options>
 WAVEPRIM_LOCAL void reduce_runs_across(rank_work& work, const Keys& keys, const Values& values,
-                                       const KeysOutput& keys_output, const TotalsOutput& totals_output,
-                                       CountOutput count, Operator op, Equal equal, Options... options) {
+                                       const KeysOutput& keys_output,
+                                       const TotalsOutput& totals_output, CountOutput count,
+                                       Operator op, Equal equal, Options... options) {
   using key = range_item_t<Keys>;
   const std::size_t length = work.parts.length();
   const part_runs<key, State> runs{work.take<key>(length), work.take<State>(length),
@@ -84,8 +87,9 @@ WAVEPRIM_LOCAL void reduce_runs_across(rank_work& work, const Keys& keys, const 
   if (has_runs) {
     work.run([&](context& local) {
       const auto reduce = [&](auto... chosen) {
-        return waveprim::reduce_by_key(local, keys, values, runs.keys, runs.totals, &runs.ends.data()[runs.slot].runs,
-                                       op, equal, accumulate_as<State>, chosen...);
+        return waveprim::reduce_by_key(local, keys, values, runs.keys, runs.totals,
+                                       &runs.ends.data()[runs.slot].runs, op, equal,
+                                       accumulate_as<State>, chosen...);
       };
       return detail::repeatably(reduce, options...);
     });
@@ -99,12 +103,15 @@ WAVEPRIM_LOCAL void reduce_runs_across(rank_work& work, const Keys& keys, const 
     work.download(first_and_count, own);
   }
   const auto write = [&](const auto& all, const auto& output) {
-    const span kept{all.data() + first_and_count[0], min_of<std::uint64_t>(first_and_count[1], output.size())};
+    const span kept{all.data() + first_and_count[0],
+                    min_of<std::uint64_t>(first_and_count[1], output.size())};
     work.run([&](context& local) { return waveprim::copy(local, kept, output); });
   };
   write(runs.keys, keys_output);
   write(runs.totals, totals_output);
-  work.run([&](context& local) { return waveprim::fill(local, range{count, 1}, first_and_count[1], tuning<64, 1>); });
+  work.run([&](context& local) {
+    return waveprim::fill(local, range{count, 1}, first_and_count[1], tuning<64, 1>);
+  });
 }
 
 }  // namespace detail
@@ -114,10 +121,11 @@ namespace mpi {
 /// Writes the runs that start in this rank's part, each with the values of all ranks that it
 /// reaches, and their number. Operators, operations, capacities and options are those of the local
 /// call, but an operation of your own cannot take an index.
-template <class Keys, class Values, class KeysOutput, class ValuesOutput, class CountOutput, class Operator,
-          class Equal, class... Options, detail::if_operand<Equal> = 0>
-WAVEPRIM_LOCAL status reduce_by_key(context& ctx, MPI_Comm comm, Keys keys, Values values, KeysOutput keys_output,
-                                    ValuesOutput values_output, CountOutput count, Operator op, Equal equal,
+template <class Keys, class Values, class KeysOutput, class ValuesOutput, class CountOutput,
+          class Operator, class Equal, class... Options, detail::if_operand<Equal> = 0>
+WAVEPRIM_LOCAL status reduce_by_key(context& ctx, MPI_Comm comm, Keys keys, Values values,
+                                    KeysOutput keys_output, ValuesOutput values_output,
+                                    CountOutput count, Operator op, Equal equal,
                                     Options... options) {
   using namespace detail;
   accepts<accumulator_kind, reproducible_option, tuning_kind>::check(options...);
@@ -132,14 +140,17 @@ WAVEPRIM_LOCAL status reduce_by_key(context& ctx, MPI_Comm comm, Keys keys, Valu
   using item = range_item_t<Values>;
   using results = iterator_t<output_range_t<ValuesOutput>>;
 
-  const auto run_with = [&](auto state_tag, const auto& states, const auto& states_output, auto combine) {
+  const auto run_with = [&](auto state_tag, const auto& states, const auto& states_output,
+                            auto combine) {
     using state = typename decltype(state_tag)::type;
     algorithm.meet(waveprim::zip(keys, values), {{"the key size", sizeof(range_item_t<Keys>)},
                                                  {"the value size", sizeof(item)},
                                                  {"the accumulator's size", sizeof(state)}});
-    detail::require_group_fits<Operator, item, results, Options...>(algorithm, algorithm.parts().total());
+    detail::require_group_fits<Operator, item, results, Options...>(algorithm,
+                                                                    algorithm.parts().total());
     return algorithm.run([&](rank_work& work) {
-      detail::reduce_runs_across<state>(work, keys, states, first_keys, states_output, count, combine, equal, options...);
+      detail::reduce_runs_across<state>(work, keys, states, first_keys, states_output, count,
+                                        combine, equal, options...);
     });
   };
   if constexpr (is_operation<Operator, item>::value) {
@@ -148,19 +159,24 @@ WAVEPRIM_LOCAL status reduce_by_key(context& ctx, MPI_Comm comm, Keys keys, Valu
     static_assert(group::can_shift,
                   "waveprim: across ranks, an operation of your own cannot take an index; zip the "
                   "values with indices instead");
-    return run_with(type_tag<counted_state<group>>{}, waveprim::transformed(values, start_counted<group>{{bound}}),
-                    waveprim::transformed(totals, finish_counted<group>{bound}), combine_counted<group>{bound});
+    return run_with(type_tag<counted_state<group>>{},
+                    waveprim::transformed(values, start_counted<group>{{bound}}),
+                    waveprim::transformed(totals, finish_counted<group>{bound}),
+                    combine_counted<group>{bound});
   } else {
-    using T = accumulator_t<Operator, iterator_t<Values>, results, discard_iterator, no_initial, Options...>;
+    using T = accumulator_t<Operator, iterator_t<Values>, results, discard_iterator, no_initial,
+                            Options...>;
     return run_with(type_tag<T>{}, values, totals, op);
   }
 }
 
-template <class Keys, class Values, class KeysOutput, class ValuesOutput, class CountOutput, class Operator,
-          class... Options, detail::if_options<Options...> = 0>
-WAVEPRIM_LOCAL status reduce_by_key(context& ctx, MPI_Comm comm, Keys keys, Values values, KeysOutput keys_output,
-                                    ValuesOutput values_output, CountOutput count, Operator op, Options... options) {
-  return mpi::reduce_by_key(ctx, comm, keys, values, keys_output, values_output, count, op, equal_to{}, options...);
+template <class Keys, class Values, class KeysOutput, class ValuesOutput, class CountOutput,
+          class Operator, class... Options, detail::if_options<Options...> = 0>
+WAVEPRIM_LOCAL status reduce_by_key(context& ctx, MPI_Comm comm, Keys keys, Values values,
+                                    KeysOutput keys_output, ValuesOutput values_output,
+                                    CountOutput count, Operator op, Options... options) {
+  return mpi::reduce_by_key(ctx, comm, keys, values, keys_output, values_output, count, op,
+                            equal_to{}, options...);
 }
 
 }  // namespace mpi

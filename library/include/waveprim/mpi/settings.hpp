@@ -1,26 +1,23 @@
 // How a communicator's calls hand their data to MPI.
 #pragma once
 
-#include "waveprim/mpi/detail/channel.hpp"
+#include <cstddef>
 
 namespace waveprim::mpi {
 
-/// Applies to this rank's later calls on `comm`. It is not collective, and ranks may differ. A
-/// `message_bytes` outside 8 to 2^30 gives `errc::configuration`.
-inline status configure(MPI_Comm comm, const settings& chosen) {
-  constexpr const char* name = "mpi::configure";
-  constexpr std::size_t most = std::size_t{1} << 30;
-  if (chosen.message_bytes < sizeof(std::uint64_t) || chosen.message_bytes > most) {
-    return detail::failure(errc::configuration, hipSuccess, name,
-                           "message_bytes is %zu, which is outside 8 to %zu", chosen.message_bytes,
-                           most);
-  }
-  detail::channel* found = nullptr;
-  status outcome = detail::channel::of(comm, name, found);
-  if (outcome.ok()) {
-    found->settings = chosen;
-  }
-  return outcome;
-}
+/// Which pointers MPI gets for the items that travel.
+enum class pointers {
+  as_supported,  ///< The device's if MPI says that it takes them, and otherwise staged ones.
+  device,        ///< The device's, for an MPI that takes them and has no way to say so.
+  staged,        ///< Always those of copies in pinned host memory.
+};
+
+/// What `configure` sets.
+struct settings {
+  mpi::pointers pointers = mpi::pointers::as_supported;
+
+  /// Longer messages go in chunks. The least of any rank counts. Staging pins up to four chunks.
+  std::size_t message_bytes = std::size_t{8} << 20;
+};
 
 }  // namespace waveprim::mpi

@@ -32,7 +32,8 @@ struct sort_columns {
   span<Value> values;
 
   sort_columns part(std::size_t begin, std::size_t end) const {
-    return {{keys.data() + begin, end - begin}, {values.data() + (by_key ? begin : 0), by_key ? end - begin : 0}};
+    return {{keys.data() + begin, end - begin},
+            {values.data() + (by_key ? begin : 0), by_key ? end - begin : 0}};
   }
 
   /// Calls `visit(mine, theirs)` for each array.
@@ -45,11 +46,14 @@ struct sort_columns {
   }
 
   void copy_to(rank_work& work, const sort_columns& target) const {
-    beside(target, [&](auto from, auto to) { work.copy(to.data(), from.data(), from.size() * sizeof(*from.data())); });
+    beside(target, [&](auto from, auto to) {
+      work.copy(to.data(), from.data(), from.size() * sizeof(*from.data()));
+    });
   }
 
   template <class Keys, class Values, class... Arguments>
-  WAVEPRIM_LOCAL void sort_from(rank_work& work, const Keys& given_keys, [[maybe_unused]] const Values& given_values,
+  WAVEPRIM_LOCAL void sort_from(rank_work& work, const Keys& given_keys,
+                                [[maybe_unused]] const Values& given_values,
                                 Arguments... arguments) const {
     work.run([&](context& local) {
       if constexpr (by_key) {
@@ -61,11 +65,12 @@ struct sort_columns {
   }
 
   template <class... Arguments>
-  WAVEPRIM_LOCAL void merge_from(rank_work& work, const sort_columns& left, const sort_columns& right,
-                                 Arguments... arguments) const {
+  WAVEPRIM_LOCAL void merge_from(rank_work& work, const sort_columns& left,
+                                 const sort_columns& right, Arguments... arguments) const {
     work.run([&](context& local) {
       if constexpr (by_key) {
-        return waveprim::merge_by_key(local, left.keys, left.values, right.keys, right.values, keys, values, arguments...);
+        return waveprim::merge_by_key(local, left.keys, left.values, right.keys, right.values, keys,
+                                      values, arguments...);
       } else {
         return waveprim::merge(local, left.keys, right.keys, keys, arguments...);
       }
@@ -77,29 +82,36 @@ struct sort_columns {
 /// the empty ones.
 template <class Columns>
 std::vector<std::uint64_t> exchange_pieces(rank_work& work, const Columns& sorted,
-                                           const std::vector<std::uint64_t>& cuts, const Columns& received) {
+                                           const std::vector<std::uint64_t>& cuts,
+                                           const Columns& received) {
   const int ranks = work.parts.ranks();
   const int rank = work.parts.rank;
   if (work.is_measuring()) {
-    sorted.beside(received, [&](auto items, auto) { work.expect_message(items.size() * sizeof(*items.data())); });
+    sorted.beside(received, [&](auto items, auto) {
+      work.expect_message(items.size() * sizeof(*items.data()));
+    });
     return {0, sorted.keys.size() / 2, sorted.keys.size()};
   }
   std::vector<std::uint64_t> sizes(ranks);
   std::adjacent_difference(cuts.begin() + 1, cuts.end(), sizes.begin());
   std::vector<std::uint64_t> bounds(ranks + 1);
-  work.note_mpi(MPI_Alltoall(sizes.data(), 1, MPI_UINT64_T, &bounds[1], 1, MPI_UINT64_T, work.comm()));
+  work.note_mpi(
+      MPI_Alltoall(sizes.data(), 1, MPI_UINT64_T, &bounds[1], 1, MPI_UINT64_T, work.comm()));
   std::partial_sum(bounds.begin(), bounds.end(), bounds.begin());
 
-  sorted.part(cuts[rank], cuts[rank + 1]).copy_to(work, received.part(bounds[rank], bounds[rank + 1]));
+  sorted.part(cuts[rank], cuts[rank + 1])
+      .copy_to(work, received.part(bounds[rank], bounds[rank + 1]));
   // At each turn every rank sends equally far ahead, so none gets two pieces at once.
   std::vector<message> messages;
   for (int distance = 1; distance < ranks; ++distance) {
     const int to = (rank + distance) % ranks;
     const int from = (rank + ranks - distance) % ranks;
-    sorted.part(cuts[to], cuts[to + 1]).beside(received.part(bounds[from], bounds[from + 1]), [&](auto out, auto in) {
-      constexpr std::size_t item_bytes = sizeof(*out.data());
-      messages.push_back({out.data(), out.size() * item_bytes, to, in.data(), in.size() * item_bytes, from});
-    });
+    sorted.part(cuts[to], cuts[to + 1])
+        .beside(received.part(bounds[from], bounds[from + 1]), [&](auto out, auto in) {
+          constexpr std::size_t item_bytes = sizeof(*out.data());
+          messages.push_back(
+              {out.data(), out.size() * item_bytes, to, in.data(), in.size() * item_bytes, from});
+        });
   }
   work.exchange(messages);
   bounds.erase(std::unique(bounds.begin(), bounds.end()), bounds.end());
@@ -115,7 +127,9 @@ WAVEPRIM_LOCAL void merge_pieces(rank_work& work, Columns pieces, std::vector<st
     std::vector<std::uint64_t> merged{0};
     for (std::size_t i = 0; i + 1 < bounds.size(); i += 2) {
       const std::uint64_t end = bounds[min_of(i + 2, bounds.size() - 1)];
-      spare.part(bounds[i], end).merge_from(work, pieces.part(bounds[i], bounds[i + 1]), pieces.part(bounds[i + 1], end), arguments...);
+      spare.part(bounds[i], end)
+          .merge_from(work, pieces.part(bounds[i], bounds[i + 1]), pieces.part(bounds[i + 1], end),
+                      arguments...);
       merged.push_back(end);
     }
     bounds = std::move(merged);
@@ -127,10 +141,12 @@ WAVEPRIM_LOCAL void merge_pieces(rank_work& work, Columns pieces, std::vector<st
 
 /// Whether a sort may work in an output itself, which saves scratch for a copy of the items.
 template <class Item, class Output>
-inline constexpr bool is_plain_array = std::is_same_v<Output, span<Item>> || std::is_same_v<Output, range<Item*>>;
+inline constexpr bool is_plain_array =
+    std::is_same_v<Output, span<Item>> || std::is_same_v<Output, range<Item*>>;
 
 template <class Item, class Output>
-span<Item> working_array(rank_work& work, [[maybe_unused]] const Output& output, std::size_t capacity) {
+span<Item> working_array(rank_work& work, [[maybe_unused]] const Output& output,
+                         std::size_t capacity) {
   if constexpr (is_plain_array<Item, Output>) {
     return {output.begin(), capacity};
   } else {
@@ -139,13 +155,15 @@ span<Item> working_array(rank_work& work, [[maybe_unused]] const Output& output,
 }
 
 template <class Item, class Output>
-WAVEPRIM_LOCAL void deliver([[maybe_unused]] rank_work& work, [[maybe_unused]] span<Item> items, [[maybe_unused]] const Output& output) {
+WAVEPRIM_LOCAL void deliver([[maybe_unused]] rank_work& work, [[maybe_unused]] span<Item> items,
+                            [[maybe_unused]] const Output& output) {
   if constexpr (has_values<Output> && !is_plain_array<Item, Output>) {
     work.run([&](context& local) { return waveprim::copy(local, items, output); });
   }
 }
 
-template <class Value, class Keys, class Values, class KeysOutput, class ValuesOutput, class... Arguments>
+template <class Value, class Keys, class Values, class KeysOutput, class ValuesOutput,
+          class... Arguments>
 WAVEPRIM_LOCAL status sort_across(rank_call& algorithm, const Keys& keys, const Values& values,
                                   const KeysOutput& keys_output, const ValuesOutput& values_output,
                                   Arguments... arguments) {
@@ -160,11 +178,12 @@ WAVEPRIM_LOCAL status sort_across(rank_call& algorithm, const Keys& keys, const 
     descends = order.is_descending;
     counted = {order.begin(), order.end()};
   }
-  const std::initializer_list<shared_term> terms{{"the key size", sizeof(key)},
-                                                 {"the value size", columns::by_key ? sizeof(Value) : 0},
-                                                 {"whether the order descends", static_cast<double>(descends)},
-                                                 {"the first bit", static_cast<double>(counted.begin)},
-                                                 {"the end bit", static_cast<double>(counted.end)}};
+  const std::initializer_list<shared_term> terms{
+      {"the key size", sizeof(key)},
+      {"the value size", columns::by_key ? sizeof(Value) : 0},
+      {"whether the order descends", static_cast<double>(descends)},
+      {"the first bit", static_cast<double>(counted.begin)},
+      {"the end bit", static_cast<double>(counted.end)}};
   if constexpr (has_device_length<Values>) {
     algorithm.meet(waveprim::zip(keys, values), terms);
   } else {
@@ -184,8 +203,10 @@ WAVEPRIM_LOCAL status sort_across(rank_call& algorithm, const Keys& keys, const 
     if (work.parts.holders() > 1) {
       work.borrowing([&] {
         const auto* sorted = reinterpret_cast<const ordered_key*>(mine.keys.data());
-        const auto cuts = splitter_search<ordered_key, decltype(order)>{work, sorted, order}.find_cuts();
-        const columns received{work.take<key>(length), work.take<Value>(columns::by_key ? length : 0)};
+        const auto cuts =
+            splitter_search<ordered_key, decltype(order)>{work, sorted, order}.find_cuts();
+        const columns received{work.take<key>(length),
+                               work.take<Value>(columns::by_key ? length : 0)};
         const auto bounds = detail::exchange_pieces(work, mine, cuts, received);
         if (!work.is_measuring() && bounds.size() > most_merged + 1) {
           received.copy_to(work, mine);
@@ -209,19 +230,23 @@ namespace mpi {
 
 /// Writes this rank's part of the stable sort of all ranks' items: as many as it gave.
 template <class Input, class Output, class... Arguments>
-WAVEPRIM_LOCAL status sort(context& ctx, MPI_Comm comm, Input input, Output output, Arguments... arguments) {
+WAVEPRIM_LOCAL status sort(context& ctx, MPI_Comm comm, Input input, Output output,
+                           Arguments... arguments) {
   const detail::no_values none;
   detail::rank_call algorithm{ctx, comm, "mpi::sort"};
-  return detail::sort_across<detail::no_values>(algorithm, input, none, detail::output_range(output), none, arguments...);
+  return detail::sort_across<detail::no_values>(algorithm, input, none,
+                                                detail::output_range(output), none, arguments...);
 }
 
 /// Each value goes with its key. There must be one value per key.
 template <class Keys, class Values, class KeysOutput, class ValuesOutput, class... Arguments>
-WAVEPRIM_LOCAL status sort_by_key(context& ctx, MPI_Comm comm, Keys keys, Values values, KeysOutput keys_output,
-                                  ValuesOutput values_output, Arguments... arguments) {
+WAVEPRIM_LOCAL status sort_by_key(context& ctx, MPI_Comm comm, Keys keys, Values values,
+                                  KeysOutput keys_output, ValuesOutput values_output,
+                                  Arguments... arguments) {
   detail::rank_call algorithm{ctx, comm, "mpi::sort_by_key"};
-  return detail::sort_across<detail::range_item_t<Values>>(algorithm, keys, values, detail::output_range(keys_output),
-                                                           detail::output_range(values_output), arguments...);
+  return detail::sort_across<detail::range_item_t<Values>>(
+      algorithm, keys, values, detail::output_range(keys_output),
+      detail::output_range(values_output), arguments...);
 }
 
 }  // namespace mpi

@@ -19,13 +19,16 @@ struct contenders {
     return {work.take<Key>(count), work.take<std::uint64_t>(count)};
   }
 
-  contenders first(std::size_t count) const { return {{keys.data(), count}, {indices.data(), count}}; }
+  contenders first(std::size_t count) const {
+    return {{keys.data(), count}, {indices.data(), count}};
+  }
 };
 
 /// Leaves the best `k` of all ranks at the front of rank 0's `list`, where each rank has its own.
 /// A higher rank's list follows a lower one's, so of equal keys the lowest index still wins.
 template <class Key, class... Options>
-WAVEPRIM_LOCAL void pick_along_tree(rank_work& work, const contenders<Key>& list, std::size_t k, Options... options) {
+WAVEPRIM_LOCAL void pick_along_tree(rank_work& work, const contenders<Key>& list, std::size_t k,
+                                    Options... options) {
   const rank_parts& parts = work.parts;
   const auto best_of = [&](std::int64_t first_rank, std::int64_t ranks) -> std::size_t {
     const std::int64_t end = min_of<std::int64_t>(first_rank + ranks, parts.ranks());
@@ -41,12 +44,15 @@ WAVEPRIM_LOCAL void pick_along_tree(rank_work& work, const contenders<Key>& list
     } else if (parts.rank + width < parts.ranks()) {
       const auto higher = static_cast<int>(parts.rank + width);
       const std::size_t coming = best_of(higher, width);
-      work.exchange({{nullptr, 0, MPI_PROC_NULL, list.keys.data() + held, coming * sizeof(Key), higher},
-                     {nullptr, 0, MPI_PROC_NULL, list.indices.data() + held, coming * sizeof(std::uint64_t), higher}});
+      work.exchange(
+          {{nullptr, 0, MPI_PROC_NULL, list.keys.data() + held, coming * sizeof(Key), higher},
+           {nullptr, 0, MPI_PROC_NULL, list.indices.data() + held, coming * sizeof(std::uint64_t),
+            higher}});
       const auto both = list.first(held + coming);
       const std::size_t kept = best_of(parts.rank, 2 * width);
       work.run([&](context& local) {
-        return waveprim::top_k_by_key(local, both.keys, both.indices, picked.keys, picked.indices, kept, options...);
+        return waveprim::top_k_by_key(local, both.keys, both.indices, picked.keys, picked.indices,
+                                      kept, options...);
       });
       work.copy(list.keys.data(), picked.keys.data(), kept * sizeof(Key));
       work.copy(list.indices.data(), picked.indices.data(), kept * sizeof(std::uint64_t));
@@ -61,39 +67,43 @@ namespace mpi {
 /// Gives every rank the best `k` keys of all ranks, or all if there are fewer, and their indices
 /// counted across the ranks. The order and options are those of the local call.
 template <class Input, class Best, class Indices, class Integer, class... Options>
-WAVEPRIM_LOCAL status top_k(context& ctx, MPI_Comm comm, Input input, Best best, Indices best_indices, Integer k,
-                            Options... options) {
+WAVEPRIM_LOCAL status top_k(context& ctx, MPI_Comm comm, Input input, Best best,
+                            Indices best_indices, Integer k, Options... options) {
   using namespace detail;
   rank_call algorithm{ctx, comm, "mpi::top_k"};
   algorithm.input("input", input);
   using key = range_item_t<Input>;
   const auto order = detail::checked_best_order<sort_key_t<Input>>(algorithm, k, options...);
-  algorithm.meet(input, {{"the item size", sizeof(key)},
-                         {"k", static_cast<double>(detail::clamp_count(k, SIZE_MAX))},
-                         {"whether the largest are best", order.is_descending},
-                         {"whether the result is unsorted", has_option<unsorted_option, Options...>},
-                         {"the first bit", static_cast<double>(order.begin())},
-                         {"the end bit", static_cast<double>(order.end())}});
+  algorithm.meet(input,
+                 {{"the item size", sizeof(key)},
+                  {"k", static_cast<double>(detail::clamp_count(k, SIZE_MAX))},
+                  {"whether the largest are best", order.is_descending},
+                  {"whether the result is unsorted", has_option<unsorted_option, Options...>},
+                  {"the first bit", static_cast<double>(order.begin())},
+                  {"the end bit", static_cast<double>(order.end())}});
   const rank_parts& parts = algorithm.parts();
   const std::size_t kept = detail::clamp_count(k, parts.total());
   const auto keys_output = detail::output_range(best);
   const auto indices_output = detail::output_range(best_indices);
   algorithm.output("best", keys_output, kept);
   algorithm.output("best_indices", indices_output, kept);
-  algorithm.integers<iterator_t<decltype(indices_output)>>("best_indices", max_of<std::size_t>(parts.total(), 1) - 1);
+  algorithm.integers<iterator_t<decltype(indices_output)>>(
+      "best_indices", max_of<std::size_t>(parts.total(), 1) - 1);
 
   return algorithm.run([&](rank_work& work) {
     const auto list = contenders<key>::take(work, min_of<std::uint64_t>(2 * kept, parts.total()));
     work.run([&](context& local) {
-      return waveprim::top_k_by_key(local, input, waveprim::counting(parts.start(), input.size()), list.keys,
-                                    list.indices, min_of(kept, parts.length()), options...);
+      return waveprim::top_k_by_key(local, input, waveprim::counting(parts.start(), input.size()),
+                                    list.keys, list.indices, min_of(kept, parts.length()),
+                                    options...);
     });
     detail::pick_along_tree(work, list, kept, options...);
     const auto winners = list.first(kept);
     work.broadcast(winners.keys);
     work.broadcast(winners.indices);
     work.run([&](context& local) { return waveprim::copy(local, winners.keys, keys_output); });
-    work.run([&](context& local) { return waveprim::copy(local, winners.indices, indices_output); });
+    work.run(
+        [&](context& local) { return waveprim::copy(local, winners.indices, indices_output); });
   });
 }
 

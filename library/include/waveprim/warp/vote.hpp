@@ -31,9 +31,8 @@ WAVEPRIM_HOST_DEVICE constexpr bool keeps_every_byte() {
 
 /// Whether `T` is known to have no padding.
 template <class T, class = void>
-inline constexpr bool is_unpadded =
-    is_number<T> || platform::vector_type<T>::size > 0 || !is_item<T> ||
-    std::has_unique_object_representations_v<T>;
+inline constexpr bool is_unpadded = is_number<T> || platform::vector_type<T>::size > 0 ||
+                                    !is_item<T> || std::has_unique_object_representations_v<T>;
 template <class T>
 inline constexpr bool is_unpadded<T, std::enable_if_t<keeps_every_byte<T>()>> = true;
 

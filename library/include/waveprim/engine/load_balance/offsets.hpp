@@ -193,7 +193,8 @@ auto extent_of(const Input& input) {
 enum class segment_overlap { refused, allowed };
 
 /// The offsets for any form of segments. Unless segments may overlap, they are clamped to the
-/// input's capacity. Those of listed segments need `sums`, which `fill_offsets` launches a scan for.
+/// input's capacity. Those of listed segments need `sums`, which `fill_offsets` launches a scan
+/// for.
 template <class Segments, class Input>
 auto unfilled_offsets_of([[maybe_unused]] workspace& work, const Segments& segments,
                          const Input& input, [[maybe_unused]] segment_overlap overlaps) {
@@ -202,7 +203,8 @@ auto unfilled_offsets_of([[maybe_unused]] workspace& work, const Segments& segme
     const std::uint64_t layers = may_overlap ? max_of<std::size_t>(segments.begins.size(), 1) : 1;
     const auto entries = waveprim::zip(waveprim::counting(std::int64_t{0}, segments.begins.size()),
                                        segments.begins, segments.ends);
-    auto lengths = waveprim::transformed(entries, to_listed_length<Segments, Input>{segments, input, may_overlap});
+    auto lengths = waveprim::transformed(
+        entries, to_listed_length<Segments, Input>{segments, input, may_overlap});
     auto extent = detail::extent_of(input);
     return scanned_offsets<decltype(lengths), decltype(extent)>{
         lengths, extent, work.take<std::uint64_t>(lengths.size()),
@@ -213,7 +215,8 @@ auto unfilled_offsets_of([[maybe_unused]] workspace& work, const Segments& segme
 }
 
 template <class Offsets>
-WAVEPRIM_LOCAL void fill_offsets([[maybe_unused]] workspace& work, [[maybe_unused]] const Offsets& offsets) {
+WAVEPRIM_LOCAL void fill_offsets([[maybe_unused]] workspace& work,
+                                 [[maybe_unused]] const Offsets& offsets) {
   if constexpr (!Offsets::is_indexed) {
     detail::sum_lengths(work, offsets.lengths, offsets.sums, discard);
   }

@@ -299,37 +299,38 @@ WAVEPRIM_LOCAL void run_segmented_reduction(workspace& work, const Input& input,
   bool is_done = false;
   bool has_planner = false;
   work.borrowing([&] {
-  const auto offsets = detail::unfilled_offsets_of(work, segments, input, segment_overlap::allowed);
-  // A caller's `tuning` is for the balanced kernel.
-  if constexpr (Finish::may_repeat && grouping != tree::fixed &&
-                !has_option<tuning_kind, Options...>) {
-    const std::size_t count = segments.size(input.size());
-    constexpr unsigned item_bytes = max_of(array_traits<iterator_t<Input>>::loaded_bytes(), 4U);
-    const auto plan = is_open_ended<Input>
-                          ? whole_segments_plan::guessed(item_bytes, count)
-                          : whole_segments_plan::of(input.size(), item_bytes, count);
-    if (plan.is_tried && !current_limits.only_general_methods) {
-      using kernel = whole_segments_kernel<T, Input, Segments, Operator, Finish>;
-      when = works::on_request;
-      is_done = detail::promised_longest(segments, input.size()) <= plan.longest;
-      planner_task planner{};
-      if constexpr (kernel::is_listed) {
-        has_planner = !is_done && count <= whole_segments_plan::planned_segments;
-        if (has_planner) {
-          planner = {offsets.sums, work.offer_to_clear_words()};
+    const auto offsets =
+        detail::unfilled_offsets_of(work, segments, input, segment_overlap::allowed);
+    // A caller's `tuning` is for the balanced kernel.
+    if constexpr (Finish::may_repeat && grouping != tree::fixed &&
+                  !has_option<tuning_kind, Options...>) {
+      const std::size_t count = segments.size(input.size());
+      constexpr unsigned item_bytes = max_of(array_traits<iterator_t<Input>>::loaded_bytes(), 4U);
+      const auto plan = is_open_ended<Input>
+                            ? whole_segments_plan::guessed(item_bytes, count)
+                            : whole_segments_plan::of(input.size(), item_bytes, count);
+      if (plan.is_tried && !current_limits.only_general_methods) {
+        using kernel = whole_segments_kernel<T, Input, Segments, Operator, Finish>;
+        when = works::on_request;
+        is_done = detail::promised_longest(segments, input.size()) <= plan.longest;
+        planner_task planner{};
+        if constexpr (kernel::is_listed) {
+          has_planner = !is_done && count <= whole_segments_plan::planned_segments;
+          if (has_planner) {
+            planner = {offsets.sums, work.offer_to_clear_words()};
+          }
         }
+        detail::launch(work, kernel{input, segments, op, finish, plan, planner},
+                       plan.blocks(count) + (has_planner ? 1 : 0));
       }
-      detail::launch(work, kernel{input, segments, op, finish, plan, planner},
-                     plan.blocks(count) + (has_planner ? 1 : 0));
     }
-  }
-  work.borrowing_if(!is_done && !has_planner, [&] { detail::fill_offsets(work, offsets); });
-  work.borrowing_if(!is_done, [&] {
-    using kernel =
-        segmented_reduction_kernel<segment_shape<T, Options...>, T, grouping, Input, Segments,
-                                   plain_t<decltype(offsets)>, Operator, Finish>;
-    detail::launch_balanced_if<kernel>(work, when, offsets, input, segments, op, finish, when);
-  });
+    work.borrowing_if(!is_done && !has_planner, [&] { detail::fill_offsets(work, offsets); });
+    work.borrowing_if(!is_done, [&] {
+      using kernel =
+          segmented_reduction_kernel<segment_shape<T, Options...>, T, grouping, Input, Segments,
+                                     plain_t<decltype(offsets)>, Operator, Finish>;
+      detail::launch_balanced_if<kernel>(work, when, offsets, input, segments, op, finish, when);
+    });
   });
 }
 

@@ -94,7 +94,7 @@ struct whole_segments_plan {
   unsigned longest_by_warp;  // All of a block's warps share a longer segment.
   unsigned longest;
 
-  /// The most listed segments whose bounds one block reads in a single round of loads.
+  /// Up to this many listed segments, one block reads their bounds sooner than a scan is launched.
   static constexpr unsigned planned_segments = 4096;
 
   /// A warp is worth a segment from 1 KB on, or a shorter one while all warps run at once.

@@ -6,8 +6,8 @@
 // one block, it asks for the balanced kernel, which then does everything again and is otherwise
 // idle.
 //
-// The balanced kernel needs the offsets of listed segments. If those are few, one more block of this
-// kernel, the planner, makes both the request and the offsets, which spares a scan's launch.
+// The balanced kernel needs the offsets of listed segments. If those are few, one more block of
+// this kernel, the planner, makes both the request and the offsets, which spares a scan's launch.
 #pragma once
 
 #include "waveprim/block/scan.hpp"
@@ -54,7 +54,8 @@ struct whole_segments_kernel {
 
     // Every warp reads the bounds of all the block's segments, one to a lane.
     const unsigned batch = plan.takes_blocks ? 1 : warps::count;
-    const std::uint64_t first = std::uint64_t{platform::block_rank() - (has_planner ? 1 : 0)} * batch;
+    const std::uint64_t first =
+        std::uint64_t{platform::block_rank() - (has_planner ? 1 : 0)} * batch;
     const std::uint64_t count = segments.count(0);
     segment known{0, 0};
     if (warp::lane() < batch && first + warp::lane() < count) {
@@ -97,49 +98,48 @@ struct whole_segments_kernel {
   }
 
  private:
-  /// Each thread takes a stretch of the segments.
-  WAVEPRIM_DEVICE void plan_next_launch(const grid_state& grid, storage& shared) {
-    constexpr unsigned most = whole_segments_plan::planned_segments / shape::threads;
-    const auto count = static_cast<unsigned>(segments.count(0));
-    const unsigned share = divide_up<unsigned>(count, shape::threads);
-    const unsigned first = platform::thread_rank() * share;
-    const unsigned end = min_of(first + share, count);
+  WAVEPRIM_DEVICE std::uint64_t length_of(unsigned index) const {
+    return segments.at(index, input.length()).length;
+  }
 
-    // A segment that is too long shows in the block's total above the bits of any sum of lengths.
-    constexpr int flag_bit = 54;
-    std::uint64_t mine = 0;
-    bool is_too_long = false;
-    if (first < end) {
+  WAVEPRIM_DEVICE void plan_next_launch(const grid_state& grid, storage& shared) {
+    const auto count = static_cast<unsigned>(segments.count(0));
+    const unsigned thread = platform::thread_rank();
+    std::uint64_t too_long = 0;
+    constexpr unsigned per_round = 8;
+    WAVEPRIM_NO_UNROLL
+    for (unsigned first = thread; first < count; first += per_round * shape::threads) {
+      // No branch comes between these loads, so they travel together.
       WAVEPRIM_UNROLL
-      for (unsigned i = 0; i < most; ++i) {
-        // No branch comes between the loads, so they travel together.
-        const std::uint64_t length = segments.at(min_of(first + i, end - 1), input.length()).length;
-        mine += first + i < end ? length : 0;
-        is_too_long = is_too_long || length > plan.longest;
+      for (unsigned i = 0; i < per_round; ++i) {
+        too_long |= length_of(min_of(first + i * shape::threads, count - 1)) > plan.longest ? 1 : 0;
       }
     }
-    std::uint64_t total = 0;
-    std::uint64_t sum = length_scan{shared.lengths}.exclusive(
-        mine | std::uint64_t{is_too_long} << flag_bit, std::uint64_t{0}, plus{}, total_to(&total));
-    const bool is_needed = total >> flag_bit != 0;
+    const length_scan scan{shared.lengths};
+    scan.inclusive(too_long, bit_or{}, total_to(&too_long));
 
     if (planner.clears_words) {
       // An idle launch reads only the request.
-      const std::size_t words = is_needed ? grid.words.size : min_of(ticket_words, grid.words.size);
-      for (std::size_t i = platform::thread_rank(); i < words; i += shape::threads) {
+      const std::size_t words = min_of(grid.words.size, too_long != 0 ? SIZE_MAX : ticket_words);
+      for (std::size_t i = thread; i < words; i += shape::threads) {
         grid.words.data[i] = 0;
       }
     }
-    if (is_needed) {
-      sum &= low_bits(flag_bit);
-      for (unsigned i = first; i < end; ++i) {
-        sum += segments.at(i, input.length()).length;
-        planner.sums[i] = sum;
+    if (too_long == 0) {
+      return;
+    }
+    std::uint64_t before = 0;
+    WAVEPRIM_NO_UNROLL
+    for (unsigned index = thread; index - thread < count; index += shape::threads) {
+      const std::uint64_t sum =
+          scan.inclusive(index < count ? length_of(index) : 0, before, plus{}, total_to(&before));
+      if (index < count) {
+        planner.sums[index] = sum;
       }
-      platform::full_barrier();
-      if (platform::thread_rank() == 0) {
-        next_launch_request{grid}.make();
-      }
+    }
+    platform::full_barrier();
+    if (thread == 0) {
+      next_launch_request{grid}.make();
     }
   }
 
@@ -150,7 +150,8 @@ struct whole_segments_kernel {
     }
     platform::block_barrier();
     if (platform::thread_rank() == 0) {
-      total = detail::reduce_warp_totals<warps>(shared.totals, static_cast<int>(holders * warp::width), op)
+      total = detail::reduce_warp_totals<warps>(shared.totals,
+                                                static_cast<int>(holders * warp::width), op)
                   .all;
     }
     platform::block_barrier();

@@ -59,7 +59,8 @@ class rank_call : public call {
     }
     work_.note(status_);
     if (!is_measured()) {
-      work_.note(require_no_capture(ctx_.stream(), name_, "a call across ranks waits, so no graph can hold it",
+      work_.note(require_no_capture(ctx_.stream(), name_,
+                                    "a call across ranks waits, so no graph can hold it",
                                     errc::configuration));
     }
     std::uint64_t length = part.size();
@@ -135,7 +136,8 @@ class rank_call : public call {
   }
 
   void compare_requests(std::uint64_t length, std::initializer_list<shared_term> terms) {
-    request mine{{}, {}, length, static_cast<std::uint32_t>(channel_->settings.message_bytes), !work_.ok()};
+    request mine{
+        {}, {}, length, static_cast<std::uint32_t>(channel_->settings.message_bytes), !work_.ok()};
     std::snprintf(mine.call, sizeof mine.call, "%s", name_);
     for (std::size_t i = 0; i < terms.size(); ++i) {
       mine.terms[i] = terms.begin()[i].value;
@@ -144,7 +146,8 @@ class rank_call : public call {
     MPI_Comm_size(work_.comm_, &ranks);
     MPI_Comm_rank(work_.comm_, &work_.parts.rank);
     std::vector<request> all(ranks);
-    work_.note_mpi(MPI_Allgather(&mine, sizeof mine, MPI_BYTE, all.data(), sizeof mine, MPI_BYTE, work_.comm_));
+    work_.note_mpi(MPI_Allgather(&mine, sizeof mine, MPI_BYTE, all.data(), sizeof mine, MPI_BYTE,
+                                 work_.comm_));
 
     work_.parts.starts.assign(ranks + 1, 0);
     for (int rank = 0; rank < ranks; ++rank) {
@@ -165,13 +168,14 @@ class rank_call : public call {
   status compare(const request& other, int rank, const request& first,
                  std::initializer_list<shared_term> terms) const {
     if (std::strcmp(other.call, first.call) != 0) {
-      return failure(errc::configuration, hipSuccess, name_, "rank %d called %s, but rank 0 called %s",
-                     rank, other.call, first.call);
+      return failure(errc::configuration, hipSuccess, name_,
+                     "rank %d called %s, but rank 0 called %s", rank, other.call, first.call);
     }
     for (std::size_t i = 0; i < terms.size(); ++i) {
       if (other.terms[i] != first.terms[i] && !(is_nan(other.terms[i]) && is_nan(first.terms[i]))) {
-        return failure(errc::configuration, hipSuccess, name_, "%s is %.17g on rank %d, but %.17g on rank 0",
-                       terms.begin()[i].name, other.terms[i], rank, first.terms[i]);
+        return failure(errc::configuration, hipSuccess, name_,
+                       "%s is %.17g on rank %d, but %.17g on rank 0", terms.begin()[i].name,
+                       other.terms[i], rank, first.terms[i]);
       }
     }
     return {};
@@ -190,11 +194,14 @@ class rank_call : public call {
     if (rank == parts().rank) {
       // The message starts with the name of a call, which may be a local one.
       const std::string& message = work_.status_.message();
-      std::snprintf(told.reason, sizeof told.reason, "%s", message.c_str() + message.find(": ") + 2);
+      std::snprintf(told.reason, sizeof told.reason, "%s",
+                    message.c_str() + message.find(": ") + 2);
     }
     MPI_Bcast(&told, sizeof told, MPI_BYTE, rank, work_.comm_);
-    return {told.code, "waveprim::" + std::string{name_} + ": rank " + std::to_string(rank) + ": " + told.reason,
-            told.hip_error};
+    return {
+        told.code,
+        "waveprim::" + std::string{name_} + ": rank " + std::to_string(rank) + ": " + told.reason,
+        told.hip_error};
   }
 
   context& ctx_;
@@ -207,7 +214,8 @@ class rank_call : public call {
 /// `reproducible`, unless the caller's `tuning` or a fast-math build rules that out.
 template <class Local, class... Options>
 WAVEPRIM_LOCAL auto repeatably(Local local, [[maybe_unused]] Options... options) {
-  if constexpr (has_option<reproducible_option, Options...> && has_option<tuning_kind, Options...>) {
+  if constexpr (has_option<reproducible_option, Options...> &&
+                has_option<tuning_kind, Options...>) {
     return local(reproducible, detail::find_option<tuning_kind>(0, options...));  // To be refused.
   } else if constexpr (has_option<tuning_kind, Options...>) {
     return local(detail::find_option<tuning_kind>(0, options...));

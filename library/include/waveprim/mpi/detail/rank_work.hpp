@@ -3,8 +3,8 @@
 // A body runs twice. The first run only measures, and neither launches nor communicates. So every
 // refusal and allocation comes before the ranks agree to go on, and before anything is written.
 //
-// If the GPU fails later, the rank leaves it alone but still takes its part in every message, so that
-// no other rank waits for ever. All learn of the failure when the call ends.
+// If the GPU fails later, the rank leaves it alone but still takes its part in every message, so
+// that no other rank waits for ever. All learn of the failure when the call ends.
 #pragma once
 
 #include "waveprim/platform/hide_macros.hpp"

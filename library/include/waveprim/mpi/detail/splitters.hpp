@@ -1,8 +1,9 @@
 // Exact splitters: where to cut each rank's sorted items, so that the pieces before cut j together
 // are the items that a stable sort puts before rank j.
 //
-// Items are ordered by key, then rank, then place, so no two are equal and no cut is ambiguous. Each
-// rank keeps, for each cut, a window of places where it may still lie. A round narrows all windows:
+// Items are ordered by key, then rank, then place, so no two are equal and no cut is ambiguous.
+// Each rank keeps, for each cut, a window of places where it may still lie. A round narrows all
+// windows:
 //
 //   1. Each rank sends the middle item of its window j to rank j, with the window's length.
 //   2. Rank j picks the weighted median of those as the pivot, and tells everyone.
@@ -50,7 +51,8 @@ struct sample_middles : splitter_arrays<Key, Order> {
     key_sample<Key>& sample = this->samples[cut];
     sample.number = window.end - window.begin;
     if (sample.number > 0) {
-      __builtin_memcpy(sample.bytes, static_cast<const void*>(this->sorted + window.middle()), sizeof(Key));
+      __builtin_memcpy(sample.bytes, static_cast<const void*>(this->sorted + window.middle()),
+                       sizeof(Key));
     }
   }
 };
@@ -65,7 +67,8 @@ struct weigh_samples : splitter_arrays<Key, Order> {
     for (std::size_t other = 0; other < this->samples.size() && mine.number > 0; ++other) {
       const key_sample<Key>& theirs = this->samples[other];
       if (theirs.number > 0 && other != rank) {
-        const bool is_before = other < rank ? !this->order(mine.key(), theirs.key()) : this->order(theirs.key(), mine.key());
+        const bool is_before = other < rank ? !this->order(mine.key(), theirs.key())
+                                            : this->order(theirs.key(), mine.key());
         before += is_before ? theirs.number : 0;
       }
     }
@@ -104,7 +107,8 @@ class splitter_search {
       : work_(work),
         parts_(work.parts),
         ranks_(parts_.ranks()),
-        arrays_{sorted, order, work.take<cut_window>(ranks_), work.take<sample>(ranks_), work.take<std::uint64_t>(ranks_)},
+        arrays_{sorted, order, work.take<cut_window>(ranks_), work.take<sample>(ranks_),
+                work.take<std::uint64_t>(ranks_)},
         windows_(ranks_, {0, parts_.length()}),
         summed_(ranks_, {0, parts_.total()}) {}
 
@@ -120,7 +124,8 @@ class splitter_search {
       cuts[cut] = windows_[cut].begin;
       keeps_own |= cuts[cut] > cuts[cut + 1] ? 1 : 0;
     }
-    // Cuts cross only if the order contradicts itself. The result is then open, but must have every item.
+    // Cuts cross only if the order contradicts itself. The result is then open, but must have every
+    // item.
     if (!work_.is_measuring()) {
       work_.note_mpi(MPI_Allreduce(MPI_IN_PLACE, &keeps_own, 1, MPI_INT, MPI_MAX, work_.comm()));
     }
@@ -155,7 +160,8 @@ class splitter_search {
     work_.for_few(ranks_, sample_middles<Key, Order>{arrays_});
     work_.download(middles, arrays_.samples);
     std::vector<sample> samples(ranks_);
-    work_.note_mpi(MPI_Alltoall(middles.data(), sizeof(sample), MPI_BYTE, samples.data(), sizeof(sample), MPI_BYTE, work_.comm()));
+    work_.note_mpi(MPI_Alltoall(middles.data(), sizeof(sample), MPI_BYTE, samples.data(),
+                                sizeof(sample), MPI_BYTE, work_.comm()));
 
     std::vector<std::uint64_t> before(ranks_);
     work_.upload(arrays_.samples, samples);
@@ -163,16 +169,20 @@ class splitter_search {
     work_.download(before, arrays_.numbers);
     // The weighted median is the last sample that has at most half of the weight before it.
     const std::uint64_t half = (summed_[parts_.rank].end - summed_[parts_.rank].begin) / 2;
-    const auto distance = [&](int rank) { return half - before[rank]; };  // It wraps around past the half.
+    const auto distance = [&](int rank) {
+      return half - before[rank];
+    };  // It wraps around past the half.
     int median = 0;
     for (int rank = 0; rank < ranks_; ++rank) {
-      if (samples[rank].number > 0 && (samples[median].number == 0 || distance(rank) < distance(median))) {
+      if (samples[rank].number > 0 &&
+          (samples[median].number == 0 || distance(rank) < distance(median))) {
         median = rank;
       }
     }
     sample pivot = samples[median];
     pivot.number = median;
-    work_.note_mpi(MPI_Allgather(&pivot, sizeof pivot, MPI_BYTE, samples.data(), sizeof pivot, MPI_BYTE, work_.comm()));
+    work_.note_mpi(MPI_Allgather(&pivot, sizeof pivot, MPI_BYTE, samples.data(), sizeof pivot,
+                                 MPI_BYTE, work_.comm()));
     return samples;
   }
 
@@ -180,11 +190,13 @@ class splitter_search {
   WAVEPRIM_LOCAL bool narrow(const std::vector<sample>& pivots) {
     std::vector<std::uint64_t> places(ranks_);
     work_.upload(arrays_.samples, pivots);
-    work_.for_few(ranks_, place_pivots<Key, Order>{arrays_, static_cast<std::uint64_t>(parts_.rank)});
+    work_.for_few(ranks_,
+                  place_pivots<Key, Order>{arrays_, static_cast<std::uint64_t>(parts_.rank)});
     work_.download(places, arrays_.numbers);
     std::vector<std::uint64_t> sums = places;
     sums.push_back(work_.ok() ? 0 : 1);
-    work_.note_mpi(MPI_Allreduce(MPI_IN_PLACE, sums.data(), ranks_ + 1, MPI_UINT64_T, MPI_SUM, work_.comm()));
+    work_.note_mpi(
+        MPI_Allreduce(MPI_IN_PLACE, sums.data(), ranks_ + 1, MPI_UINT64_T, MPI_SUM, work_.comm()));
     if (sums.back() != 0 || !work_.ok()) {
       return false;
     }
@@ -193,7 +205,8 @@ class splitter_search {
         continue;
       }
       if (sums[cut] < parts_.starts[cut]) {  // The pivot lies before the cut.
-        windows_[cut].begin = places[cut] + (static_cast<int>(pivots[cut].number) == parts_.rank ? 1 : 0);
+        windows_[cut].begin =
+            places[cut] + (static_cast<int>(pivots[cut].number) == parts_.rank ? 1 : 0);
         summed_[cut].begin = sums[cut] + 1;
       } else {
         windows_[cut].end = places[cut];
