@@ -11,6 +11,8 @@ constexpr unsigned mode_register = 1;
 constexpr unsigned apertures_register = 15;
 constexpr unsigned flat_scratch_low_register = 20;
 constexpr unsigned flat_scratch_high_register = 21;
+constexpr unsigned clock_low_register = 29;  // The clock stands still at 0.
+constexpr unsigned clock_high_register = 30;
 
 void do_nothing(wave&, const instruction&) {}
 
@@ -73,6 +75,8 @@ void bind_get_register(assembly& text, instruction& decoded) {
   u32 value = text.chip.generation < 12 ? default_mode : default_mode & gfx12_mode_bits;
   if ((word & 63) == apertures_register && text.chip.generation < 12) {
     value = lds_aperture | private_aperture >> 16;
+  } else if ((word & 63) == clock_low_register || (word & 63) == clock_high_register) {
+    value = 0;
   } else if ((word & 63) != mode_register) {
     text.unknown(format("hardware register %u", word & 63));
   }
@@ -82,6 +86,11 @@ void bind_get_register(assembly& text, instruction& decoded) {
     state.write(self.result, self.offset);
   };
   text.take_rest();
+}
+
+void bind_read_clock(assembly& text, instruction& decoded) {
+  decoded.result = text.take_result(value_type::b64);
+  decoded.execute = [](wave& state, const instruction& self) { state.write(self.result, u64{0}); };
 }
 
 // The private aperture needs no flat scratch base, so setting that is all that may be ignored.
@@ -193,6 +202,7 @@ void define_control_opcodes() {
   define_calls();
 
   define_opcode("s_getreg_b32", instruction_class::scalar, bind_get_register);
+  define_opcode("s_memtime", instruction_class::scalar, bind_read_clock);
   define_opcode("s_setreg_b32 s_setreg_imm32_b32", instruction_class::scalar, bind_set_register);
   define_register_indexing();
 }

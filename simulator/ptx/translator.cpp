@@ -38,6 +38,8 @@ const std::unordered_map<std::string_view, u32 (*)(place)> special_registers = {
     {"%lanemask_gt", [](place at) { return -(2u << lane_of(at)); }},
     {"%lanemask_ge", [](place at) { return -(1u << lane_of(at)); }},
     {"%dynamic_smem_size", [](place at) { return static_cast<u32>(at.work.dynamic_lds_bytes); }},
+    {"%clock", [](place) { return 0u; }},  // The clock stands still.
+    {"%clock64", [](place) { return 0u; }},
     {"WARP_SZ", [](place) { return warp_lanes; }},
 };
 
@@ -186,8 +188,11 @@ meaning translator::look_up_outside(std::string_view name) {
     return found->second;
   }
   if (const auto found = special_registers.find(name); found != special_registers.end()) {
-    const value held = temporary(1);
-    code.presets.push_back({held.planes[0], found->second});
+    const unsigned words = name == "%clock64" ? 2 : 1;
+    const value held = temporary(words);
+    for (unsigned word = 0; word < words; ++word) {
+      code.presets.push_back({held.planes[word], found->second});
+    }
     return outer_names_[name] = {held};
   }
   const declaration* variable = file_.find_variable(name);

@@ -332,5 +332,13 @@ TEST_F(runtime, host_threads_share_the_machine) {
   EXPECT_EQ(cells.read(), std::vector<int>(4, 12345));
 }
 
+__global__ void read_clocks(long long* result) { *result = clock() | clock64(); }
+
+TEST_F(runtime, the_clock_stands_still) {
+  const device_array<long long> ticks(std::vector<long long>{-1});
+  read_clocks<<<1, 1>>>(ticks.data());
+  EXPECT_EQ(ticks.read()[0], 0);
+}
+
 }  // namespace
 }  // namespace wavesim::testing

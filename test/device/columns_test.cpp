@@ -4,8 +4,10 @@
 #include "waveprim/device/bounds.hpp"
 #include "waveprim/device/pack_flags.hpp"
 #include "waveprim/device/reduce.hpp"
+#include "waveprim/device/reduce_by_key.hpp"
 #include "waveprim/device/scan.hpp"
 #include "waveprim/device/scan_by_key.hpp"
+#include "waveprim/device/segmented_reduce.hpp"
 #include "waveprim/device/segmented_scan.hpp"
 #include "waveprim/device/select.hpp"
 #include "waveprim/device/sort.hpp"
@@ -189,6 +191,13 @@ TEST(TupleOfOperators, AppliesOneToEachMemberInEveryKindOfReductionAndScan) {
   expect({scanned.back()},
          [&](auto out, auto) { return wp::reduce(ctx, in, out.data(), pair{0, 0}, op, tile); });
   expect({scanned.back()}, [&](auto, auto y) { return wp::reduce_axis(ctx, x, y, 0, op); });
+  const device_array<int> runs{1};
+  expect({scanned.back()}, [&](auto out, auto) {
+    return wp::reduce_by_key(ctx, one_run, in, wp::discard, out, runs.data(), op, tile);
+  });
+  expect({scanned.back()}, [&](auto out, auto) {
+    return wp::segmented_reduce(ctx, in, wp::fixed_segments(size), out, pair{0, 0}, op, tile);
+  });
   expect(scanned, [&](auto out, auto) { return wp::inclusive_scan(ctx, in, out, op, tile); });
   expect(scanned, [&](auto out, auto) {
     return wp::inclusive_scan_by_key(ctx, one_run, in, out, op, tile);

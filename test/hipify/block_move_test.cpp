@@ -162,11 +162,8 @@ __global__ void shuffle_every_way(const int* input, int* results) {
   shuffle(storage).Rotate(items[0], value, 5), write(value);
   shuffle(storage).Up(items, up), write(up);
   shuffle(storage).Down(items, down), write(down);
-  // hipCUB's do not compile.
-#if defined(WAVEPRIM_HIPCUB)
   shuffle(storage).Up(items, up, value), write(value);
   shuffle(storage).Down(items, down, value), write(value);
-#endif
 }
 
 TEST(BlockShuffle, MovesValuesAndTiles) {
@@ -176,10 +173,8 @@ TEST(BlockShuffle, MovesValuesAndTiles) {
   EXPECT_EQ(rows[1], tabulated(size, [](int i) { return (i / 4 * 4 + 20) % size; }));
   EXPECT_EQ(rows[2], tabulated(size, [](int i) { return i - 1; }));
   EXPECT_EQ(rows[3], tabulated(size, [](int i) { return i + 1 < size ? i + 1 : -1; }));
-  if (on_facade) {
-    EXPECT_EQ(rows[4], std::vector<int>(size, size - 1));
-    EXPECT_EQ(rows[5], std::vector<int>(size, 0));
-  }
+  EXPECT_EQ(rows[4], std::vector<int>(size, size - 1));
+  EXPECT_EQ(rows[5], std::vector<int>(size, 0));
 }
 
 struct rises_at_even_index {

@@ -46,8 +46,7 @@ TEST(DeviceAdjacentDifference, SubtractsEitherNeighbour) {
 }
 
 TEST(DeviceMemcpy, CopiesBytesBetweenTablesOfPointers) {
-  // hipCUB does not compile with `void*`.
-  using pointer = std::conditional_t<on_facade, void*, char*>;
+  using pointer = void*;
   const device_array<char> text{std::vector<char>{'w', 'a', 'v', 'e', 's'}};
   const device_array<char> out{5};
   const device_array<pointer> sources{std::vector<pointer>{text.data() + 4, text.data()}};
@@ -95,12 +94,9 @@ TEST(DeviceFor, VisitsEachItemOnceWithOrWithoutScratch) {
   check_hip(DeviceFor::ForEachCopy(in.data(), in.data() + size, tally{first}));
   TWO_PHASES(DeviceFor::ForEachCopyN, in.data(), size, tally{first});
   check_hip(classless::Bulk(size, tally{first}));
-  // hipCUB's do not compile.
-#if defined(WAVEPRIM_HIPCUB)
   TWO_PHASES(DeviceFor::ForEachCopy, in.data(), in.data() + size, tally{first});
   TWO_PHASES(DeviceFor::Bulk, size, tally{first});
-#endif
-  EXPECT_TRUE(holds(counts, std::vector<int>(size, on_facade ? 10 : 8)));
+  EXPECT_TRUE(holds(counts, std::vector<int>(size, 10)));
 }
 
 // hipCUB takes only extents of its own.

@@ -125,7 +125,9 @@ TEST(LookBack, PassesManyWindowsWithCubsWarp) {
   run(look_far_back, 1, 128, tile_states, last, prefix.data());
   const std::vector<affine> items = tabulated(last, affine_at);
   const affine expected = std::accumulate(items.begin() + 1, items.end(), items[0], compose{});
-  EXPECT_TRUE(holds(prefix, std::vector<affine>(32, expected)));
+  std::vector<affine> lanes = prefix.read();
+  lanes.resize(on_facade ? 32 : 1);  // hipCUB tells only the first lane.
+  EXPECT_TRUE(same(lanes, std::vector<affine>(lanes.size(), expected)));
 }
 
 __global__ void scan_three_tiles(int* out) {

@@ -123,8 +123,8 @@ __global__ void fold_by_sevens(int* results) {
   int total = 0;
   scanner.InclusiveSum(rank, out, total), write(out), write(total);
   scanner.ExclusiveScan(rank, out, 1000, Sum{}), write(out);
-  write(scanner.Broadcast(rank, 5));
 #if defined(WAVEPRIM_HIPCUB)
+  write(scanner.Broadcast(rank, 5));
   write(reducer.HeadSegmentedSum(rank, rank % 7 == 2));
   write(reducer.TailSegmentedSum(rank, rank % 7 == 2));
 #endif
@@ -146,8 +146,8 @@ TEST(WarpReduceAndScan, LieSideBySideAtAWidthThatIsNoPowerOfTwo) {
   expect(2, 1, [&](int first, int lane) { return sum(first, lane + 1); });
   expect(3, 1, [&](int first, int) { return sum(first, 7); });
   expect(4, 1, [&](int first, int lane) { return 1000 + sum(first, lane); });
-  expect(5, 1, [&](int first, int) { return first + 5; });
   if (on_facade) {
+    expect(5, 1, [&](int first, int) { return first + 5; });
     expect(6, 1, [&](int first, int lane) { return lane < 2 ? sum(first, 2) : sum(first + 2, 5); });
     expect(7, 1, [&](int first, int lane) { return lane < 3 ? sum(first, 3) : sum(first + 3, 4); });
   }

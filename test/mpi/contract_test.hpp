@@ -90,8 +90,61 @@ TEST(Refusals, NameRanksThatDisagree) {
                  : wp::mpi::exclusive_scan(ctx, world, no_floats, no_floats, 0.0F, wp::plus{},
                                            wp::total_to(reinterpret_cast<float*>(out.data()))),
          "the item size is 8");
+  const auto sum = [&](wp::context& given) {
+    return wp::mpi::sum(given, world, in.span(), out.data());
+  };
+  expect(differs ? wp::scratch_bytes(ctx, sum).status : sum(ctx), "within scratch_bytes");
   EXPECT_TRUE(is_untouched(out));
   EXPECT_TRUE(is_untouched(counts));
+}
+
+/// Multiplies odd numbers, and tells of any other.
+struct multiply_odd {
+  int* has_seen_garbage;
+
+  __device__ unsigned operator()(unsigned a, unsigned b) const {
+    if (a % 2 == 0 || b % 2 == 0) {
+      *has_seen_garbage = 1;
+    }
+    return a * b;
+  }
+};
+
+TEST(Failures, OfOneGpuReachAllAndNoFunctorSeesTheirGarbage) {
+  if (!wavesim::active()) {
+    GTEST_SKIP() << "only the simulator fails on request";
+  }
+  const int culprit = rank_count() / 2;
+  const std::string rank = "rank " + std::to_string(culprit);
+  wp::context ctx;
+  const auto fail_each_launch = [&](const std::function<wp::status()>& call) {
+    wavesim::reset_counters();
+    EXPECT_TRUE(succeeds(call()));
+    std::uint64_t launches = wavesim::read_counters().launches;
+    MPI_Bcast(&launches, 1, MPI_UINT64_T, culprit, world);
+    for (unsigned point = 0; point < launches; ++point) {
+      if (own_rank() == culprit) {
+        wavesim::fail_launch_after(point);
+      }
+      EXPECT_TRUE(fails_with(call(), wp::errc::runtime, {rank.c_str()})) << "launch " << point;
+    }
+  };
+  const device_array<unsigned> odd{std::vector<unsigned>(100, 3)};
+  const device_array<unsigned> product{1};
+  const device_array<int> has_seen_garbage{std::vector<int>{0}};
+  fail_each_launch([&] {
+    return wp::mpi::reduce(ctx, world, odd.span(), product.data(), 1U,
+                           multiply_odd{has_seen_garbage.data()});
+  });
+  EXPECT_EQ(has_seen_garbage.front(), 0);
+
+  const spoilable_sort sort;
+  fail_each_launch([&] { return sort.run(ctx); });
+  const device_array<std::uint64_t> indices{100};
+  fail_each_launch([&] {
+    return wp::mpi::top_k(ctx, world, sort.keys.span(), sort.target, indices.span(),
+                          std::size_t{100});
+  });
 }
 
 TEST(Refusals, CountTheItemsOfAllRanks) {
@@ -187,8 +240,11 @@ TEST(Costs, OfASortStayWithinTheirBounds) {
   const char* given = std::getenv("WAVEPRIM_TEST_PART");
   const std::size_t size = given != nullptr ? std::strtoull(given, nullptr, 10) : 40'000;
   const division part = division::by([&](int) { return size; });
-  const std::size_t message_bytes = size / 4;
-  const with_settings staged{{wp::mpi::pointers::staged, message_bytes}};
+  // A communicator of its own has the default settings, and has pinned nothing yet.
+  MPI_Comm fresh = MPI_COMM_NULL;
+  MPI_Comm_dup(world, &fresh);
+  wp::detail::channel* channel = nullptr;
+  EXPECT_TRUE(succeeds(wp::detail::channel::of(fresh, "the test", channel)));
   auto patterns = key_patterns(part.total);
   patterns[0] = drawn(part.total, INT_MAX);
   const char* names[] = {"random", "equal", "ascending", "descending"};
@@ -199,13 +255,13 @@ TEST(Costs, OfASortStayWithinTheirBounds) {
     wp::context ctx{nullptr, allocator};
     counted_traffic() = {};
     EXPECT_TRUE(succeeds(
-        wp::mpi::sort_by_key(ctx, world, keys.span(), values.span(), keys.span(), values.span())));
+        wp::mpi::sort_by_key(ctx, fresh, keys.span(), values.span(), keys.span(), values.span())));
 
     const auto own_bytes = static_cast<double>(2 * size * sizeof(int));
     const traffic counted = counted_traffic();
     // Each round has one all-to-all, and so has the exchange.
     double most[] = {static_cast<double>(counted.sent) / own_bytes,
-                     1 + static_cast<double>(allocator.most + 4 * message_bytes) / own_bytes,
+                     1 + static_cast<double>(allocator.most + channel->pinned_bytes()) / own_bytes,
                      static_cast<double>(counted.all_to_alls) - 1};
     MPI_Allreduce(MPI_IN_PLACE, most, 3, MPI_DOUBLE, MPI_MAX, world);
     EXPECT_LE(most[0], 1.05);
@@ -219,6 +275,7 @@ TEST(Costs, OfASortStayWithinTheirBounds) {
     std::sort(patterns[pattern].begin(), patterns[pattern].end());
     EXPECT_TRUE(holds(keys, part.of(patterns[pattern])));
   }
+  MPI_Comm_free(&fresh);
 }
 
 }  // namespace support

@@ -192,6 +192,28 @@ TEST(AcrossRanks, SortRecordsByAComparatorIntoAView) {
   });
 }
 
+struct labelled {
+  int label;
+
+  labelled() = default;
+  __device__ explicit labelled(long long number) : label(static_cast<int>(number)) {}
+};
+
+TEST(AcrossRanks, SortWithATileTooLargeToMergeIntoItemsMadeExplicitly) {
+  wp::context ctx;
+  const division part = division::by([](int rank) { return 100 + rank; });
+  std::vector<long long> whole = drawn<long long>(part.total, 1000);
+  const device_array<long long> mine{part.of(whole)};
+  const device_array<labelled> labels{part.size()};
+  EXPECT_TRUE(succeeds(wp::mpi::sort_by_key(ctx, world, mine.span(), mine.span(), wp::discard,
+                                            labels.span(), wp::tuning<256, 20>)));
+  std::sort(whole.begin(), whole.end());
+  const std::vector<labelled> got = labels.read();
+  const std::vector<long long> expected = part.of(whole);
+  EXPECT_TRUE(std::equal(got.begin(), got.end(), expected.begin(),
+                         [](labelled item, long long number) { return item.label == number; }));
+}
+
 TEST(AcrossRanks, SortKeepsEveryItemIfTheOrderContradictsItself) {
   wp::context ctx;
   const division part = division::by([](int) { return 150; });

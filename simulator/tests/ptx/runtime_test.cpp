@@ -195,7 +195,7 @@ __global__ void use_unknown_opcode(int* result) {
 __global__ void use_unknown_modifier(int* result) {
   asm("prmt.b32.f4e %0, %0, %0, %0;" : "+r"(*result));
 }
-__global__ void read_clock(int* result) { *result = clock(); }
+__global__ void read_events(int* result) { asm volatile("mov.u32 %0, %%pm0;" : "=r"(*result)); }
 __global__ void allocate(int* result) { *result = malloc(4) != nullptr; }
 
 __global__ void wait_for_ever(int* flag) {
@@ -222,12 +222,20 @@ TEST(faults, whatever_is_not_simulated_is_named) {
   const device_array<int> word(1);
   expect_fault("unknown opcode dp4a", [&] { use_unknown_opcode<<<1, 1>>>(word.data()); });
   expect_fault("unknown modifier .f4e", [&] { use_unknown_modifier<<<1, 1>>>(word.data()); });
-  expect_fault("unknown operand %clock", [&] { read_clock<<<1, 1>>>(word.data()); });
+  expect_fault("unknown operand %pm0", [&] { read_events<<<1, 1>>>(word.data()); });
   expect_fault("malloc", [&] { allocate<<<1, 1>>>(word.data()); });
   expect_fault("unknown entry point cudaFreeArray", [] { check(cudaFreeArray(nullptr)); });
 }
 
 __global__ __launch_bounds__(128) void bounded() {}
+
+__global__ void read_clocks(long long* result) { *result = clock() | clock64(); }
+
+TEST(runtime, the_clock_stands_still) {
+  const device_array<long long> ticks(std::vector<long long>{-1});
+  read_clocks<<<1, 1>>>(ticks.data());
+  EXPECT_EQ(ticks.read()[0], 0);
+}
 
 TEST(runtime, launch_limits) {
   const auto launch = [](dim3 grid, dim3 block, std::size_t shared_bytes) {

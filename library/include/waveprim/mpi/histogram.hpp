@@ -53,7 +53,8 @@ WAVEPRIM_LOCAL status histogram_even(context& ctx, MPI_Comm comm, Samples sample
       return waveprim::histogram_even(local, samples, sums, lower, upper, options...);
     });
     work.add_up(sums);
-    work.run([&](context& local) { return waveprim::copy(local, sums, counts); });
+    work.stop_if_any_failed();
+    work.write(sums, counts);
   });
 }
 

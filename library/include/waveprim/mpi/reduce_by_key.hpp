@@ -105,7 +105,7 @@ WAVEPRIM_LOCAL void reduce_runs_across(rank_work& work, const Keys& keys, const 
   const auto write = [&](const auto& all, const auto& output) {
     const span kept{all.data() + first_and_count[0],
                     min_of<std::uint64_t>(first_and_count[1], output.size())};
-    work.run([&](context& local) { return waveprim::copy(local, kept, output); });
+    work.write(kept, output);
   };
   write(runs.keys, keys_output);
   write(runs.totals, totals_output);

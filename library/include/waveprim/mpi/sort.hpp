@@ -24,6 +24,20 @@
 namespace waveprim {
 namespace detail {
 
+/// Calls `function` with the arguments other than `tuning`.
+template <class Function>
+WAVEPRIM_LOCAL void without_tuning(Function function) {
+  function();
+}
+template <class Function, class First, class... Rest>
+WAVEPRIM_LOCAL void without_tuning(Function function, [[maybe_unused]] First first, Rest... rest) {
+  if constexpr (has_option<tuning_kind, First>) {
+    function(rest...);
+  } else {
+    detail::without_tuning([&](auto... kept) { function(first, kept...); }, rest...);
+  }
+}
+
 /// An array of keys, and unless `Value` is `no_values` one of values.
 template <class Key, class Value>
 struct sort_columns {
@@ -114,6 +128,7 @@ std::vector<std::uint64_t> exchange_pieces(rank_work& work, const Columns& sorte
         });
   }
   work.exchange(messages);
+  work.stop_if_any_failed();
   bounds.erase(std::unique(bounds.begin(), bounds.end()), bounds.end());
   return bounds;
 }
@@ -158,7 +173,7 @@ template <class Item, class Output>
 WAVEPRIM_LOCAL void deliver([[maybe_unused]] rank_work& work, [[maybe_unused]] span<Item> items,
                             [[maybe_unused]] const Output& output) {
   if constexpr (has_values<Output> && !is_plain_array<Item, Output>) {
-    work.run([&](context& local) { return waveprim::copy(local, items, output); });
+    work.write(items, output);
   }
 }
 
@@ -212,7 +227,10 @@ WAVEPRIM_LOCAL status sort_across(rank_call& algorithm, const Keys& keys, const 
           received.copy_to(work, mine);
         } else {
           sorts_again = sorts_again && work.is_measuring();
-          detail::merge_pieces(work, received, bounds, mine, arguments...);
+          // The sort's tile may not fit a merge, which holds keys and values at once.
+          detail::without_tuning(
+              [&](auto... kept) { detail::merge_pieces(work, received, bounds, mine, kept...); },
+              arguments...);
         }
       });
     }

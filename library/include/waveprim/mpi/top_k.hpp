@@ -35,19 +35,24 @@ WAVEPRIM_LOCAL void pick_along_tree(rank_work& work, const contenders<Key>& list
     return min_of<std::uint64_t>(k, parts.starts[end] - parts.starts[first_rank]);
   };
   const auto picked = contenders<Key>::take(work, k);
-  for (std::int64_t width = 1; width < parts.ranks() && parts.rank % width == 0; width *= 2) {
+  for (std::int64_t width = 1; width < parts.ranks(); width *= 2) {
+    const bool sends = parts.rank % (2 * width) == width;
+    const bool receives = parts.rank % (2 * width) == 0 && parts.rank + width < parts.ranks();
     const std::size_t held = best_of(parts.rank, width);
-    if (parts.rank % (2 * width) != 0) {
+    const std::size_t coming = receives ? best_of(parts.rank + width, width) : 0;
+    if (sends) {
       const auto lower = static_cast<int>(parts.rank - width);
       work.exchange({{list.keys.data(), held * sizeof(Key), lower},
                      {list.indices.data(), held * sizeof(std::uint64_t), lower}});
-    } else if (parts.rank + width < parts.ranks()) {
+    } else if (receives) {
       const auto higher = static_cast<int>(parts.rank + width);
-      const std::size_t coming = best_of(higher, width);
       work.exchange(
           {{nullptr, 0, MPI_PROC_NULL, list.keys.data() + held, coming * sizeof(Key), higher},
            {nullptr, 0, MPI_PROC_NULL, list.indices.data() + held, coming * sizeof(std::uint64_t),
             higher}});
+    }
+    work.stop_if_any_failed();
+    if (receives) {
       const auto both = list.first(held + coming);
       const std::size_t kept = best_of(parts.rank, 2 * width);
       work.run([&](context& local) {
@@ -101,9 +106,9 @@ WAVEPRIM_LOCAL status top_k(context& ctx, MPI_Comm comm, Input input, Best best,
     const auto winners = list.first(kept);
     work.broadcast(winners.keys);
     work.broadcast(winners.indices);
-    work.run([&](context& local) { return waveprim::copy(local, winners.keys, keys_output); });
-    work.run(
-        [&](context& local) { return waveprim::copy(local, winners.indices, indices_output); });
+    work.stop_if_any_failed();
+    work.write(winners.keys, keys_output);
+    work.write(winners.indices, indices_output);
   });
 }
 

@@ -15,6 +15,8 @@ struct is_operation
                                    op::variance, op::l2_norm, op::log_sum_exp> ||
                          starts_with_item<Given, Item>::value ||
                          starts_with_index<Given, Item>::value> {};
+template <class Given, class Item>
+struct is_operation<tuple<Given>, tuple<Item>> : is_operation<Given, Item> {};
 template <class Given, class... Others, class Item, class... Items>
 struct is_operation<tuple<Given, Others...>, tuple<Item, Items...>>
     : std::disjunction<is_operation<Given, Item>, is_operation<tuple<Others...>, tuple<Items...>>> {

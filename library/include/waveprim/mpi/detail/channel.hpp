@@ -56,6 +56,7 @@ class channel {
   }
 
   char* pinned() const { return static_cast<char*>(pinned_); }
+  std::size_t pinned_bytes() const { return pinned_bytes_; }
 
   /// Makes sure of that much pinned memory, whose contents are then lost.
   status pin(std::size_t bytes, const char* caller) {

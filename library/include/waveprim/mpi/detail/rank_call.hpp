@@ -110,7 +110,8 @@ class rank_call : public call {
     double terms[max_terms];
     std::uint64_t length;
     std::uint32_t message_bytes;
-    std::uint32_t has_failed;
+    std::uint16_t has_failed;
+    std::uint16_t is_measured;
   };
 
   /// A status as it travels.
@@ -136,8 +137,9 @@ class rank_call : public call {
   }
 
   void compare_requests(std::uint64_t length, std::initializer_list<shared_term> terms) {
-    request mine{
-        {}, {}, length, static_cast<std::uint32_t>(channel_->settings.message_bytes), !work_.ok()};
+    request mine{{},          {},
+                 length,      static_cast<std::uint32_t>(channel_->settings.message_bytes),
+                 !work_.ok(), is_measured()};
     std::snprintf(mine.call, sizeof mine.call, "%s", name_);
     for (std::size_t i = 0; i < terms.size(); ++i) {
       mine.terms[i] = terms.begin()[i].value;
@@ -170,6 +172,11 @@ class rank_call : public call {
     if (std::strcmp(other.call, first.call) != 0) {
       return failure(errc::configuration, hipSuccess, name_,
                      "rank %d called %s, but rank 0 called %s", rank, other.call, first.call);
+    }
+    if (other.is_measured != first.is_measured) {
+      return failure(errc::configuration, hipSuccess, name_,
+                     "rank %d is within scratch_bytes, but rank %d is not",
+                     other.is_measured != 0 ? rank : 0, other.is_measured != 0 ? 0 : rank);
     }
     for (std::size_t i = 0; i < terms.size(); ++i) {
       if (other.terms[i] != first.terms[i] && !(is_nan(other.terms[i]) && is_nan(first.terms[i]))) {

@@ -4,16 +4,19 @@
 // refusal and allocation comes before the ranks agree to go on, and before anything is written.
 //
 // If the GPU fails later, the rank leaves it alone but still takes its part in every message, so
-// that no other rank waits for ever. All learn of the failure when the call ends.
+// that no other rank waits for ever. What it sends is then garbage, so `stop_if_any_failed` must
+// come before a functor sees what has arrived. All get the failure when the call ends.
 #pragma once
 
 #include "waveprim/platform/hide_macros.hpp"
 
+#include <cstring>
 #include <vector>
 
 #include "waveprim/platform/restore_macros.hpp"
 
 #include "waveprim/device/for_each.hpp"
+#include "waveprim/device/transform.hpp"
 #include "waveprim/mpi/detail/channel.hpp"
 
 namespace waveprim::detail {
@@ -88,7 +91,7 @@ class rank_work {
       const scratch_size needed = waveprim::scratch_bytes(ctx_, local);
       peak_ = max_of(peak_, used_ + needed.bytes);
       note(needed.status);
-    } else if (ok()) {
+    } else if (uses_gpu()) {
       context inner{ctx_.stream(), reinterpret_cast<void*>(arena_ + used_), peak_ - used_};
       note(local(inner));
     }
@@ -100,9 +103,23 @@ class rank_work {
     run([&](context& inner) { return waveprim::bulk(inner, count, function, tuning<64, 1>); });
   }
 
+  /// Writes `items` to an output. Like the local calls, and unlike `copy`, it converts explicitly.
+  template <class T, class Output>
+  WAVEPRIM_LOCAL void write(const span<T>& items, const Output& output) {
+    run([&](context& inner) {
+      if constexpr (std::is_same_v<iterator_t<Output>, T*>) {
+        return waveprim::copy(inner, items, output);
+      } else {
+        call writing{inner, name_};
+        detail::declare_transform(writing, items, output);
+        return detail::launch_copy(writing, items, output);
+      }
+    });
+  }
+
   /// Queues a copy between any two kinds of memory.
   void copy(void* target, const void* source, std::size_t bytes) {
-    if (!is_measuring_ && ok() && bytes > 0) {
+    if (!is_measuring_ && uses_gpu() && bytes > 0) {
       note(hipMemcpyAsync(target, source, bytes, hipMemcpyDefault, ctx_.stream()));
     }
   }
@@ -137,6 +154,15 @@ class rank_work {
     }
   }
 
+  /// Collective. If any rank has failed, all leave their GPUs alone from here on.
+  void stop_if_any_failed() {
+    if (!is_measuring_) {
+      int has_failed = uses_gpu() ? 0 : 1;
+      note_mpi(MPI_Allreduce(MPI_IN_PLACE, &has_failed, 1, MPI_INT, MPI_MAX, comm_));
+      has_stopped_ = has_failed != 0;
+    }
+  }
+
   /// Room for a summary from each rank that has items, in rank order.
   template <class T>
   span<T> take_summaries() {
@@ -162,6 +188,7 @@ class rank_work {
     std::vector<char> all(summaries.size() * sizeof(T) + 1);
     copy(mine.data(), summaries.data() + own_slot(), sizes[parts.rank]);
     wait();
+    stop_if_any_failed();
     note_mpi(MPI_Allgatherv(mine.data(), sizes[parts.rank], MPI_BYTE, all.data(), sizes.data(),
                             places.data(), MPI_BYTE, comm_));
     copy(summaries.data(), all.data(), summaries.size() * sizeof(T));
@@ -199,8 +226,12 @@ class rank_work {
                                             : (sizeof(T) == 4 ? MPI_FLOAT : MPI_DOUBLE);
     const std::size_t bytes = numbers.size() * sizeof(T);
     in_chunks({{numbers.data(), bytes, 0, numbers.data(), bytes, 0}}, [&](const message& chunk) {
-      return MPI_Allreduce(chunk.source == chunk.target ? MPI_IN_PLACE : chunk.source, chunk.target,
-                           static_cast<int>(chunk.sent / sizeof(T)), type, MPI_SUM, comm_);
+      // Ranks may differ in whether they stage, but MPI wants all of them in place or none.
+      if (chunk.source != chunk.target) {
+        std::memcpy(chunk.target, chunk.source, chunk.sent);
+      }
+      return MPI_Allreduce(MPI_IN_PLACE, chunk.target, static_cast<int>(chunk.sent / sizeof(T)),
+                           type, MPI_SUM, comm_);
     });
   }
 
@@ -222,23 +253,37 @@ class rank_work {
     }
   }
 
+  bool uses_gpu() const { return ok() && !has_stopped_; }
+
+  /// The chunks of a message of that length, which both ends know. Past the shortest chunks,
+  /// staging then takes at most half as much as the longest message.
+  std::size_t chunk_bytes_for(std::size_t bytes) const {
+    constexpr std::size_t shortest = std::size_t{32} << 10;
+    return min_of(chunk_bytes_,
+                  max_of(shortest, round_up(bytes / (2 * staged_chunks), sizeof(std::uint64_t))));
+  }
+
   std::size_t staged_chunk_bytes() const {
-    return min_of(chunk_bytes_, round_up(longest_message_, sizeof(std::uint64_t)));
+    return min_of(chunk_bytes_for(longest_message_),
+                  round_up(longest_message_, sizeof(std::uint64_t)));
   }
 
   std::vector<message> chunks_of(const std::vector<message>& messages) const {
     std::vector<message> chunks;
     for (const message& whole : messages) {
-      for (std::size_t done = 0; done < max_of(whole.sent, whole.received); done += chunk_bytes_) {
+      const std::size_t out_step = chunk_bytes_for(whole.sent);
+      const std::size_t in_step = chunk_bytes_for(whole.received);
+      for (std::size_t out = 0, in = 0; out < whole.sent || in < whole.received;
+           out += out_step, in += in_step) {
         message& chunk = chunks.emplace_back();
-        if (done < whole.sent) {
-          chunk.source = static_cast<const char*>(whole.source) + done;
-          chunk.sent = min_of(whole.sent - done, chunk_bytes_);
+        if (out < whole.sent) {
+          chunk.source = static_cast<const char*>(whole.source) + out;
+          chunk.sent = min_of(whole.sent - out, out_step);
           chunk.to = whole.to;
         }
-        if (done < whole.received) {
-          chunk.target = static_cast<char*>(whole.target) + done;
-          chunk.received = min_of(whole.received - done, chunk_bytes_);
+        if (in < whole.received) {
+          chunk.target = static_cast<char*>(whole.target) + in;
+          chunk.received = min_of(whole.received - in, in_step);
           chunk.from = whole.from;
         }
       }
@@ -291,6 +336,7 @@ class rank_work {
   const char* name_;
   status status_;
   bool is_measuring_ = true;
+  bool has_stopped_ = false;  // Because some rank has failed.
 
   // While measuring, the arena lies at a made-up address that nothing looks at.
   std::uintptr_t arena_ = scratch_alignment;
