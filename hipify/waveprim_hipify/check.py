@@ -39,7 +39,8 @@ def find_compiler(given: str | None) -> list[str]:
 
     # The library's headers lie beside the facade in a checkout, and in the prefix once installed.
     libraries = (HOME.parent / "library/include", HOME / "../../../include")
-    options = [f"-I{HOME / 'include'}", *(f"-I{at}" for at in libraries if (at / "waveprim").is_dir())]
+    options = [f"-I{HOME / 'include'}"]
+    options += [f"-I{at}" for at in libraries if (at / "waveprim").is_dir()]
     if Path(program).name == "nvcc":
         options += ["-x", "cu", "--extended-lambda", f"-I{HOME / 'mapping'}"]
     elif not for_nvidia:
@@ -91,7 +92,8 @@ def check(compiler: list[str], jobs: list[Job]) -> tuple[int, list[str]]:
             main = Path(work, "main.cu")
             main.write_bytes(b'#include "%s"\n' % os.fsencode(job.target.absolute()))
             run = subprocess.run(
-                [*compiler, *(f"-I{link}" for link in links), "-w", "-c", str(main), "-o", f"{main}.o"],
+                [*compiler, *(f"-I{link}" for link in links),
+                 "-w", "-c", str(main), "-o", f"{main}.o"],
                 stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
                 check=False,
             )

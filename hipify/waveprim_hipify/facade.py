@@ -10,7 +10,8 @@ _INCLUDE = HOME / "include"
 
 # What is declared at the left margin, which the formatter keeps for a namespace's own names.
 _DECLARATION = re.compile(
-    r"^(?:(?:struct|class|enum class|enum|using|namespace) (\w+)|\w[^(;\n]*?\b(\w+)\(|(\w+)\()", re.MULTILINE
+    r"^(?:(?:struct|class|enum class|enum|using|namespace) (\w+)|\w[^(;\n]*?\b(\w+)\(|(\w+)\()",
+    re.MULTILINE,
 )
 
 # What CUB 3 or hipCUB 4 keep in `detail`, and programs call all the same.
@@ -21,7 +22,7 @@ def _twin(header: str) -> str:
     """A `cub/` header includes the facade's header first."""
     path = _INCLUDE / header
     if header.startswith("cub/") and path.is_file():
-        return re.findall(r'#include "([^"]+)"', path.read_text())[0]
+        return str(re.findall(r'#include "([^"]+)"', path.read_text())[0])
     return header
 
 

@@ -12,8 +12,8 @@ from .includes import included_by
 from .text import Layout
 
 _CODE_SUFFIXES = set(
-    ".cu .cuh .cuinl .hip .c .cc .cpp .cxx .c++ .h .hh .hpp .hxx .h++ .inl .inc .icc .ipp .tcc .tpp "
-    ".txx".split()
+    ".cu .cuh .cuinl .hip .c .cc .cpp .cxx .c++ .h .hh .hpp .hxx .h++ .inl .inc .icc .ipp .tcc "
+    ".tpp .txx".split()
 )
 _REPOSITORY_FOLDERS = {".git", ".hg", ".svn"}
 
@@ -65,7 +65,8 @@ def code_among(jobs: list[Job]) -> set[Job]:
     found = {job for job in files.values() if job.has_code_suffix}
     while found:
         code |= found
-        headers = {name for job in found for name in included_by(Layout(job.source.read_bytes()).text)}
+        texts = [Layout(job.source.read_bytes()).text for job in found]
+        headers = {name for text in texts for name in included_by(text)}
         found = {files[path] for name in headers for path in tree.find(name)} - code
     return code
 

@@ -30,8 +30,8 @@ _TWINS = {
 # The headers of CUDA's toolkit and samples. Any that is left after porting has no twin.
 _NVIDIAS = re.compile(
     r"""(cooperative_groups|crt|nvtx3|cutlass|cute|nv)/.*
-      | (cuda_\w+|cuda[A-Z]\w*|cu(blas|dnn|fft|file|pti|rand|solver|sparse|tensor)\w*|helper_(cuda|math)
-        |mma|nccl|npp\w*|nvml|nvjpeg|nvJitLink|nvToolsExt\w*)\.h(pp)?""",
+      | (cuda_\w+|cuda[A-Z]\w*|cu(blas|dnn|fft|file|pti|rand|solver|sparse|tensor)\w*
+        |helper_(cuda|math)|mma|nccl|npp\w*|nvml|nvjpeg|nvJitLink|nvToolsExt\w*)\.h(pp)?""",
     re.VERBOSE,
 )
 
@@ -46,7 +46,7 @@ def included_by(content: bytes) -> set[str]:
 
 
 def ported_name(header: str, is_own: bool) -> str | None:
-    """None leaves the choice to hipify-perl, which would also rename the `cuda.h` in `my/cuda.h`."""
+    """None leaves the choice to hipify-perl, which would rename `my/cuda.h` too."""
     if is_own:
         return header
     for twin, pattern in _TWINS.items():

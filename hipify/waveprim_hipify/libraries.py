@@ -9,8 +9,9 @@ from .includes import LIBCUDACXX, THRUST_ITERATORS
 _ITERATORS = r"(make_)?(constant|counting|discard|transform)_iterator"
 # `cuda::std` stands on the C++17 library, of which these parts are missing or run on the host only.
 _BEYOND_CPP17 = (
-    r"atomic\w*|barrier|bit_\w+(?<!_and)(?<!_or)(?<!_xor)(?<!_not)|bitset|chrono|complex|count[lr]_\w+"
-    r"|d?extents|expected|latch|(md)?span|optional|popcount|ranges|remove_cvref\w*|variant"
+    r"atomic\w*|barrier|bit_\w+(?<!_and)(?<!_or)(?<!_xor)(?<!_not)|bitset|chrono|complex"
+    r"|count[lr]_\w+|d?extents|expected|latch|(md)?span|optional|popcount|ranges"
+    r"|remove_cvref\w*|variant"
     r"|cmp_\w+|exchange|is_constant_evaluated|type_identity\w*"
 )
 _STAND_INS = {
@@ -24,7 +25,7 @@ _USE = re.compile(r"(?<!\w::)\b(?:(?:cuda(?:\s*::\s*std)?|thrust)\s*::\s*\w+|NV_
 
 
 def uses_in(code: str) -> Iterator[tuple[int, str, str | None]]:
-    """Each use of either library: its place, its name, and the header that stands in, if one does."""
+    """Each use of either library: its place, its name, and any header that stands in."""
     for match in _USE.finditer(code):
         name = "".join(match[0].split())
         headers = [header for header, names in _STAND_INS.items() if re.fullmatch(names, name)]

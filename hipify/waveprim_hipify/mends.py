@@ -56,7 +56,9 @@ def _names(code: str, facade: Facade) -> Iterator[Edit]:
             yield Edit(*match.span(), f"HIPCUB_{match[1]}")
         elif word in _NAMES:
             yield Edit(*match.span(), _NAMES[word])
-        elif word.startswith("CUB_") and word not in facade.macros and f"HIP{word}" in facade.macros:
+        elif word.startswith("CUB_") and word not in facade.macros and (
+            f"HIP{word}" in facade.macros
+        ):
             yield Edit(*match.span(), f"HIP{word}")
 
     namespace = r"\bnamespace\s+(?:\w+\s*=\s*)?(?:::\s*)?(cub)\s*[{;]|\b(cub)(?=\s+::|::\s)"
@@ -117,7 +119,7 @@ def with_missing_includes(ported: bytes, facade: Facade, is_cuda_unit: bool) -> 
     cubs = [found.start() for found in includes if re.match(r"(hip)?cub/", found[1])]
     if is_cuda_unit and not cubs and "hip/hip_runtime.h" not in included:
         missing.add("hip/hip_runtime.h")
-    # They follow any macro that is meant to come before CUB, in each branch of an `#if` that has it.
+    # They follow any macro that must come before CUB, in each branch of an `#if` that has it.
     branch = re.compile(r"#[ \t]*(?:el|endif)")
     places = cubs[:1] + [at for last, at in zip(cubs, cubs[1:]) if branch.search(code, last, at)]
     # Only a comment can come before a directive on its line, and it may have begun on another.

@@ -22,7 +22,7 @@ class Porter:
         self._tree = Tree(job.source for job in jobs)
 
     def port(self, job: Job) -> tuple[bytes | None, list[Finding]]:
-        """The ported file, or None for one that is only copied. Findings have the source's lines."""
+        """The ported file, or None if it is only copied. Findings have the source's lines."""
         if job.leaves_tree:
             return None, [Finding(1, "link", "not ported: this link leads out of the folder")]
         if job.link is not None and not job.source.exists():
@@ -34,7 +34,7 @@ class Porter:
             return None, [Finding(1, "encoding", "not ported: save it as UTF-8, not UTF-16")]
 
         def is_own(header: str) -> bool:
-            """A copy of CUB or Thrust in the program's tree gives way to the facade all the same."""
+            """A copy of CUB or Thrust in the program's tree still gives way to the facade."""
             if header.startswith(("cub/", "thrust/")):
                 return False
             # Programs have files of their own with the names of CUDA's, such as `backend/cuda.h`.

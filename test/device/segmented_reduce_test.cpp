@@ -79,7 +79,7 @@ TEST(SegmentedReduce, PlansForListedSegmentsWhateverTheScratchHolds) {
     std::for_each(ends.begin(), ends.end(), [](int& end) { end += end % 7; });
     ends.back() += last_length;
     const listed_table table{begins, ends, size};
-    const device_array<int> output{begins.size()};
+    device_array<int> output{begins.size()};
     const auto reduce = [&](wp::context& ctx) {
       return wp::segmented_reduce(ctx, input.span(), table.segments(), output.span(), 0,
                                   wp::plus{});

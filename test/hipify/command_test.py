@@ -174,8 +174,10 @@ class Command(unittest.TestCase):
             (b'puts("k << <1, 1 >> > ()");', None),
             (b"nv_bfloat16 a; nv_bfloat162 b;", b"__hip_bfloat16 a; __hip_bfloat162 b;"),
             (b"float1 one = {f(a, b)}; int i = {0};", b"float1 one   {f(a, b)}; int i = {0};"),
-            (b"#define ONE(T) T one = {1}; auto i = {1};", b"#define ONE(T) T one   {1}; auto i = {1};"),
-            (b"namespace cub { } namespace c = cub;", b"namespace hipcub { } namespace c = hipcub;"),
+            (b"#define ONE(T) T one = {1}; auto i = {1};",
+             b"#define ONE(T) T one   {1}; auto i = {1};"),
+            (b"namespace cub { } namespace c = cub;",
+             b"namespace hipcub { } namespace c = hipcub;"),
             (b"using namespace cubature;", None),
             (b"int w = CUB_WARP_THREADS(0);", b"int w = HIPCUB_WARP_THREADS;"),
         )
@@ -200,7 +202,8 @@ class Command(unittest.TestCase):
     def test_checks_headers_that_only_include_each_other(self):
         self.write("src/a.h", b'#pragma once\n#include "b (1).h"\n')
         self.write("src/b (1).h", b'#pragma once\n#include "a.h"\nint i = no_such_name;\n')
-        run = self.port("src", "-o", "out", "--check", "--compiler", os.environ["COMPILER"], status=1)
+        run = self.port("src", "-o", "out", "--check", "--compiler", os.environ["COMPILER"],
+                        status=1)
         self.assertRegex(run.stdout, r"^out/b \(1\).h:3: error: ")
 
     def test_ports_code_under_any_ending_and_whatever_that_includes(self):
@@ -228,7 +231,8 @@ class Command(unittest.TestCase):
         self.refused("needs a folder", "src", "-o", "src/loop.cu")
 
     def test_checks_by_compiling(self):
-        self.write("my src/include/app/wrong.cuh", b"\n__device__ int f() { return no_such_name; }\n")
+        self.write("my src/include/app/wrong.cuh",
+                   b"\n__device__ int f() { return no_such_name; }\n")
         self.write("my src/good.cu", b"#include <cub/util_type.cuh>\ncub::NullType n = NOTHING;\n")
         self.write("my src/bad.cu", b"#include <app/wrong.cuh>\n")
         self.write("my src/gone.cu", b"\n#include <cub/device/device_spmv.cuh>\n")

@@ -39,10 +39,12 @@ class strategy_sorter {
     Uninitialized<Value[Threads * Items]> values;
   };
 
+  // NOLINTBEGIN(bugprone-crtp-constructor-accessibility): a program's own class inherits them.
   WAVEPRIM_DEVICE explicit strategy_sorter(unsigned rank)
       : strategy_sorter(own_storage<TempStorage>(), rank) {}
   WAVEPRIM_DEVICE strategy_sorter(TempStorage& storage, unsigned rank)
       : storage_(storage), rank_(static_cast<int>(rank)) {}
+  // NOLINTEND(bugprone-crtp-constructor-accessibility)
 
  protected:
   WAVEPRIM_DEVICE unsigned rank() const { return rank_; }
@@ -105,7 +107,7 @@ class strategy_sorter {
 
 /// The base of `Group`, whose `SyncImplementation()` is a barrier of its `Threads` threads.
 template <class Key, class Value, int Threads, int Items, class Group, bool IsWarp = false>
-class BlockMergeSortStrategy
+class BlockMergeSortStrategy  // NOLINT(bugprone-crtp-constructor-accessibility)
     : public detail::merge_sorter<
           detail::strategy_sorter<
               Key, Value, Threads, Items,

@@ -89,7 +89,11 @@ class rank_call : public call {
     if (work_.ok()) {
       work_.note(call::run([&](workspace& scratch) {
         const char* arena = scratch.take<char>(work_.peak_);
-        if (!scratch.is_measuring() && (verdict_ = agree()).ok()) {
+        if (scratch.is_measuring()) {
+          return;
+        }
+        verdict_ = agree();
+        if (verdict_.ok()) {
           work_.arena_ = reinterpret_cast<std::uintptr_t>(arena);
           work_.used_ = 0;
           work_.is_measuring_ = false;
