@@ -18,6 +18,8 @@ OWN_FILES = ["check_pages.py", "pages.sh"]
 # No file spells these: they are other projects' headers and instructions, and tests whose names
 # CMake joins from parts.
 UNSPELLED = {"dlpack/dlpack.h", "rocprim.hpp", "ds_bpermute", "ds_swizzle", "v_dot2c",
+             "device_launch_parameters.h", "cuda_bf16.h", "helper_cuda.h", "backend/cuda.h",
+             "cooperative_groups/reduce.h",
              "counts_slow", "peer_cases", "peer_hipcub", "peer_sorts", "tensor_reduce_operations"}
 
 EXAMPLE = re.compile(r"^( *)```(cpp|c|cmake)\n(.*?)^ *```", re.MULTILINE | re.DOTALL)
