@@ -38,10 +38,11 @@ harmless='<(c(std(arg|def|int|io|lib)|string)|std(def|int)\.h|type_traits|utilit
 mapfile -t headers < <(grep -r '^#include <' "$root/library/include" "$facade/hipcub" |
   grep -vE "$harmless" | cut -d : -f 1 | sort -u)
 ((${#headers[@]} > 5)) || fail "found too few headers that include a system header"
+: >mpi.h # Preprocessing needs no real MPI.
 for header in "${headers[@]}"; do
   printf '#define %s(...) a_macro_was_used\n' min max >alone.cpp
   echo "#include \"$header\"" >>alone.cpp
-  preprocess alone.cpp >alone.txt
+  preprocess -I. alone.cpp >alone.txt
   expect_equal "$(grep -m 3 a_macro_was_used alone.txt)" '' "uses of min and max under $header"
 done
 
