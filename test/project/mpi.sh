@@ -12,22 +12,23 @@ export OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy
 
 # build_tests MPI
 build_tests() {
-  local word includes=() libraries=() sources=("$root"/test/mpi/{mpi_test,traffic}.cpp)
+  local word link includes=() libraries=() sources=("$root"/test/mpi/{mpi_test,traffic}.cpp)
   for word in $("mpicxx.$1" -show); do
     case $word in
       -I*) includes+=(-isystem "${word#-I}") ;;
       -[Ll]*) libraries+=("$word") ;;
     esac
   done
+  g++ -std=c++17 "-I$root/test" "${includes[@]}" -c "${sources[1]}" -o "$1.traffic.o"
   if [[ $HIP_PLATFORM == nvidia ]]; then
-    "$root/scripts/with-ptx" "$COMPILER" -std=c++17 -x cu "-arch=sm_${TARGETS%%[!0-9]*}" -cudart shared \
-      -I"$root"/{library/include,hipify/mapping,test,simulator/include} "${includes[@]}" \
-      "${sources[@]}" "${libraries[@]}" -lgtest -ldl -o "$1"
+    link=("-arch=sm_${TARGETS%%[!0-9]*}" -cudart shared)
+    "$root/scripts/with-ptx" "$COMPILER" -std=c++17 -x cu "${link[0]}" "${includes[@]}" \
+      -I"$root"/{library/include,hipify/mapping,test,simulator/include} -c "${sources[0]}" -o "$1.o"
   else
+    link=("--offload-arch=$TARGETS")
     object_for "$TARGETS" "${sources[0]}" "$1.o" -O2 -Xarch_host -O0 -Wall -Wextra -Werror "${includes[@]}"
-    g++ -std=c++17 "-I$root/test" "${includes[@]}" -c "${sources[1]}" -o "$1.traffic.o"
-    "$COMPILER" "--offload-arch=$TARGETS" "$1.o" "$1.traffic.o" "${libraries[@]}" -lgtest -ldl -o "$1"
   fi
+  "$COMPILER" "${link[@]}" "$1.o" "$1.traffic.o" "${libraries[@]}" -lgtest -ldl -o "$1"
 }
 
 # across MPI RANKS PROGRAM [ARGS...]

@@ -3,12 +3,16 @@
 // this header in the place of theirs.
 #pragma once
 
+#include "waveprim/platform/hide_macros.hpp"
+
 #if __has_include(<thrust/version.h>)
 #include <thrust/iterator/constant_iterator.h>
 #include <thrust/iterator/counting_iterator.h>
 #include <thrust/iterator/discard_iterator.h>
 #include <thrust/iterator/transform_iterator.h>
 #endif
+
+#include "waveprim/platform/restore_macros.hpp"
 
 #include "hipcub/detail/stand_in_iterators.hpp"
 
