@@ -19,6 +19,7 @@ PROGRAMS = """
     segmented_top_k segmented_sort radix_sort narrow_keys top_k find segmented_reduce select
     transform reduce reduce_by_key merge partition warp_tiles adjacent run_length segmented_scan
     tensor/tensor_scan tensor/tensor_reduce_plans tensor/tensor_elementwise tensor/tensor_indexing
+    expand sets parity
 """.split()
 
 MODES = ("--check-races", "--weak-memory", "--hostile")
