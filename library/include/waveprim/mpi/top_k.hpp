@@ -80,13 +80,12 @@ WAVEPRIM_LOCAL status top_k(context& ctx, MPI_Comm comm, Input input, Best best,
   using key = range_item_t<Input>;
   const auto order = detail::checked_best_order<sort_key_t<Input>>(algorithm, k, options...);
   constexpr bool is_unsorted = has_option<unsorted_option, Options...>;
-  algorithm.meet(input,
-                 {{"the item size", sizeof(key)},
-                  {"k", static_cast<double>(detail::clamp_count(k, SIZE_MAX))},
-                  {"whether the largest are best", order.is_descending ? 1.0 : 0.0},
-                  {"whether the result is unsorted", is_unsorted ? 1.0 : 0.0},
-                  {"the first bit", static_cast<double>(order.begin())},
-                  {"the end bit", static_cast<double>(order.end())}});
+  algorithm.meet(input, {{"the item size", sizeof(key)},
+                         {"k", static_cast<double>(detail::clamp_count(k, SIZE_MAX))},
+                         {"whether the largest are best", order.is_descending ? 1.0 : 0.0},
+                         {"whether the result is unsorted", is_unsorted ? 1.0 : 0.0},
+                         {"the first bit", static_cast<double>(order.begin())},
+                         {"the end bit", static_cast<double>(order.end())}});
   const rank_parts& parts = algorithm.parts();
   const std::size_t kept = detail::clamp_count(k, parts.total());
   const auto keys_output = detail::output_range(best);
