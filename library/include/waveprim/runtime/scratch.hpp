@@ -25,6 +25,36 @@ struct scratch_memory {
   bool has_dirty_words = false;  // The call has offered to clear them.
 };
 
+/// Lays a call's arrays one after another, and notes the most bytes that they take at once.
+struct array_stack {
+  std::uintptr_t base = 0;
+  std::size_t used = 0;
+  std::size_t peak = 0;
+
+  /// The address of `count` items, aligned to `scratch_alignment` and for `T`.
+  template <class T>
+  std::uintptr_t take(std::size_t count) {
+    const auto address = round_up<std::uintptr_t>(base + used, alignof(T));
+    used += round_up(count * sizeof(T), scratch_alignment) +
+            (alignof(T) > scratch_alignment ? alignof(T) : 0);
+    peak = max_of(peak, used);
+    return address;
+  }
+
+  template <class Steps>
+  void borrowing(Steps steps) {
+    const std::size_t before = used;
+    steps();
+    used = before;
+  }
+
+  /// Starts again, in memory that has room for `peak` bytes.
+  void restart_at(const void* memory) {
+    base = reinterpret_cast<std::uintptr_t>(memory);
+    used = 0;
+  }
+};
+
 /// What a call needs: status words, and the bytes of its arrays.
 struct scratch_need {
   std::size_t words;

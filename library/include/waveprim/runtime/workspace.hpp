@@ -61,19 +61,14 @@ class workspace : public requirements {
   T* take(std::size_t count) {
     constexpr std::size_t most = SIZE_MAX / 64;  // So that no sum of them wraps around.
     require(count <= most / sizeof(T), errc::scratch, "%zu items of scratch are too many", count);
-    std::uintptr_t address = round_up<std::uintptr_t>(arrays_ + used_, alignof(T));
-    used_ += round_up(min_of(count, most / sizeof(T)) * sizeof(T), scratch_alignment) +
-             (alignof(T) > scratch_alignment ? alignof(T) : 0);
-    peak_ = max_of(peak_, used_);
+    const std::uintptr_t address = arrays_.take<T>(min_of(count, most / sizeof(T)));
     return reinterpret_cast<T*>(is_measuring_ ? 0 : address);
   }
 
   /// Runs `steps()`, and then lets later steps reuse the arrays that it took.
   template <class Steps>
   void borrowing(Steps steps) {
-    const std::size_t before = used_;
-    steps();
-    used_ = before;
+    arrays_.borrowing(steps);
   }
 
   /// The same if they are `needed`. Otherwise it only leaves room for them, since a call's scratch
@@ -87,9 +82,9 @@ class workspace : public requirements {
     const scratch_need before = need();
     const std::int64_t launches = launches_left_;
     max_words_ = 0;
-    peak_ = used_;
+    arrays_.peak = arrays_.used;
     borrowing(steps);
-    peak_ = max_of(before.array_bytes, peak_ + (needed ? 0 : need().word_bytes()));
+    arrays_.peak = max_of(before.array_bytes, arrays_.peak + (needed ? 0 : need().word_bytes()));
     max_words_ = max_of(before.words, needed ? max_words_ : 0);
     launches_left_ = needed ? launches_left_ : launches;
   }
@@ -147,14 +142,13 @@ class workspace : public requirements {
     }
   }
 
-  scratch_need need() const { return {max_words_, peak_}; }
+  scratch_need need() const { return {max_words_, arrays_.peak}; }
 
   void begin_for_real(scratch_memory memory) {
     is_measuring_ = false;
     words_ = memory.words;
     has_dirty_words_ = memory.has_dirty_words;
-    arrays_ = reinterpret_cast<std::uintptr_t>(memory.arrays);
-    used_ = 0;
+    arrays_.restart_at(memory.arrays);
   }
 
   static constexpr std::size_t max_blocks = std::size_t{1} << 31;
@@ -167,9 +161,7 @@ class workspace : public requirements {
   bool has_dirty_words_ = false;
   std::int64_t launches_left_ = 0;
   status_words words_{};
-  std::uintptr_t arrays_ = 0;
-  std::size_t used_ = 0;
-  std::size_t peak_ = 0;
+  array_stack arrays_;
   std::size_t max_words_ = 0;
 };
 

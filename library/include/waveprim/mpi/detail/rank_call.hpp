@@ -88,14 +88,13 @@ class rank_call : public call {
     }
     if (work_.ok()) {
       work_.note(call::run([&](workspace& scratch) {
-        const char* arena = scratch.take<char>(work_.peak_);
+        const char* memory = scratch.take<char>(work_.arrays_.peak);
         if (scratch.is_measuring()) {
           return;
         }
         verdict_ = agree();
         if (verdict_.ok()) {
-          work_.arena_ = reinterpret_cast<std::uintptr_t>(arena);
-          work_.used_ = 0;
+          work_.arrays_.restart_at(memory);
           work_.is_measuring_ = false;
           body(work_);
           work_.wait();

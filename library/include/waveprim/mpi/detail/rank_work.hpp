@@ -67,19 +67,14 @@ class rank_work {
 
   template <class T>
   span<T> take(std::size_t count) {
-    const std::uintptr_t address = round_up<std::uintptr_t>(arena_ + used_, alignof(T));
-    used_ += round_up(min_of(count, max_length + 1) * sizeof(T), scratch_alignment) +
-             (alignof(T) > scratch_alignment ? alignof(T) : 0);
-    peak_ = max_of(peak_, used_);
+    const std::uintptr_t address = arrays_.take<T>(min_of(count, max_length + 1));
     return {reinterpret_cast<T*>(address), count};
   }
 
   /// Runs `steps()`, and then lets later steps reuse the scratch that it took.
   template <class Steps>
   void borrowing(Steps steps) {
-    const std::size_t before = used_;
-    steps();
-    used_ = before;
+    arrays_.borrowing(steps);
   }
 
   // The GPU.
@@ -89,10 +84,11 @@ class rank_work {
   WAVEPRIM_LOCAL void run(Call local) {
     if (is_measuring_) {
       const scratch_size needed = waveprim::scratch_bytes(ctx_, local);
-      peak_ = max_of(peak_, used_ + needed.bytes);
+      arrays_.peak = max_of(arrays_.peak, arrays_.used + needed.bytes);
       note(needed.status);
     } else if (uses_gpu()) {
-      context inner{ctx_.stream(), reinterpret_cast<void*>(arena_ + used_), peak_ - used_};
+      context inner{ctx_.stream(), reinterpret_cast<void*>(arrays_.base + arrays_.used),
+                    arrays_.peak - arrays_.used};
       note(local(inner));
     }
   }
@@ -338,10 +334,8 @@ class rank_work {
   bool is_measuring_ = true;
   bool has_stopped_ = false;  // Because some rank has failed.
 
-  // While measuring, the arena lies at a made-up address that nothing looks at.
-  std::uintptr_t arena_ = scratch_alignment;
-  std::size_t used_ = 0;
-  std::size_t peak_ = 0;
+  // While measuring, they lie at a made-up address that nothing looks at.
+  array_stack arrays_{scratch_alignment};
 
   MPI_Comm comm_ = MPI_COMM_NULL;
   std::size_t chunk_bytes_ = 0;
