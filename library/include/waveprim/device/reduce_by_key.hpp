@@ -5,6 +5,21 @@
 #include "waveprim/engine/compaction/run_operation.hpp"
 
 namespace waveprim {
+namespace detail {
+
+template <class Keys, class Values, class KeysOutput, class ValuesOutput, class CountOutput>
+void declare_reduce_by_key(call& algorithm, const Keys& keys, const Values& values,
+                           const KeysOutput& first_keys, const ValuesOutput& totals,
+                           const CountOutput& count) {
+  algorithm.input("keys", keys);
+  algorithm.input_beside("values", values, "keys", keys);
+  algorithm.output("keys_output", first_keys);
+  algorithm.output("values_output", totals);
+  algorithm.integer_result("count", count, keys.size());
+}
+
+}  // namespace detail
+
 /// Writes the first key of each run, and the combination of the run's values in their order. A run
 /// goes on while `equal(key before, key)` holds. Each output may have any capacity: runs past it
 /// are dropped, and `*count` is the true total. No output may overlap an input, but `count` may be
@@ -21,11 +36,7 @@ WAVEPRIM_LOCAL status reduce_by_key(context& ctx, Keys keys, Values values, Keys
   const auto first_keys = detail::output_range(keys_output);
   const auto totals = detail::output_range(values_output);
   call algorithm{ctx, "reduce_by_key"};
-  algorithm.input("keys", keys);
-  algorithm.input_beside("values", values, "keys", keys);
-  algorithm.output("keys_output", first_keys);
-  algorithm.output("values_output", totals);
-  algorithm.integer_result("count", count, keys.size());
+  detail::declare_reduce_by_key(algorithm, keys, values, first_keys, totals, count);
 
   using item = range_item_t<Values>;
   using results = iterator_t<output_range_t<ValuesOutput>>;

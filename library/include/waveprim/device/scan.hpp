@@ -11,6 +11,15 @@
 namespace waveprim {
 namespace detail {
 
+template <class Input, class Output, class Initial, class Total>
+void declare_scan(call& algorithm, const Input& input, const Output& output, const Initial& initial,
+                  const Total& total) {
+  const argument read = algorithm.input("input", input);
+  algorithm.allow_in_place(algorithm.output("output", output, input.size()), read);
+  algorithm.initial(initial);
+  algorithm.result("total", total);
+}
+
 template <scan_kind Kind, class Input, class Output, class Initial, class Operator,
           class... Options>
 WAVEPRIM_LOCAL status scan(context& ctx, const Input& input, const Output& output, Initial initial,
@@ -18,10 +27,7 @@ WAVEPRIM_LOCAL status scan(context& ctx, const Input& input, const Output& outpu
   accepts<total_kind, reproducible_option, accumulator_kind, tuning_kind>::check(options...);
   auto total = detail::find_option<total_kind>(total_option<discard_iterator>{}, options...).output;
   call algorithm{ctx, Kind == scan_kind::inclusive ? "inclusive_scan" : "exclusive_scan"};
-  const argument read = algorithm.input("input", input);
-  algorithm.allow_in_place(algorithm.output("output", output, input.size()), read);
-  algorithm.initial(initial);
-  algorithm.result("total", total);
+  detail::declare_scan(algorithm, input, output, initial, total);
 
   using T = accumulator_t<Operator, iterator_t<Input>, iterator_t<Output>, decltype(total), Initial,
                           Options...>;

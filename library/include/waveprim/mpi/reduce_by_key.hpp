@@ -132,11 +132,7 @@ WAVEPRIM_LOCAL status reduce_by_key(context& ctx, MPI_Comm comm, Keys keys, Valu
   const auto first_keys = detail::output_range(keys_output);
   const auto totals = detail::output_range(values_output);
   rank_call algorithm{ctx, comm, "mpi::reduce_by_key"};
-  algorithm.input("keys", keys);
-  algorithm.input_beside("values", values, "keys", keys);
-  algorithm.output("keys_output", first_keys);
-  algorithm.output("values_output", totals);
-  algorithm.integer_result("count", count, keys.size());
+  detail::declare_reduce_by_key(algorithm, keys, values, first_keys, totals, count);
   using item = range_item_t<Values>;
   using results = iterator_t<output_range_t<ValuesOutput>>;
 

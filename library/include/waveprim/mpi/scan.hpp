@@ -18,10 +18,7 @@ WAVEPRIM_LOCAL status scan_across(context& ctx, MPI_Comm comm, const Input& inpu
   auto total = detail::find_option<total_kind>(total_option<discard_iterator>{}, options...).output;
   rank_call algorithm{ctx, comm,
                       Kind == scan_kind::inclusive ? "mpi::inclusive_scan" : "mpi::exclusive_scan"};
-  const argument read = algorithm.input("input", input);
-  algorithm.allow_in_place(algorithm.output("output", output, input.size()), read);
-  algorithm.initial(initial);
-  algorithm.result("total", total);
+  detail::declare_scan(algorithm, input, output, initial, total);
   using T = accumulator_t<Operator, iterator_t<Input>, iterator_t<Output>, decltype(total), Initial,
                           Options...>;
   algorithm.meet(input, {{"the item size", sizeof(range_item_t<Input>)},
