@@ -11,7 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from . import HOME, Refusal
-from .files import Job, Tree
+from .files import Job, Tree, real_path
 from .includes import included_by
 
 _UNIT_SUFFIXES = {".cu", ".hip", ".cc", ".cpp", ".cxx", ".c++"}
@@ -61,7 +61,7 @@ def _errors_in(output: str, unit: Path, ported: set[Path]) -> list[str]:
             errors.append((error[1], []))
         if place:
             file = place["file"] or place["trace_file"]
-            if Path(os.path.realpath(file)) in ported:
+            if real_path(Path(file)) in ported:
                 where = f"{os.path.relpath(file)}:{place['line'] or place['trace_line']}"
                 is_includer = line.startswith("In file") or not errors
                 (includers if is_includer else errors[-1][1]).append(where)
@@ -79,7 +79,7 @@ def check(compiler: list[str], jobs: list[Job]) -> tuple[int, list[str]]:
     roots = [job for job in programs if job.target not in included]
     units = [job for job in roots if job.target.suffix.lower() in _UNIT_SUFFIXES]
     units = units or roots or programs
-    ported = {Path(os.path.realpath(job.target)) for job in jobs}
+    ported = {real_path(job.target) for job in jobs}
 
     def compile_one(job: Job) -> list[str]:
         # The source's folder has any neighbours that were not ported.

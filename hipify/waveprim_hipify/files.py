@@ -71,7 +71,7 @@ def code_among(jobs: list[Job]) -> set[Job]:
     return code
 
 
-def _real(path: Path) -> Path:
+def real_path(path: Path) -> Path:
     """Unlike `resolve`, it bears a link that leads to itself."""
     return Path(os.path.realpath(path))
 
@@ -82,9 +82,9 @@ def _raise(error: OSError) -> None:
 
 def _copied_link(link: Path, tree: Path) -> str:
     """A copy points into its own tree, or else to the same place as the original."""
-    place = _real(link)
-    is_inside = _real(tree) in (place, *place.parents)
-    return os.path.relpath(place, _real(link.parent)) if is_inside else str(place)
+    place = real_path(link)
+    is_inside = real_path(tree) in (place, *place.parents)
+    return os.path.relpath(place, real_path(link.parent)) if is_inside else str(place)
 
 
 def _jobs_in(tree: Path, output: Path | None) -> Iterator[Job]:
@@ -93,7 +93,7 @@ def _jobs_in(tree: Path, output: Path | None) -> Iterator[Job]:
         # The output may lie within the tree.
         folders[:] = sorted(
             name for name in set(folders) - _REPOSITORY_FOLDERS - set(links)
-            if output is None or _real(Path(folder, name)) != _real(output)
+            if output is None or real_path(Path(folder, name)) != real_path(output)
         )
         for name in sorted(set(files + links) - _REPOSITORY_FOLDERS):
             source = Path(folder, name)
@@ -113,22 +113,22 @@ def plan(sources: list[Path], output: Path | None) -> list[Job]:
         if source.is_dir():
             jobs.extend(_jobs_in(source, output))
         elif source.is_file():
-            target = _real(source) if output is None else output / source.name
+            target = real_path(source) if output is None else output / source.name
             jobs.append(Job(source, target))
         else:
             raise Refusal(f"{source} is not a file or folder")
 
     def place(path: Path) -> Path:
-        return _real(path.parent) / path.name
+        return real_path(path.parent) / path.name
 
     inputs = {place(job.source) for job in jobs}
-    inputs.update(_real(job.source) for job in jobs if job.link is None)
+    inputs.update(real_path(job.source) for job in jobs if job.link is None)
     claimed: dict[Path, Job] = {}
     for job in jobs:
         if output is not None and place(job.target) in inputs:
             raise Refusal(f"{job.target} is an input: choose another -o, or ask for --in-place")
         first = claimed.setdefault(place(job.target), job)
-        if _real(first.source) != _real(job.source):
+        if real_path(first.source) != real_path(job.source):
             raise Refusal(f"{first.source} and {job.source} would both become {job.target}")
     return list(claimed.values())
 
